@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.16)
+project(relaycheck VERSION 0.1.0 LANGUAGES C)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+option(RELAYCHECK_TESTS "Build the cmocka unit tests" OFF)
+option(RELAYCHECK_SANITIZE "Build with ASan and UBSan" OFF)
+option(RELAYCHECK_WERROR "Treat warnings as errors" OFF)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes)
+if(RELAYCHECK_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(RELAYCHECK_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  add_compile_options(${sanitizers} -fno-omit-frame-pointer)
+  add_link_options(${sanitizers})
+endif()
+
+find_package(cJSON CONFIG REQUIRED)
+include(cmake/UnitTests.cmake)
+
+add_subdirectory(reference)
+add_subdirectory(conformance)

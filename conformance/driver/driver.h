@@ -1,0 +1,40 @@
+/* Plays one scenario on a link, with the judge listening. */
+#ifndef DRIVER_DRIVER_H
+#define DRIVER_DRIVER_H
+
+#include "judge/judge.h"
+#include "link/link.h"
+#include "script/script.h"
+
+/* Keeps one source address within its connection attempts, from scenario to scenario. Zeroed, it has
+ * seen no attempt. Release it with free(pacer.attempts.items). */
+typedef struct {
+    LIST(coproto_time) attempts;
+} attempt_pacer;
+
+typedef struct {
+    judge_settings judging; /* the driver sets `epoch` and `names` */
+    coproto_time settle;
+    uint32_t first_unique; /* the first value of $n */
+    attempt_pacer *pacer;  /* NULL if each connection can have an address of its own */
+    bool keep_delays;
+} drive_settings;
+
+typedef struct {
+    transcript record;     /* up to the end of the scenario, without the clearing up */
+    finding_list findings; /* the judge's, and the script's own unmet expectation, if that is all */
+    char *skipped;         /* why its point was never reached, or NULL */
+    bool interrupted;
+    rule_set exercised;
+    choice_set choices;
+    LIST(coproto_time) delays;
+    uint32_t next_unique;
+    size_t steps; /* how many were played */
+} drive_outcome;
+
+/* Stops at the first broken MUST. Leaves the relay empty. */
+void driver_play(const scenario *played, relay_link *link, const drive_settings *settings,
+                 drive_outcome *outcome);
+void drive_outcome_free(drive_outcome *outcome);
+
+#endif

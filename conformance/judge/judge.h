@@ -1,0 +1,58 @@
+/* The protocol as a checker: reads a transcript as a stream, and finds every packet that should not
+ * have come and every one that is missing. Where the order of events is unknown, any order is legal. */
+#ifndef JUDGE_JUDGE_H
+#define JUDGE_JUDGE_H
+
+#include "judge/choices.h"
+#include "transcript/finding.h"
+#include "transcript/transcript.h"
+
+#include <coproto/packet.h>
+
+#define JUDGE_DEADLINE (2 * COPROTO_SECOND)
+
+typedef struct {
+    coproto_limits limits;
+    coproto_time deadline; /* for a required packet; JUDGE_DEADLINE unless stretched */
+    double epoch;          /* the Unix time of the transcript's moment 0 */
+    bool fresh_relay;      /* it has no catch-up caches from before the transcript */
+    bool ignore_settled;   /* trust only evidence and the deadline, not EVENT_SETTLED */
+    const transcript *names; /* optional: names for the connections in messages */
+} judge_settings;
+
+typedef struct {
+    finding_list findings; /* in the order found; only the first few of each rule */
+    rule_set exercised;    /* rules that the transcript put to the test */
+    choice_set choices;
+    /* For each packet forwarded, the time from its sending to its first arrival, if asked for. */
+    LIST(coproto_time) delays;
+} judge_verdict;
+
+typedef struct judge judge;
+
+judge *judge_new(const judge_settings *settings);
+void judge_free(judge *self);
+void judge_keep_delays(judge *self);
+
+void judge_feed(judge *self, const event *happened);
+/* Time has passed with no event: what has become overdue by `now` is reported. */
+void judge_advance(judge *self, coproto_time now);
+/* The moment until which to wait for what the relay still owes, or 0 if it owes nothing. Timeouts
+ * (LIM-1, LIM-2) are not owed in this sense. */
+coproto_time judge_owed_until(judge *self);
+/* The transcript ends. What is not yet due is not held against the relay. */
+void judge_finish(judge *self, coproto_time now);
+
+const judge_verdict *judge_result(const judge *self);
+/* Whether a MUST has been found broken. */
+bool judge_has_failed(const judge *self);
+/* The connection that is certainly host now, or -1. */
+int64_t judge_host(judge *self);
+
+/* "Unchanged", as the rules define it, for two values of a member. */
+bool judge_same_value(coproto_member member, double sent, double received);
+/* Whether `received` is a faithful copy of the gameplay packet `sent`, playerId aside. A snapshot's
+ * copy has at least one of its entries, unless it had none. */
+bool judge_is_copy(const coproto_packet *sent, const coproto_packet *received);
+
+#endif

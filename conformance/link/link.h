@@ -1,0 +1,65 @@
+/* A relay under test and the clients' connections to it. The calls block, and one thread uses a link. */
+#ifndef LINK_LINK_H
+#define LINK_LINK_H
+
+#include "support/text.h"
+#include "transcript/transcript.h"
+
+typedef enum { TARGET_REFERENCE, TARGET_SIMULATED, TARGET_LAUNCH, TARGET_CONNECT } target_kind;
+
+typedef struct {
+    target_kind kind;
+    const char *command;   /* LAUNCH: for the shell, with {port} */
+    const char *endpoint;  /* CONNECT: HOST:PORT */
+    bool allow_remote;     /* CONNECT: the host need not be a loopback address */
+    bool one_address;      /* use the system's source address for every connection */
+    coproto_limits limits; /* REFERENCE and SIMULATED run with these */
+    coproto_time startup;  /* LAUNCH: how long the relay may take to listen */
+} target;
+
+/* Gets every event of the link, the clients' own included, with `place` unset. */
+typedef void link_listener(void *user, const event *happened);
+
+typedef struct relay_link relay_link;
+
+/* Starts or finds the relay and waits until it accepts connections. On failure, returns NULL and
+ * explains in `error`, in printable text, with a launched relay's last output. */
+relay_link *link_start(const target *relay, text *error);
+/* Ends every process that the link started. */
+void link_stop(relay_link *link);
+
+/* Begins a new transcript: resets the connections that are left, and numbers new ones from 0. */
+void link_listen(relay_link *link, link_listener *listener, void *user);
+coproto_time link_now(relay_link *link);
+/* The Unix time at which link_now was 0. */
+double link_epoch(const relay_link *link);
+
+/* False if every connection has to come from the same source address. */
+bool link_has_addresses(const relay_link *link);
+/* A source address that neither this run nor, in all likelihood, an earlier one has used. */
+uint32_t link_new_address(relay_link *link);
+
+/* Returns the connection's number. It can be written to at once. */
+uint32_t link_open(relay_link *link, uint32_t address);
+/* One write, queued if the relay is not reading. Does nothing once either side has closed. */
+void link_send(relay_link *link, uint32_t connection, const char *bytes, size_t length);
+/* Without `reset`: a FIN after what is queued; reading goes on until the relay closes too. */
+void link_close(relay_link *link, uint32_t connection, bool reset);
+void link_set_reading(relay_link *link, uint32_t connection, bool reading);
+/* Returns once the listener has got something from the relay, or at `until`, after one last look at
+ * the sockets. Returns false if the run was interrupted. */
+bool link_wait(relay_link *link, coproto_time until);
+
+/* The longest that a wait overran since link_listen: how late this process, not the relay, was. */
+coproto_time link_lateness(const relay_link *link);
+/* If the relay's process has ended, or it refuses connections, says how in `how` and returns true. */
+bool link_relay_is_down(relay_link *link, text *how);
+/* Adds the last lines that a launched relay printed, as printable text. */
+void link_relay_output(relay_link *link, text *out);
+
+/* From now on SIGINT, SIGTERM and SIGHUP interrupt every link's waits. Call it before any thread starts. */
+void link_catch_interrupts(void);
+/* The signal that was caught, or 0. */
+int link_interrupted(void);
+
+#endif

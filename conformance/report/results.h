@@ -1,0 +1,45 @@
+/* What a run found, as every report takes it. */
+#ifndef REPORT_RESULTS_H
+#define REPORT_RESULTS_H
+
+#include "judge/choices.h"
+#include "support/text.h"
+#include "transcript/finding.h"
+#include "transcript/transcript.h"
+
+typedef enum { VERDICT_PASS, VERDICT_WARN, VERDICT_FAIL, VERDICT_SKIP } verdict;
+
+/* It owns its strings. */
+typedef struct {
+    char *name;
+    char *title;
+    char *file;      /* what the findings' places are lines of */
+    char *case_file; /* where the case's own row stands, or NULL */
+    unsigned case_line;
+    char *rerun; /* the shell command that runs just this case */
+    rule_set rules;
+    verdict outcome;
+    char *skip_reason; /* NULL unless skipped */
+    coproto_time duration;
+    finding_list findings; /* one a rule */
+    transcript record;     /* may be empty; never for the first case that shows a rule broken */
+    char *relay_output;    /* printable lines, or NULL */
+} case_result;
+
+typedef struct {
+    char *target; /* in words */
+    coproto_limits limits;
+    bool strict;
+    LIST(case_result) cases;
+    LIST(char *) notes; /* what a reader must know about how the run went */
+    choice_set choices;
+    coproto_time settle;
+    coproto_time duration;
+} run_results;
+
+void case_result_free(case_result *result);
+void run_results_free(run_results *results);
+/* Whether a MUST is broken or, if strict, a SHOULD. */
+bool run_results_failed(const run_results *results);
+
+#endif

@@ -1,0 +1,47 @@
+/* Scenarios, read from session scripts. docs/scripts.md describes the language. */
+#ifndef SCRIPT_SCRIPT_H
+#define SCRIPT_SCRIPT_H
+
+#include "support/memory.h"
+#include "support/rule_set.h"
+#include "support/text.h"
+
+#include <coproto/limits.h>
+
+typedef struct script_body script_body;
+
+typedef struct {
+    char *name;
+    char *title;
+    char *file; /* the file that its steps' lines refer to */
+    char *case_file; /* where its `case` line or vector stands, or NULL */
+    unsigned case_line;
+    bool built_in;
+    rule_set rules;
+    coproto_rule first_rule;
+    bool wants_fresh_relay;
+    bool needs_capacity;      /* it uses `capacity` */
+    coproto_time waiting;     /* how long it must wait, under the limits that it was read with */
+    unsigned connections;     /* how many it opens */
+    unsigned named_addresses; /* how many different `from` labels it has */
+    bool all_from_named;      /* every connection has a `from` */
+    unsigned types_sent;      /* a bit for each gameplay coproto_type that its text sends */
+    script_body *body;
+} scenario;
+
+typedef LIST(scenario) scenario_list;
+
+/* Each adds to `out`. On a mistake it returns false, with "file:line: cause" in `error`. */
+bool script_read_built_in(const coproto_limits *limits, scenario_list *out, text *error);
+bool script_read_file(const char *path, const coproto_limits *limits, scenario_list *out, text *error);
+bool script_read_text(const char *file, const char *bytes, size_t length, const coproto_limits *limits,
+                      scenario_list *out, text *error);
+void scenario_list_free(scenario_list *list);
+
+/* Adds what the selectors pick, each scenario once, built-in ones in their own order. A selector is a
+ * name, a leading part of names up to a slash, a glob, a rule id, a script or a folder of scripts; with
+ * none, all built-in scenarios are picked. A selector that picks nothing is a mistake. */
+bool script_select(char *const *selectors, size_t count, const coproto_limits *limits, scenario_list *out,
+                   text *error);
+
+#endif

@@ -1,0 +1,28 @@
+/* A set of rules. Zeroed, it is empty. */
+#ifndef SUPPORT_RULE_SET_H
+#define SUPPORT_RULE_SET_H
+
+#include <coproto/rules.h>
+#include <stdint.h>
+
+typedef struct {
+    uint64_t words[(COPROTO_RULE_COUNT + 63) / 64];
+} rule_set;
+
+#define FOR_EACH_RULE(rule) for (coproto_rule rule = COPROTO_FRM_1; (rule) < COPROTO_RULE_COUNT; (rule)++)
+
+static inline void rule_set_add(rule_set *set, coproto_rule rule) {
+    set->words[rule / 64] |= UINT64_C(1) << (rule % 64);
+}
+
+static inline bool rule_set_has(const rule_set *set, coproto_rule rule) {
+    return (set->words[rule / 64] >> (rule % 64) & 1) != 0;
+}
+
+static inline void rule_set_merge(rule_set *set, const rule_set *other) {
+    for (unsigned i = 0; i < sizeof set->words / sizeof *set->words; i++) {
+        set->words[i] |= other->words[i];
+    }
+}
+
+#endif

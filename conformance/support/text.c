@@ -1,0 +1,86 @@
+#include "support/text.h"
+
+#include "support/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static char *extend(text *out, size_t length) {
+    out->bytes = memory_reserve(out->bytes, &out->capacity, out->length + length + 1, 1);
+    char *room = out->bytes + out->length;
+    out->length += length;
+    room[length] = '\0';
+    return room;
+}
+
+void text_add(text *out, const void *bytes, size_t length) {
+    char *room = extend(out, length);
+    if (length > 0) {
+        memcpy(room, bytes, length);
+    }
+}
+
+void text_add_string(text *out, const char *string) {
+    text_add(out, string, strlen(string));
+}
+
+void text_vprintf(text *out, const char *format, va_list arguments) {
+    char *formatted = NULL;
+    int length = vasprintf(&formatted, format, arguments);
+    memory_require(length >= 0);
+    text_add(out, formatted, (size_t)length);
+    free(formatted);
+}
+
+void text_printf(text *out, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(out, format, arguments);
+    va_end(arguments);
+}
+
+static void add_escaped(text *out, const char *bytes, size_t length) {
+    for (size_t i = 0; i < length; i++) {
+        if (bytes[i] >= ' ' && bytes[i] <= '~') {
+            text_add(out, &bytes[i], 1);
+        } else {
+            text_printf(out, "\\x%02x", (unsigned char)bytes[i]);
+        }
+    }
+}
+
+void text_add_printable(text *out, const char *bytes, size_t length, size_t limit) {
+    extend(out, 0);
+    if (length <= limit) {
+        add_escaped(out, bytes, length);
+        return;
+    }
+    size_t tail = limit / 4;
+    add_escaped(out, bytes, limit - tail);
+    text_printf(out, " [%zu more bytes] ", length - limit);
+    add_escaped(out, bytes + length - tail, tail);
+}
+
+const char *text_string(const text *from) {
+    return from->bytes != NULL ? from->bytes : "";
+}
+
+void text_clear(text *out) {
+    out->length = 0;
+    extend(out, 0);
+}
+
+void text_free(text *out) {
+    free(out->bytes);
+    *out = (text){0};
+}
+
+char *string_printf(const char *format, ...) {
+    text out = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&out, format, arguments);
+    va_end(arguments);
+    return out.bytes;
+}

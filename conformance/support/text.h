@@ -1,0 +1,30 @@
+/* A growable run of bytes. Zeroed, it is empty. */
+#ifndef SUPPORT_TEXT_H
+#define SUPPORT_TEXT_H
+
+#include <stdarg.h>
+#include <stddef.h>
+
+#define PRINTF_LIKE(format_index, first_index) __attribute__((format(printf, format_index, first_index)))
+
+typedef struct {
+    char *bytes; /* NULL until something is added; then always followed by a NUL */
+    size_t length, capacity;
+} text;
+
+void text_add(text *out, const void *bytes, size_t length);
+void text_add_string(text *out, const char *string);
+PRINTF_LIKE(2, 3) void text_printf(text *out, const char *format, ...);
+PRINTF_LIKE(2, 0) void text_vprintf(text *out, const char *format, va_list arguments);
+/* Adds untrusted bytes as printable ASCII, with \xNN for the rest. Past `limit` bytes of input, the
+ * middle is left out and counted. */
+void text_add_printable(text *out, const char *bytes, size_t length, size_t limit);
+/* Never NULL. */
+const char *text_string(const text *from);
+void text_clear(text *out);
+void text_free(text *out);
+
+/* A new string; the caller frees it. */
+PRINTF_LIKE(1, 2) char *string_printf(const char *format, ...);
+
+#endif

@@ -1,0 +1,29 @@
+/* A broken rule, and where in a transcript it shows. */
+#ifndef TRANSCRIPT_FINDING_H
+#define TRANSCRIPT_FINDING_H
+
+#include "support/memory.h"
+#include "support/rule_set.h"
+
+#include <coproto/limits.h>
+
+/* The strings are printable ASCII, and owned by the finding. */
+typedef struct {
+    coproto_rule rule;
+    rule_set suspects; /* `rule`, and others of its level whose breach would look the same */
+    char *message;
+    char *expected;
+    char *actual;        /* for something missing, says why the wait ended */
+    uint32_t connection; /* where it showed */
+    coproto_time time;
+    uint64_t place;
+    bool overdue; /* something did not come in time */
+} finding;
+
+typedef LIST(finding) finding_list;
+
+finding finding_copy(const finding *original);
+void finding_free(finding *found);
+void finding_list_free(finding_list *list);
+
+#endif

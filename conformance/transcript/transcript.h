@@ -1,0 +1,42 @@
+/* The timed list of opens, bytes and closes on every connection, as the clients saw them. */
+#ifndef TRANSCRIPT_TRANSCRIPT_H
+#define TRANSCRIPT_TRANSCRIPT_H
+
+#include "support/memory.h"
+
+#include <coproto/limits.h>
+
+typedef enum {
+    EVENT_OPEN,         /* a client starts to connect; the bytes are its source address, as text */
+    EVENT_SEND,         /* one write of the client, noted before it is made */
+    EVENT_RECEIVE,      /* one read from the relay */
+    EVENT_CLIENT_CLOSE, /* noted before it is done */
+    EVENT_RELAY_CLOSE,  /* a refused connection too, as a reset */
+    EVENT_STALL,        /* the client stops reading */
+    EVENT_RESUME,
+    EVENT_SETTLED /* of no connection: the relay has had its settle time for all that came before */
+} event_kind;
+
+typedef struct {
+    event_kind kind;
+    coproto_time time;   /* never falls */
+    uint32_t connection; /* from 0, in the order of opening */
+    bool reset;          /* of a close: a reset, not a FIN */
+    const char *bytes;
+    size_t length;
+    uint64_t place; /* the line of the script or capture that it belongs to */
+} event;
+
+/* Zeroed, it is empty. It owns its events' bytes. */
+typedef struct {
+    LIST(event) events;
+    LIST(char *) names; /* by connection; an entry may be NULL or missing */
+} transcript;
+
+void transcript_add(transcript *record, const event *happened);
+void transcript_set_name(transcript *record, uint32_t connection, const char *name);
+/* NULL if the connection has no name. */
+const char *transcript_name(const transcript *record, uint32_t connection);
+void transcript_free(transcript *record);
+
+#endif

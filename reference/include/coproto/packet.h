@@ -1,0 +1,148 @@
+/* Packets: their types and members, the validator that decodes them, and the encoder. */
+#ifndef COPROTO_PACKET_H
+#define COPROTO_PACKET_H
+
+#include "coproto/limits.h"
+#include "coproto/rules.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The four gameplay types come first. */
+typedef enum {
+    COPROTO_TRANSFORM,
+    COPROTO_NPC_STATE,
+    COPROTO_WORLD_STATE,
+    COPROTO_COMBAT_HIT,
+    COPROTO_HELLO,
+    COPROTO_KEEP_ALIVE,
+    COPROTO_WELCOME,
+    COPROTO_SESSION_READY,
+    COPROTO_WORLD_STATE_HOST,
+    COPROTO_DISCONNECT,
+    COPROTO_SESSION_ENDED,
+    COPROTO_UNKNOWN_TYPE, /* an object whose string `type` is none of the above */
+    COPROTO_NO_PACKET     /* a blank line, or no object with a string `type` */
+} coproto_type;
+
+enum { COPROTO_GAMEPLAY_TYPES = COPROTO_HELLO, COPROTO_KNOWN_TYPES = COPROTO_UNKNOWN_TYPE };
+
+typedef enum {
+    COPROTO_PLAYER_ID,
+    COPROTO_SERVER_TIME,
+    COPROTO_CLIENT_TIME,
+    COPROTO_X,
+    COPROTO_Y,
+    COPROTO_Z,
+    COPROTO_ANGLE_Z,
+    COPROTO_CELL_ID,
+    COPROTO_WORLDSPACE_ID,
+    COPROTO_ANIMATION_DIRECTION,
+    COPROTO_AIM_PITCH,
+    COPROTO_TURN_DELTA,
+    COPROTO_NPCS,
+    COPROTO_SOURCE_FORM_ID,
+    COPROTO_NPC_ID,
+    COPROTO_BASE_FORM_ID,
+    COPROTO_IS_DEAD,
+    COPROTO_GAME_HOUR,
+    COPROTO_GAME_DAYS_PASSED,
+    COPROTO_WEATHER_FORM_ID,
+    COPROTO_TIME_SYNC,
+    COPROTO_TARGET_PLAYER_ID,
+    COPROTO_SEQUENCE,
+    COPROTO_DAMAGE,
+    COPROTO_WEAPON_FORM_ID,
+    COPROTO_PROTOCOL_VERSION,
+    COPROTO_HOST_PLAYER_ID,
+    COPROTO_SERVER_NAME,
+    COPROTO_CODE,
+    COPROTO_REASON,
+    COPROTO_MEMBER_COUNT
+} coproto_member;
+
+#define COPROTO_BIT(member) (UINT32_C(1) << (member))
+
+typedef enum { COPROTO_FROM_EITHER, COPROTO_FROM_CLIENT, COPROTO_FROM_RELAY } coproto_direction;
+
+/* What the rules ask a relay to do with a client's packet, whatever the session's state. */
+typedef enum {
+    COPROTO_MUST_ACCEPT,
+    COPROTO_SHOULD_ACCEPT,
+    COPROTO_MAY_ACCEPT, /* an OPEN row covers it, or no row does */
+    COPROTO_SHOULD_REJECT,
+    COPROTO_MUST_REJECT
+} coproto_fate;
+
+/* The known members of a packet or of an NPC entry. The masks hold COPROTO_BITs. */
+typedef struct {
+    uint32_t given;    /* present and not null */
+    uint32_t readable; /* of the right kind, so `value` holds it, in range or not; never "" */
+    uint32_t flawed;   /* missing though required, of the wrong kind, or out of range */
+    double value[COPROTO_MEMBER_COUNT]; /* numbers, FormIDs, booleans; 0 unless readable */
+    coproto_fate fate;                  /* the worst that any part of it earns */
+    coproto_rule fate_rule;             /* NONE for MUST_ACCEPT, and where no row decides */
+} coproto_record;
+
+typedef struct {
+    coproto_rule rule;   /* its level is coproto_rule_level(rule) */
+    const char *message; /* constant text */
+    char path[40];       /* "x", "npcs[3].cellId", or "" for the line as a whole */
+    size_t position;     /* for syntax, the byte where it goes wrong, from 1; else 0 */
+} coproto_issue;
+
+enum {
+    COPROTO_TRAIT_BLANK = 1,          /* nothing but white space */
+    COPROTO_TRAIT_REPEATED_NAME = 2,  /* at any depth; parsers differ on what the packet says */
+    COPROTO_TRAIT_UNKNOWN_MEMBER = 4, /* in the packet or in an NPC entry */
+    COPROTO_MAX_ISSUES = 8
+};
+
+typedef struct {
+    coproto_type type;
+    /* For a snapshot, the fate is at least MAY_ACCEPT if any entry may be refused (O-13). */
+    coproto_record members;
+    coproto_record *npcs;
+    size_t npc_count;
+    const char *server_name, *code, *reason; /* NULL unless readable */
+    unsigned traits;
+    /* Whether the reference relay takes it: the fate, with each OPEN row's first alternative. */
+    bool usable;
+    coproto_issue issues[COPROTO_MAX_ISSUES]; /* the weightiest first */
+    size_t issue_count;
+    struct cJSON *json; /* the parsed tree, or NULL */
+} coproto_packet;
+
+/* Validates one message, without its LF, and decodes all of it that can be read, near-JSON
+ * included. Returns false only when memory runs out. Either way, free the packet afterwards. */
+bool coproto_validate(const char *text, size_t length, coproto_direction from, coproto_packet *packet);
+void coproto_packet_free(coproto_packet *packet);
+
+/* Writes the type and the readable members as strict JSON, with no LF. Returns the length, or 0 if
+ * a number is not finite or `capacity` is too small. Numbers read back exactly. */
+size_t coproto_encode(const coproto_packet *packet, char *out, size_t capacity);
+
+/* Gives a member a value, for encoding. */
+static inline void coproto_record_set(coproto_record *record, coproto_member member, double value) {
+    record->given |= COPROTO_BIT(member);
+    record->readable |= COPROTO_BIT(member);
+    record->value[member] = value;
+}
+
+static inline bool coproto_record_has(const coproto_record *record, coproto_member member) {
+    return (record->readable & COPROTO_BIT(member)) != 0;
+}
+
+/* The names on the wire. `type` must be a known one. */
+const char *coproto_type_name(coproto_type type);
+const char *coproto_member_name(coproto_member member);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
