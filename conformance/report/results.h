@@ -41,5 +41,14 @@ void case_result_free(case_result *result);
 void run_results_free(run_results *results);
 /* Whether a MUST is broken or, if strict, a SHOULD. */
 bool run_results_failed(const run_results *results);
+/* Of the whole run; VERDICT_SKIP if no case reached its point. */
+verdict run_results_verdict(const run_results *results);
+size_t run_results_count(const run_results *results, verdict outcome);
+/* "pass", "warn", "fail" or "skip". */
+const char *verdict_name(verdict outcome);
+
+static inline double report_seconds(coproto_time duration) {
+    return (double)duration / (double)COPROTO_SECOND;
+}
 
 #endif

@@ -1,0 +1,26 @@
+/* A run's results turned from cases to rules, so that one root cause reads as one finding. */
+#ifndef REPORT_BY_RULE_H
+#define REPORT_BY_RULE_H
+
+#include "report/results.h"
+
+/* It points into the results that it was made from. */
+typedef struct {
+    const case_result *shown;  /* the first case that broke the rule */
+    const finding *found;      /* that case's finding */
+    LIST(const char *) others; /* the names of the later ones */
+} breach;
+
+/* Each rule that binds a relay is in exactly one of the three sets. */
+typedef struct {
+    LIST(breach) breaches; /* one a broken rule: MUSTs first, then in the rules' order */
+    rule_set held;         /* listed by a case that passed or warned, and not broken */
+    rule_set broken;
+    rule_set untested;
+} rule_standing;
+
+rule_standing rule_standing_of(const run_results *results);
+void rule_standing_free(rule_standing *standing);
+size_t rule_count(const rule_set *rules);
+
+#endif

@@ -1,0 +1,113 @@
+#include "report/clean_text.h"
+#include "report/finding_block.h"
+#include "report/limit_table.h"
+#include "report/report.h"
+
+#include <string.h>
+
+static void write_escaped(FILE *out, const char *string) {
+    text clean = {0};
+    text_add_clean(&clean, string);
+    for (const char *next = text_string(&clean); *next != '\0'; next++) {
+        if (strchr("<>&\"", *next) != NULL) {
+            fprintf(out, "&#%d;", *next);
+        } else {
+            fputc(*next, out);
+        }
+    }
+    text_free(&clean);
+}
+
+static void write_attribute(FILE *out, const char *name, const char *value) {
+    fprintf(out, " %s=\"", name);
+    write_escaped(out, value);
+    fputc('"', out);
+}
+
+static void write_property(FILE *out, const char *name, const char *value) {
+    fprintf(out, "      <property name=\"%s\"", name);
+    write_attribute(out, "value", value);
+    fputs("/>\n", out);
+}
+
+static void write_findings(FILE *out, const case_result *result) {
+    page blocks = {0};
+    for (size_t i = 0; i < result->findings.count; i++) {
+        page_add_finding(&blocks, result, &result->findings.items[i]);
+    }
+    write_escaped(out, text_string(&blocks.content));
+    text_free(&blocks.content);
+}
+
+static const finding *weightiest_finding(const finding_list *findings) {
+    for (size_t i = 0; i < findings->count; i++) {
+        if (coproto_rule_level(findings->items[i].rule) == COPROTO_MUST) {
+            return &findings->items[i];
+        }
+    }
+    return findings->count > 0 ? findings->items : NULL;
+}
+
+static void write_failure(FILE *out, const case_result *result) {
+    const finding *found = weightiest_finding(&result->findings);
+    fputs("<failure", out);
+    if (found != NULL) {
+        write_attribute(out, "type", coproto_rule_id(found->rule));
+        write_attribute(out, "message", found->message);
+    }
+    fputc('>', out);
+    write_findings(out, result);
+    fputs("</failure>", out);
+}
+
+static void write_case(FILE *out, const case_result *result, bool strict) {
+    /* Viewers group by class, so the topic serves as one. */
+    text topic = {0};
+    text_printf(&topic, "relaycheck.%.*s", (int)strcspn(result->name, "/"), result->name);
+    fputs("    <testcase", out);
+    write_attribute(out, "classname", text_string(&topic));
+    write_attribute(out, "name", result->name);
+    write_attribute(out, "file", result->file);
+    fprintf(out, " time=\"%.3f\">", report_seconds(result->duration));
+    text_free(&topic);
+
+    if (result->outcome == VERDICT_FAIL || (strict && result->outcome == VERDICT_WARN)) {
+        write_failure(out, result);
+    } else if (result->outcome == VERDICT_WARN) {
+        fputs("<system-out>", out);
+        write_findings(out, result);
+        fputs("</system-out>", out);
+    } else if (result->outcome == VERDICT_SKIP) {
+        fputs("<skipped", out);
+        write_attribute(out, "message", result->skip_reason);
+        fputs("/>", out);
+    }
+    fputs("</testcase>\n", out);
+}
+
+static void write_properties(FILE *out, const run_results *results) {
+    limit_table limits = limit_table_of(&results->limits);
+    fputs("    <properties>\n", out);
+    write_property(out, "target", results->target);
+    write_property(out, "standard-limits", limit_table_is_standard(&limits) ? "true" : "false");
+    for (size_t i = 0; i < results->notes.count; i++) {
+        write_property(out, "note", results->notes.items[i]);
+    }
+    fputs("    </properties>\n", out);
+}
+
+void report_junit(FILE *out, const run_results *results) {
+    size_t failures = run_results_count(results, VERDICT_FAIL) +
+                      (results->strict ? run_results_count(results, VERDICT_WARN) : 0);
+    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n", out);
+    fprintf(out,
+            "  <testsuite name=\"relaycheck\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\""
+            " time=\"%.3f\">\n",
+            results->cases.count, failures, run_results_count(results, VERDICT_SKIP),
+            report_seconds(results->duration));
+    write_properties(out, results);
+    for (size_t i = 0; i < results->cases.count; i++) {
+        write_case(out, &results->cases.items[i], results->strict);
+    }
+    fputs("  </testsuite>\n</testsuites>\n", out);
+}

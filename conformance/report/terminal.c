@@ -1,0 +1,194 @@
+#include "report/by_rule.h"
+#include "report/finding_block.h"
+#include "report/limit_table.h"
+#include "report/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { NAMES_SHOWN = 3 };
+
+static ink ink_of(verdict outcome) {
+    static const ink INKS[] = {[VERDICT_PASS] = INK_GREEN,
+                               [VERDICT_WARN] = INK_YELLOW,
+                               [VERDICT_FAIL] = INK_RED,
+                               [VERDICT_SKIP] = INK_FAINT};
+    return INKS[outcome];
+}
+
+static const char *plural(size_t count) {
+    return count == 1 ? "" : "s";
+}
+
+static void add_names(text *out, const char *const *names, size_t count, bool all) {
+    for (size_t i = 0; i < count && (all || i < NAMES_SHOWN); i++) {
+        text_printf(out, "%s%s", i > 0 ? ", " : "", names[i]);
+    }
+    text_add_string(out, !all && count > NAMES_SHOWN ? ", ..." : "");
+}
+
+static void add_every_case(page *self, const run_results *results) {
+    for (size_t i = 0; i < results->cases.count; i++) {
+        const case_result *result = &results->cases.items[i];
+        page_printf(self, ink_of(result->outcome), "%s", verdict_name(result->outcome));
+        page_printf(self, INK_PLAIN, " %7.3f s  %s", report_seconds(result->duration), result->name);
+        for (size_t k = 0; k < result->findings.count; k++) {
+            page_printf(self, ink_of(result->outcome), " %s",
+                        coproto_rule_id(result->findings.items[k].rule));
+        }
+        page_printf(self, INK_PLAIN, "\n");
+    }
+    page_printf(self, INK_PLAIN, "\n");
+}
+
+static void add_breach(page *self, const breach *broken, bool verbose) {
+    page_add_finding(self, broken->shown, broken->found);
+    if (broken->others.count > 0) {
+        text also = {0};
+        text_printf(&also, "also in %zu more case%s: ", broken->others.count, plural(broken->others.count));
+        add_names(&also, broken->others.items, broken->others.count, verbose);
+        page_paragraph(self, "", text_string(&also));
+        text_free(&also);
+    }
+    page_printf(self, INK_PLAIN, "\n");
+}
+
+static bool skipped_for(const case_result *result, const char *reason) {
+    return result->skip_reason != NULL && strcmp(result->skip_reason, reason) == 0;
+}
+
+/* Adds nothing unless case `first` is the first to be skipped for its reason. */
+static void add_skip_group(page *self, const run_results *results, size_t first, bool verbose) {
+    const char *reason = results->cases.items[first].skip_reason;
+    for (size_t i = 0; i < first; i++) {
+        if (skipped_for(&results->cases.items[i], reason)) {
+            return;
+        }
+    }
+    LIST(const char *) names = {0};
+    for (size_t i = first; i < results->cases.count; i++) {
+        if (skipped_for(&results->cases.items[i], reason)) {
+            LIST_ADD(names, results->cases.items[i].name);
+        }
+    }
+    text group = {0};
+    text_printf(&group, "%s (%zu case%s: ", reason, names.count, plural(names.count));
+    add_names(&group, names.items, names.count, verbose);
+    text_add_string(&group, ")");
+    page_paragraph(self, "skipped", text_string(&group));
+    text_free(&group);
+    free(names.items);
+}
+
+static void add_skips_and_notes(page *self, const run_results *results, bool verbose) {
+    for (size_t i = 0; i < results->cases.count; i++) {
+        if (results->cases.items[i].skip_reason != NULL) {
+            add_skip_group(self, results, i, verbose);
+        }
+    }
+    for (size_t i = 0; i < results->notes.count; i++) {
+        page_paragraph(self, "note", results->notes.items[i]);
+    }
+}
+
+static void add_unusual_limits(page *self, const coproto_limits *limits) {
+    limit_table table = limit_table_of(limits);
+    text line = {0};
+    for (size_t i = 0; i < COUNT_OF(table.rows); i++) {
+        const limit_row *row = &table.rows[i];
+        if (row->value == row->standard) {
+            continue;
+        }
+        text_printf(&line, "%s%s ", line.length > 0 ? ", " : "not the standard ones: ", row->name);
+        if (row->unit == LIMIT_SWITCH) {
+            text_add_string(&line, row->value != 0 ? "on" : "off");
+        } else {
+            text_printf(&line, "%.10g%s (for %.10g)", row->value, row->unit == LIMIT_SECONDS ? " s" : "",
+                        row->standard);
+        }
+    }
+    page_paragraph(self, "limits", text_string(&line));
+    text_free(&line);
+}
+
+static void add_choices(page *self, choice_set choices) {
+    text line = {0};
+    coproto_rule previous = COPROTO_RULE_NONE;
+    for (unsigned i = 0; i < CHOICE_COUNT; i++) {
+        if ((choices >> i & 1) == 0) {
+            continue;
+        }
+        coproto_rule rule = choice_rule((choice)i);
+        if (rule != previous) {
+            text_printf(&line, "%s[%s]", line.length > 0 ? "; " : "the relay ", coproto_rule_id(rule));
+        }
+        text_printf(&line, "%s %s", rule == previous ? "," : "", choice_text((choice)i));
+        previous = rule;
+    }
+    page_paragraph(self, "choices", text_string(&line));
+    text_free(&line);
+}
+
+static void add_ids(text *out, const rule_set *rules) {
+    bool any = false;
+    FOR_EACH_RULE(rule) {
+        if (rule_set_has(rules, rule)) {
+            text_printf(out, "%s%s", any ? " " : " (", coproto_rule_id(rule));
+            any = true;
+        }
+    }
+    text_add_string(out, any ? ")" : "");
+}
+
+static void add_counts(page *self, const run_results *results, const rule_standing *standing) {
+    text line = {0};
+    text_printf(&line, "%zu held, %zu broken", rule_count(&standing->held), rule_count(&standing->broken));
+    add_ids(&line, &standing->broken);
+    text_printf(&line, ", %zu untested", rule_count(&standing->untested));
+    add_ids(&line, &standing->untested);
+    page_paragraph(self, "rules", text_string(&line));
+
+    text_clear(&line);
+    text_printf(&line, "%zu passed, %zu warned, %zu failed, %zu skipped, in %.2f s",
+                run_results_count(results, VERDICT_PASS), run_results_count(results, VERDICT_WARN),
+                run_results_count(results, VERDICT_FAIL), run_results_count(results, VERDICT_SKIP),
+                report_seconds(results->duration));
+    page_paragraph(self, "cases", text_string(&line));
+    text_free(&line);
+}
+
+static const char *verdict_in_words(const run_results *results, verdict outcome) {
+    switch (outcome) {
+    case VERDICT_PASS:
+        return "PASS";
+    case VERDICT_WARN:
+        return "PASS, with warnings: a SHOULD is broken, which --strict would fail";
+    case VERDICT_SKIP:
+        return "UNTESTED: no case reached its point";
+    default:
+        return run_results_count(results, VERDICT_FAIL) > 0 ? "FAIL"
+                                                            : "FAIL: --strict, and a SHOULD is broken";
+    }
+}
+
+void report_terminal(FILE *out, const run_results *results, bool verbose) {
+    page report = page_for(out);
+    rule_standing standing = rule_standing_of(results);
+    if (verbose) {
+        add_every_case(&report, results);
+    }
+    for (size_t i = 0; i < standing.breaches.count; i++) {
+        add_breach(&report, &standing.breaches.items[i], verbose);
+    }
+    page_field(&report, "target", INK_PLAIN, results->target);
+    add_skips_and_notes(&report, results, verbose);
+    add_unusual_limits(&report, &results->limits);
+    add_choices(&report, results->choices);
+    add_counts(&report, results, &standing);
+    verdict outcome = run_results_verdict(results);
+    page_field(&report, "verdict", ink_of(outcome), verdict_in_words(results, outcome));
+
+    fputs(text_string(&report.content), out);
+    text_free(&report.content);
+    rule_standing_free(&standing);
+}
