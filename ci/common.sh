@@ -1,0 +1,94 @@
+# shellcheck shell=bash
+# Shared by the scripts in this folder. Its messages go to standard error.
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+JOBS=$(getconf _NPROCESSORS_ONLN)
+# shellcheck disable=SC2034 # used by the scripts that source this file
+BUILD_PACKAGES=(gcc libc6-dev make cmake libcjson-dev libuv1-dev)
+
+say() {
+    printf '%s: %s\n' "${0##*/}" "$*" >&2
+}
+
+give_up() {
+    say "$@"
+    exit 2
+}
+
+# Prints the first python3 that can import the given modules. The first on PATH may be a build that
+# doesn't see the system's packages.
+python_with() {
+    local candidate
+    while read -r candidate; do
+        if "$candidate" -c 'import sys; [__import__(name) for name in sys.argv[1:]]' "$@" 2>/dev/null; then
+            echo "$candidate"
+            return
+        fi
+    done < <(type -ap python3)
+    return 1
+}
+
+pytest_python() {
+    python_with pytest xdist
+}
+
+have_header() {
+    echo "#include <$1>" | "${CC:-cc}" -E -x c -
+}
+
+# Looks for what a package gives, so that a copy from elsewhere counts too.
+have_package() {
+    case $1 in
+    gcc) command -v "${CC:-cc}" ;;
+    libc6-dev) have_header stdio.h ;;
+    libcjson-dev) have_header cjson/cJSON.h ;;
+    libuv1-dev) have_header uv.h ;;
+    libcmocka-dev) have_header cmocka.h ;;
+    python3-pytest | python3-pytest-xdist) pytest_python ;;
+    *) command -v "$1" || [[ $(dpkg-query -W -f '${db:Status-Status}' "$1") == installed ]] ;;
+    esac >/dev/null 2>&1
+}
+
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+can_install() {
+    command -v apt-get >/dev/null && { ((EUID == 0)) || command -v sudo >/dev/null; }
+}
+
+# Installs those of the given Debian or Ubuntu packages that are missing, or exits with status 2.
+install_missing() {
+    local package missing=()
+    for package; do
+        have_package "$package" || missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    if can_install; then
+        say "installing ${missing[*]}"
+        # One unreachable source fails the update, though the others may have all that is needed.
+        as_root apt-get update -qq >&2 || say "apt-get update failed; trying the package lists at hand"
+        as_root env DEBIAN_FRONTEND=noninteractive \
+            apt-get install -qq --no-install-recommends "${missing[@]}" >&2 && return
+    fi
+    give_up "cannot install these Debian/Ubuntu packages; install them or their equivalents: ${missing[*]}"
+}
+
+# Shows a command's output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) && return
+    printf '%s\n' "$output" >&2
+    return 1
+}
+
+# configure FOLDER [CMAKE OPTION...], with the folder relative to the project's root.
+configure() {
+    quietly cmake -S "$ROOT" -B "$ROOT/$1" "${@:2}" || give_up "cannot configure $1/"
+}
+
+# compile FOLDER [BUILD OPTION...]
+compile() {
+    say "building in $1/"
+    quietly cmake --build "$ROOT/$1" --parallel "$JOBS" "${@:2}" || give_up "the build failed"
+}
