@@ -1,12 +1,11 @@
 import socket
-import subprocess
 from types import SimpleNamespace
 
 import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import BINARY, HANG_SECONDS, finish, free_port, start, write  # noqa: E402
+from support import BINARY, HANG_SECONDS, finish, start, write  # noqa: E402
 
 
 def pytest_sessionstart():
@@ -28,10 +27,9 @@ def join_script():
 @pytest.fixture
 def served():
     """`relaycheck serve`, listening."""
-    port = free_port()
-    process = start("serve", "--port", port, stderr=subprocess.STDOUT)
+    process = start("serve", "--port", 0)
     try:
-        assert str(port).encode() in process.stdout.readline()
+        port = int(process.stdout.readline().removeprefix(b"listening on 127.0.0.1:"))
         yield SimpleNamespace(process=process, port=port, endpoint=f"127.0.0.1:{port}")
     finally:
         if process.returncode is None:

@@ -3,7 +3,6 @@
 import json
 import os
 import shlex
-import socket
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -71,11 +70,6 @@ def run(*arguments, status=HELD):
 def write(name, content):
     Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
     return name
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def mock_relay(behaviour, *arguments):
