@@ -1,0 +1,74 @@
+/* The lines that the relay sends. */
+#include "state.h"
+
+static const struct {
+    const char *code, *reason;
+} ENDINGS[] = {
+    [COPROTO_END_TOO_MANY_ATTEMPTS] = {"connection_rate", "Too many connections from this address."},
+    [COPROTO_END_BUSY] = {"server_busy", "The relay is short of resources."},
+    [COPROTO_END_FULL] = {"server_full", "Every player slot is taken."},
+    [COPROTO_END_HANDSHAKE_TIMEOUT] = {"handshake_timeout", "No hello came in time."},
+    [COPROTO_END_IDLE_TIMEOUT] = {"idle_timeout", "The client was silent for too long."},
+    [COPROTO_END_FLOOD] = {"packet_rate", "The client kept exceeding the packet rate."},
+    [COPROTO_END_OVERSIZED] = {"line_too_long", "A line was longer than 64 KiB."},
+};
+
+enum { PROTOCOL_VERSION = 2 };
+
+/* Encoding cannot fail: usable members are finite, and without unknown members a packet is short. */
+void coproto_relay_compose(coproto_relay *relay, coproto_packet *packet) {
+    double elapsed = (double)relay->now / (double)COPROTO_SECOND;
+    coproto_record_set(&packet->members, COPROTO_SERVER_TIME, relay->config.epoch + elapsed);
+    relay->line_length = coproto_encode(packet, relay->line, COPROTO_MAX_LINE);
+    relay->line[relay->line_length++] = '\n';
+}
+
+void coproto_relay_send(const coproto_relay *relay, void *connection) {
+    relay->config.send(connection, relay->line, relay->line_length);
+}
+
+void coproto_relay_broadcast(const coproto_relay *relay, const coproto_session *except) {
+    for (const coproto_session *peer = relay->sessions; peer != NULL; peer = peer->next) {
+        if (peer->active && peer != except) {
+            coproto_relay_send(relay, peer->connection);
+        }
+    }
+}
+
+void coproto_relay_greet(coproto_relay *relay, const coproto_session *session, coproto_type type) {
+    coproto_packet packet = {.type = type};
+    coproto_record_set(&packet.members, COPROTO_PLAYER_ID, session->id);
+    coproto_record_set(&packet.members, COPROTO_PROTOCOL_VERSION, PROTOCOL_VERSION);
+    if (relay->host != NULL) {
+        coproto_record_set(&packet.members, COPROTO_HOST_PLAYER_ID, relay->host->id);
+    }
+    coproto_relay_compose(relay, &packet);
+    coproto_relay_send(relay, session->connection);
+}
+
+static void announce(coproto_relay *relay, coproto_type type, coproto_member member, uint32_t id) {
+    coproto_packet packet = {.type = type};
+    coproto_record_set(&packet.members, member, id);
+    coproto_relay_compose(relay, &packet);
+    coproto_relay_broadcast(relay, NULL);
+}
+
+void coproto_relay_announce_host(coproto_relay *relay) {
+    announce(relay, COPROTO_WORLD_STATE_HOST, COPROTO_HOST_PLAYER_ID, relay->host->id);
+}
+
+void coproto_relay_announce_leave(coproto_relay *relay, uint32_t id) {
+    announce(relay, COPROTO_DISCONNECT, COPROTO_PLAYER_ID, id);
+}
+
+void coproto_relay_dismiss(coproto_relay *relay, void *connection, coproto_ending why) {
+    coproto_packet packet = {
+        .type = COPROTO_SESSION_ENDED,
+        .members.readable = COPROTO_BIT(COPROTO_CODE) | COPROTO_BIT(COPROTO_REASON),
+        .code = ENDINGS[why].code,
+        .reason = ENDINGS[why].reason,
+    };
+    coproto_relay_compose(relay, &packet);
+    coproto_relay_send(relay, connection);
+    relay->config.close(connection);
+}

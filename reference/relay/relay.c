@@ -1,0 +1,167 @@
+/* The life of a session: from bytes to packets, activation, and the timeouts. */
+#include "state.h"
+
+#include <stdlib.h>
+
+coproto_relay *coproto_relay_new(const coproto_relay_config *config) {
+    coproto_relay *relay = calloc(1, sizeof *relay);
+    if (relay == NULL) {
+        return NULL;
+    }
+    relay->config = *config;
+    if (config->limits.max_players == 0) {
+        relay->config.limits.max_players = COPROTO_DEFAULT_MAX_PLAYERS;
+    }
+    return relay;
+}
+
+void coproto_relay_free(coproto_relay *relay) {
+    if (relay != NULL) {
+        coproto_roster_free(relay);
+        free(relay);
+    }
+}
+
+uint32_t coproto_relay_open(coproto_relay *relay, coproto_address from, void *connection, coproto_time now) {
+    relay->now = now;
+    if (!coproto_attempt_count(&relay->attempts, &relay->config.limits, from, now)) {
+        coproto_relay_dismiss(relay, connection, COPROTO_END_TOO_MANY_ATTEMPTS);
+        return 0;
+    }
+    coproto_session *session = coproto_roster_add(relay, connection);
+    if (session == NULL) {
+        coproto_relay_dismiss(relay, connection, COPROTO_END_BUSY);
+        return 0;
+    }
+    coproto_relay_greet(relay, session, COPROTO_WELCOME);
+    return session->id;
+}
+
+static void end_session(coproto_relay *relay, coproto_session *session, coproto_ending why) {
+    coproto_relay_dismiss(relay, session->connection, why);
+    coproto_roster_remove(relay, session);
+}
+
+static void restart_idle_time(const coproto_relay *relay, coproto_session *session) {
+    session->deadline = relay->now + relay->config.limits.idle_timeout;
+}
+
+static bool is_gameplay(const coproto_packet *packet) {
+    return (int)packet->type < COPROTO_GAMEPLAY_TYPES;
+}
+
+static void take_from_active(coproto_relay *relay, coproto_session *session, coproto_packet *packet) {
+    bool accepted = is_gameplay(packet) ? coproto_relay_forward(relay, session, packet)
+                                        : packet->type == COPROTO_KEEP_ALIVE || packet->type == COPROTO_HELLO;
+    if (accepted) {
+        restart_idle_time(relay, session);
+    }
+}
+
+static coproto_ending take_from_pending(coproto_relay *relay, coproto_session *session,
+                                        coproto_packet *packet) {
+    bool legacy = is_gameplay(packet) && relay->config.limits.legacy_activation;
+    if (!legacy && packet->type != COPROTO_HELLO) {
+        return COPROTO_GOES_ON;
+    }
+    if (!coproto_roster_activate(relay, session)) {
+        return COPROTO_END_FULL;
+    }
+    restart_idle_time(relay, session);
+    if (!legacy) {
+        coproto_relay_greet(relay, session, COPROTO_SESSION_READY);
+        return COPROTO_GOES_ON;
+    }
+    if (session == relay->host) {
+        coproto_relay_announce_host(relay); /* it gets no sessionReady to learn that from */
+    }
+    coproto_relay_forward(relay, session, packet);
+    return COPROTO_GOES_ON;
+}
+
+static coproto_ending take_packet(coproto_relay *relay, coproto_session *session, coproto_packet *packet) {
+    if (!packet->usable) {
+        return COPROTO_GOES_ON;
+    }
+    if (!session->active) {
+        return take_from_pending(relay, session, packet);
+    }
+    take_from_active(relay, session, packet);
+    return COPROTO_GOES_ON;
+}
+
+static coproto_ending take_line(coproto_relay *relay, coproto_session *session, const char *line,
+                                size_t length) {
+    coproto_time age = relay->now - session->opened;
+    coproto_rate rate = coproto_rate_count(&session->meter, relay->config.limits.packet_rate, age);
+    if (rate != COPROTO_RATE_KEPT) {
+        return rate == COPROTO_RATE_FLOODED ? COPROTO_END_FLOOD : COPROTO_GOES_ON;
+    }
+    coproto_packet packet;
+    bool had_memory = coproto_validate(line, length, COPROTO_FROM_CLIENT, &packet);
+    coproto_ending ending = had_memory ? take_packet(relay, session, &packet) : COPROTO_END_BUSY;
+    coproto_packet_free(&packet);
+    return ending;
+}
+
+static coproto_ending take_bytes(coproto_relay *relay, coproto_session *session, const char *bytes,
+                                 size_t length) {
+    coproto_ending ending = COPROTO_GOES_ON;
+    while (ending == COPROTO_GOES_ON) {
+        const char *line;
+        size_t line_length;
+        switch (coproto_framer_next(&session->framer, &bytes, &length, &line, &line_length)) {
+        case COPROTO_FRAME_MORE:
+            return COPROTO_GOES_ON;
+        case COPROTO_FRAME_OVERSIZED:
+            return COPROTO_END_OVERSIZED;
+        case COPROTO_FRAME_NO_MEMORY:
+            return COPROTO_END_BUSY;
+        case COPROTO_FRAME_LINE:
+            ending = take_line(relay, session, line, line_length);
+        }
+    }
+    return ending;
+}
+
+void coproto_relay_receive(coproto_relay *relay, uint32_t id, const char *bytes, size_t length,
+                           coproto_time now) {
+    relay->now = now;
+    coproto_session *session = coproto_roster_find(relay, id);
+    if (session == NULL) {
+        return;
+    }
+    coproto_ending ending = take_bytes(relay, session, bytes, length);
+    if (ending != COPROTO_GOES_ON) {
+        end_session(relay, session, ending);
+    }
+}
+
+void coproto_relay_leave(coproto_relay *relay, uint32_t id, coproto_time now) {
+    relay->now = now;
+    coproto_session *session = coproto_roster_find(relay, id);
+    if (session != NULL) {
+        coproto_roster_remove(relay, session);
+    }
+}
+
+coproto_time coproto_relay_deadline(const coproto_relay *relay) {
+    coproto_time earliest = COPROTO_NEVER;
+    for (const coproto_session *session = relay->sessions; session != NULL; session = session->next) {
+        if (session->deadline < earliest) {
+            earliest = session->deadline;
+        }
+    }
+    return earliest;
+}
+
+void coproto_relay_expire(coproto_relay *relay, coproto_time now) {
+    relay->now = now;
+    for (coproto_session *session = relay->sessions, *next; session != NULL; session = next) {
+        next = session->next;
+        if (session->deadline <= now) {
+            end_session(relay, session,
+                        session->active ? COPROTO_END_IDLE_TIMEOUT : COPROTO_END_HANDSHAKE_TIMEOUT);
+        }
+    }
+}

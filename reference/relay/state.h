@@ -1,0 +1,79 @@
+/* What the relay's files share. */
+#ifndef COPROTO_RELAY_STATE_H
+#define COPROTO_RELAY_STATE_H
+
+#include "coproto/framer.h"
+#include "coproto/packet.h"
+#include "meters.h"
+
+/* A cell of 0 means no scope yet; a worldspace of 0 means none (O-17). */
+typedef struct {
+    uint32_t cell, worldspace;
+    double x, y;
+} coproto_scope;
+
+typedef struct coproto_session {
+    struct coproto_session *next;
+    void *connection;
+    uint32_t id;
+    bool active;
+    coproto_time opened, deadline;
+    coproto_framer framer;
+    coproto_rate_meter meter;
+    coproto_scope scope;
+    double last_sequence;
+} coproto_session;
+
+struct coproto_relay {
+    coproto_relay_config config;
+    coproto_time now;
+    coproto_session *sessions; /* by rising id */
+    coproto_session *host;
+    uint32_t last_id;
+    coproto_attempt_meter attempts;
+    size_t line_length;
+    char line[COPROTO_MAX_LINE + 1]; /* the packet that was last composed, with its LF */
+};
+
+/* Why the relay closes a connection. */
+typedef enum {
+    COPROTO_GOES_ON,
+    COPROTO_END_TOO_MANY_ATTEMPTS,
+    COPROTO_END_BUSY,
+    COPROTO_END_FULL,
+    COPROTO_END_HANDSHAKE_TIMEOUT,
+    COPROTO_END_IDLE_TIMEOUT,
+    COPROTO_END_FLOOD,
+    COPROTO_END_OVERSIZED
+} coproto_ending;
+
+/* output.c: a packet is composed once, and then sent to any number of connections. */
+
+/* Stamps the packet with the relay's time. */
+void coproto_relay_compose(coproto_relay *relay, coproto_packet *packet);
+void coproto_relay_send(const coproto_relay *relay, void *connection);
+/* To every active client but `except`, which may be NULL. */
+void coproto_relay_broadcast(const coproto_relay *relay, const coproto_session *except);
+/* `type` is welcome or sessionReady. */
+void coproto_relay_greet(coproto_relay *relay, const coproto_session *session, coproto_type type);
+void coproto_relay_announce_host(coproto_relay *relay);
+void coproto_relay_announce_leave(coproto_relay *relay, uint32_t id);
+void coproto_relay_dismiss(coproto_relay *relay, void *connection, coproto_ending why);
+
+/* roster.c: who is connected, who is active, and who is host. */
+
+coproto_session *coproto_roster_find(const coproto_relay *relay, uint32_t id);
+/* Adds a pending session, or returns NULL if there is no room for one. */
+coproto_session *coproto_roster_add(coproto_relay *relay, void *connection);
+/* False if the relay is full. */
+bool coproto_roster_activate(coproto_relay *relay, coproto_session *session);
+/* Frees the session, tells the others, and hands authority on. */
+void coproto_roster_remove(coproto_relay *relay, coproto_session *session);
+void coproto_roster_free(coproto_relay *relay);
+
+/* forward.c */
+
+/* Passes an active client's usable gameplay packet on. False if the state of the session rejects it. */
+bool coproto_relay_forward(coproto_relay *relay, coproto_session *sender, coproto_packet *packet);
+
+#endif

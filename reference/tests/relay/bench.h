@@ -1,0 +1,56 @@
+/* A relay with clients that record what they get. */
+#ifndef TESTS_RELAY_BENCH_H
+#define TESTS_RELAY_BENCH_H
+
+#include <coproto/packet.h>
+#include <coproto/relay.h>
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+#define EPOCH 1780000000.0
+#define HELLO "{'type':'hello','protocolVersion':2}"
+#define KEEP_ALIVE "{'type':'keepAlive'}"
+#define WORLD_STATE "{'type':'worldState','gameHour':14.25,'gameDaysPassed':12.5}"
+#define TRANSFORM "{'type':'transform','x':1,'y':2,'z':3,'angleZ':0,'cellId':'0000003C'}"
+
+typedef struct {
+    uint32_t id;
+    bool closed;
+    char *inbox;
+    size_t length, taken;
+} client;
+
+/* Each test starts with the standard limits, at time 0. */
+int bench_set_up(void **state);
+int bench_tear_down(void **state);
+#define BENCH_TEST(name) cmocka_unit_test_setup_teardown(name, bench_set_up, bench_tear_down)
+
+void restart_with(coproto_limits limits);
+coproto_time next_deadline(void);
+void advance_to(coproto_time now);
+
+client *open_from(uint32_t address);
+/* From an address of its own; its welcome has been taken. */
+client *open_pending(void);
+/* Its sessionReady has been taken too. */
+client *join(void);
+void leave(const client *who);
+
+void send_bytes(const client *who, const char *bytes, size_t length);
+/* Sends a line, with " for each '. */
+__attribute__((format(printf, 2, 3))) void say(const client *who, const char *format, ...);
+void move_to(const client *who, unsigned cell, unsigned worldspace, double x, double y);
+
+/* Takes the next packet, which must be valid and of that type. It lasts until the next call. */
+const coproto_packet *expect(client *who, coproto_type type);
+/* As `expect`, for one member, which must be there. */
+double expect_member(client *who, coproto_type type, coproto_member member);
+/* Its last packet is sessionEnded, and it is closed. */
+void expect_dismissal(client *who);
+/* Takes all waiting packets, and returns how many there were. */
+unsigned take_all(client *who);
+
+#endif
