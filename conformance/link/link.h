@@ -17,7 +17,8 @@ typedef struct {
     coproto_time startup;  /* LAUNCH: how long the relay may take to listen */
 } target;
 
-/* Gets every event of the link, the clients' own included, with `place` unset. */
+/* Gets every event of the link, the clients' own included, with `place` unset. It must not act on the link.
+ */
 typedef void link_listener(void *user, const event *happened);
 
 typedef struct relay_link relay_link;
@@ -43,7 +44,8 @@ uint32_t link_new_address(relay_link *link);
 uint32_t link_open(relay_link *link, uint32_t address);
 /* One write, queued if the relay is not reading. Does nothing once either side has closed. */
 void link_send(relay_link *link, uint32_t connection, const char *bytes, size_t length);
-/* Without `reset`: a FIN after what is queued; reading goes on until the relay closes too. */
+/* Without `reset`: a FIN after what is queued; reading goes on until the relay closes too.
+ * Does nothing once either side has closed. */
 void link_close(relay_link *link, uint32_t connection, bool reset);
 void link_set_reading(relay_link *link, uint32_t connection, bool reading);
 /* Returns once the listener has got something from the relay, or at `until`, after one last look at
@@ -52,9 +54,10 @@ bool link_wait(relay_link *link, coproto_time until);
 
 /* The longest that a wait overran since link_listen: how late this process, not the relay, was. */
 coproto_time link_lateness(const relay_link *link);
-/* If the relay's process has ended, or it refuses connections, says how in `how` and returns true. */
+/* If the relay's process has ended, or it refuses connections, says how in `how` and returns true.
+ * It may probe with a connection, which without link_has_addresses counts as an attempt. */
 bool link_relay_is_down(relay_link *link, text *how);
-/* Adds the last lines that a launched relay printed, as printable text. */
+/* Adds the last lines that a launched relay printed, as printable text with an LF after each. */
 void link_relay_output(relay_link *link, text *out);
 
 /* From now on SIGINT, SIGTERM and SIGHUP interrupt every link's waits. Call it before any thread starts. */

@@ -1,0 +1,183 @@
+#include "link/connection.h"
+
+#include "link/clock.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A connection that takes longer is finished in the background. */
+#define CONNECT_WAIT (20 * COPROTO_MILLISECOND)
+
+/* A buffer below the window that was already offered makes the system drop segments, and their
+ * retransmission would hold the relay's packets up for seconds after the client reads again. */
+enum { STALLED_BUFFER = 48 * 1024, READING_BUFFER = 1024 * 1024, READ_SIZE = 65536 };
+
+struct tcp_connection {
+    uv_poll_t watcher;
+    relay_link *link;
+    uint32_t number;
+    int socket;  /* -1 once closed */
+    int watched; /* uv_poll events */
+    text queue;
+    size_t queue_sent;
+    bool connecting, stalled, fin_due, unwritable;
+    bool was_reset; /* as a write found out; reads then see only an end */
+    bool released, watcher_closed;
+};
+
+static void on_ready(uv_poll_t *watcher, int status, int events);
+
+static void set_option(const tcp_connection *connection, int level, int name, int value) {
+    setsockopt(connection->socket, level, name, &value, sizeof value);
+}
+
+static void watch(tcp_connection *connection) {
+    bool writing = connection->connecting || connection->queue.length > 0;
+    int wanted = (connection->stalled ? 0 : UV_READABLE) | (writing ? UV_WRITABLE : 0);
+    if (wanted != connection->watched) {
+        connection->watched = wanted;
+        uv_poll_start(&connection->watcher, wanted, on_ready);
+    }
+}
+
+static void free_if_unused(tcp_connection *connection) {
+    if (connection->released && connection->watcher_closed) {
+        text_free(&connection->queue);
+        free(connection);
+    }
+}
+
+static void on_watcher_closed(uv_handle_t *watcher) {
+    tcp_connection *connection = watcher->data;
+    connection->watcher_closed = true;
+    free_if_unused(connection);
+}
+
+/* The watcher goes first, because libuv knows it by a descriptor that is about to be reused. */
+static void close_socket(tcp_connection *connection) {
+    uv_close((uv_handle_t *)&connection->watcher, on_watcher_closed);
+    close(connection->socket);
+    connection->socket = -1;
+}
+
+/* Returns how many bytes are done with. After an error that is all of them, and reading goes on. */
+static size_t write_some(tcp_connection *connection, const char *bytes, size_t length) {
+    if (connection->unwritable) {
+        return length;
+    }
+    ssize_t written = send(connection->socket, bytes, length, MSG_NOSIGNAL);
+    if (written >= 0) {
+        return (size_t)written;
+    }
+    if (errno == EAGAIN || errno == EINTR) {
+        return 0;
+    }
+    connection->unwritable = true;
+    connection->was_reset |= errno != EPIPE;
+    return length;
+}
+
+static void flush(tcp_connection *connection) {
+    text *queue = &connection->queue;
+    if (queue->length > 0) {
+        size_t sent = connection->queue_sent;
+        connection->queue_sent += write_some(connection, queue->bytes + sent, queue->length - sent);
+    }
+    if (connection->queue_sent < queue->length) {
+        return;
+    }
+    text_free(queue);
+    connection->queue_sent = 0;
+    if (connection->fin_due && !connection->connecting) {
+        connection->fin_due = false;
+        shutdown(connection->socket, SHUT_WR);
+    }
+}
+
+/* One read to a turn of the loop, so that endless input cannot hold a wait up. */
+static void read_once(tcp_connection *connection) {
+    char input[READ_SIZE];
+    ssize_t length = recv(connection->socket, input, sizeof input, 0);
+    if (length > 0) {
+        /* A delayed acknowledgement would cost a relay that uses Nagle's algorithm 40 ms a packet. */
+        set_option(connection, IPPROTO_TCP, TCP_QUICKACK, 1);
+        link_report_bytes(connection->link, connection->number, input, (size_t)length);
+    } else if (length == 0 || (errno != EAGAIN && errno != EINTR)) {
+        close_socket(connection);
+        link_report_close(connection->link, connection->number, length < 0 || connection->was_reset);
+    }
+}
+
+static void on_ready(uv_poll_t *watcher, int status, int events) {
+    tcp_connection *connection = watcher->data;
+    if (status < 0) { /* libuv has stopped watching; the calls below find out what happened */
+        connection->watched = 0;
+        events = UV_READABLE | UV_WRITABLE;
+    }
+    if (events & UV_WRITABLE) {
+        connection->connecting = false;
+        flush(connection);
+    }
+    if ((events & UV_READABLE) && !connection->stalled) {
+        read_once(connection);
+    }
+    if (connection->socket >= 0) {
+        watch(connection);
+    }
+}
+
+tcp_connection *connection_open(relay_link *link, uint32_t number, uv_loop_t *loop,
+                                const socket_address *relay, uint32_t source) {
+    tcp_connection *connection = memory_new(sizeof *connection);
+    connection->link = link;
+    connection->number = number;
+    int failure;
+    connection->socket = endpoint_dial(relay, source, &failure);
+    connection->was_reset = failure != 0;
+    connection->connecting = !socket_await(connection->socket, POLLOUT, clock_now() + CONNECT_WAIT);
+    memory_require(uv_poll_init_socket(loop, &connection->watcher, connection->socket) == 0);
+    connection->watcher.data = connection;
+    watch(connection);
+    return connection;
+}
+
+void connection_send(tcp_connection *connection, const char *bytes, size_t length) {
+    size_t written = connection->queue.length == 0 ? write_some(connection, bytes, length) : 0;
+    if (written < length) {
+        text_add(&connection->queue, bytes + written, length - written);
+        watch(connection);
+    }
+}
+
+void connection_finish(tcp_connection *connection) {
+    connection->fin_due = true;
+    flush(connection);
+    watch(connection);
+}
+
+/* Unlike a close, this works at once even while a child that is being spawned shares the socket. */
+void connection_reset(tcp_connection *connection) {
+    struct sockaddr nowhere = {.sa_family = AF_UNSPEC};
+    if (connect(connection->socket, &nowhere, sizeof nowhere) != 0) {
+        setsockopt(connection->socket, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1},
+                   sizeof(struct linger));
+    }
+    close_socket(connection);
+}
+
+void connection_set_reading(tcp_connection *connection, bool reading) {
+    connection->stalled = !reading;
+    set_option(connection, SOL_SOCKET, SO_RCVBUF, reading ? READING_BUFFER : STALLED_BUFFER);
+    watch(connection);
+}
+
+void connection_release(tcp_connection *connection) {
+    if (connection->socket >= 0) {
+        connection_reset(connection);
+    }
+    connection->released = true;
+    free_if_unused(connection);
+}

@@ -1,0 +1,23 @@
+/* No wait blocks for longer than WAIT_SLICE, so a flag is enough to wake them all. */
+#include "link/link.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+
+static atomic_int caught;
+
+static void on_signal(int number) {
+    atomic_store(&caught, number);
+}
+
+void link_catch_interrupts(void) {
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    sigemptyset(&action.sa_mask);
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGHUP, &action, NULL);
+}
+
+int link_interrupted(void) {
+    return atomic_load(&caught);
+}

@@ -1,0 +1,156 @@
+#include "link/launch.h"
+
+#include "link/clock.h"
+#include "link/ports.h"
+#include "link/probe.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define PLACEHOLDER "{port}"
+#define DEFAULT_STARTUP (30 * COPROTO_SECOND)
+/* From a relay's sockets closing to its command's exit. */
+#define DYING_TIME (250 * COPROTO_MILLISECOND)
+
+enum { PORT_TRIES = 5 };
+
+static relay_process *start_on_port(const char *pattern, uint16_t port, text *error) {
+    text command = {0};
+    for (const char *found; (found = strstr(pattern, PLACEHOLDER)) != NULL;) {
+        text_add(&command, pattern, (size_t)(found - pattern));
+        text_printf(&command, "%u", (unsigned)port);
+        pattern = found + strlen(PLACEHOLDER);
+    }
+    text_add_string(&command, pattern);
+    relay_process *process = process_start(command.bytes);
+    if (process == NULL) {
+        text_printf(error, "cannot start the relay's command: %s", strerror(errno));
+    }
+    text_free(&command);
+    return process;
+}
+
+static probe_result probe(const launched_relay *launched) {
+    socket_address address = endpoint_local(launched->port);
+    return probe_relay(&address, launched->own_probe_address);
+}
+
+/* A command that succeeds may have left the relay running in the background, so the wait goes on.
+ * A port mapping, which is what `one_address` suggests, accepts and closes until the relay is up. */
+static bool await_listening(const launched_relay *launched, bool one_address, coproto_time startup) {
+    coproto_time began = clock_now();
+    bool accepted = false;
+    while (link_interrupted() == 0) {
+        probe_outcome outcome = probe(launched).outcome;
+        accepted |= outcome != PROBE_FAILED;
+        if (outcome != PROBE_FAILED && !(outcome == PROBE_CLOSED && one_address)) {
+            return true;
+        }
+        coproto_time waited = clock_now() - began;
+        if (waited >= startup || process_check(launched->process, NULL) == PROCESS_FAILED) {
+            return accepted;
+        }
+        coproto_time pause = COPROTO_MILLISECOND + waited / 32;
+        clock_pause(pause < WAIT_SLICE ? pause : WAIT_SLICE);
+    }
+    return false;
+}
+
+static void explain_failure(const launched_relay *launched, coproto_time startup, text *error) {
+    text how = {0};
+    if (link_interrupted() != 0) {
+        text_add_string(error, "interrupted while the relay was starting");
+    } else if (process_check(launched->process, &how) != PROCESS_RUNNING) {
+        text_printf(error, "the relay's command %s before it listened on 127.0.0.1:%u", how.bytes,
+                    (unsigned)launched->port);
+    } else {
+        text_printf(error, "the relay did not listen on 127.0.0.1:%u within %g s", (unsigned)launched->port,
+                    (double)startup / (double)COPROTO_SECOND);
+    }
+    text_free(&how);
+    text output = {0};
+    tail_add_lines(process_output(launched->process), &output);
+    if (output.length > 0) {
+        text_printf(error, "; its last output:\n%.*s", (int)output.length - 1, output.bytes);
+    }
+    text_free(&output);
+}
+
+typedef enum { LISTENING, PORT_WAS_TAKEN, GAVE_UP } launch_outcome;
+
+static launch_outcome try_launch(launched_relay *launched, const target *relay, bool last_try, text *error) {
+    launched->port = port_reserve();
+    if (launched->port == 0) {
+        text_add_string(error, "there is no free port for the relay");
+        return GAVE_UP;
+    }
+    launched->process = start_on_port(relay->command, launched->port, error);
+    if (launched->process == NULL) {
+        return GAVE_UP;
+    }
+    coproto_time startup = relay->startup > 0 ? relay->startup : DEFAULT_STARTUP;
+    if (await_listening(launched, relay->one_address, startup)) {
+        return LISTENING;
+    }
+    if (!last_try && process_check(launched->process, NULL) == PROCESS_FAILED &&
+        !port_is_free(launched->port)) {
+        return PORT_WAS_TAKEN;
+    }
+    explain_failure(launched, startup, error);
+    return GAVE_UP;
+}
+
+bool launch_start(launched_relay *launched, const target *relay, bool own_probe_address, text *error) {
+    if (strstr(relay->command, PLACEHOLDER) == NULL) {
+        text_add_string(error, "the --launch command needs " PLACEHOLDER " where the relay's port goes");
+        return false;
+    }
+    launched->own_probe_address = own_probe_address;
+    launch_outcome outcome = PORT_WAS_TAKEN;
+    for (int tries = 1; outcome == PORT_WAS_TAKEN; tries++) {
+        outcome = try_launch(launched, relay, tries == PORT_TRIES, error);
+        if (outcome != LISTENING) {
+            launch_stop(launched);
+        }
+    }
+    return outcome == LISTENING;
+}
+
+static void await_death(const relay_process *process) {
+    coproto_time deadline = clock_now() + DYING_TIME;
+    while (process_check(process, NULL) == PROCESS_RUNNING && clock_now() < deadline &&
+           link_interrupted() == 0) {
+        clock_pause(COPROTO_MILLISECOND);
+    }
+}
+
+bool launch_is_down(const launched_relay *launched, text *how) {
+    probe_result result = {.outcome = PROBE_FAILED};
+    process_state before = process_check(launched->process, NULL);
+    if (before != PROCESS_FAILED) {
+        result = probe(launched);
+    }
+    if (result.outcome == PROBE_ANSWERED || result.outcome == PROBE_IGNORED || link_interrupted() != 0) {
+        return false;
+    }
+    await_death(launched->process);
+    if (process_check(launched->process, NULL) != PROCESS_RUNNING &&
+        (result.outcome == PROBE_FAILED || before == PROCESS_RUNNING)) {
+        text_add_string(how, "the relay ");
+        process_check(launched->process, how);
+        return true;
+    }
+    if (result.outcome == PROBE_FAILED) {
+        text_printf(how, "the relay takes no connections (%s)", strerror(result.failure));
+    }
+    return result.outcome == PROBE_FAILED;
+}
+
+void launch_stop(launched_relay *launched) {
+    if (launched->process != NULL) {
+        process_stop(launched->process);
+    }
+    port_release(launched->port);
+    launched->process = NULL;
+    launched->port = 0;
+}

@@ -1,0 +1,20 @@
+/* A relay that is started from the user's command, and listens on 127.0.0.1. */
+#ifndef LINK_LAUNCH_H
+#define LINK_LAUNCH_H
+
+#include "link/link.h"
+#include "link/process.h"
+
+/* Zeroed, there is none. */
+typedef struct {
+    relay_process *process;
+    uint16_t port;
+    bool own_probe_address;
+} launched_relay;
+
+/* Returns true once the relay listens. On failure, nothing is left running. */
+bool launch_start(launched_relay *launched, const target *relay, bool own_probe_address, text *error);
+bool launch_is_down(const launched_relay *launched, text *how);
+void launch_stop(launched_relay *launched);
+
+#endif

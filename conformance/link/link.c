@@ -1,0 +1,131 @@
+/* What all links share: the connections' states, and the events. */
+#include "link/transport.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void report(relay_link *link, event happened) {
+    happened.time = link_now(link);
+    if (link->listener != NULL) {
+        link->listener(link->user, &happened);
+    }
+    if (link->transport->after_event != NULL) {
+        link->transport->after_event(link);
+    }
+}
+
+void link_report_bytes(relay_link *link, uint32_t connection, const char *bytes, size_t length) {
+    link->heard = true;
+    report(link, (event){.kind = EVENT_RECEIVE, .connection = connection, .bytes = bytes, .length = length});
+}
+
+void link_report_close(relay_link *link, uint32_t connection, bool reset) {
+    link->heard = true;
+    link->connections.items[connection].over = true;
+    report(link, (event){.kind = EVENT_RELAY_CLOSE, .connection = connection, .reset = reset});
+}
+
+relay_link *link_start(const target *relay, text *error) {
+    return relay->kind == TARGET_SIMULATED ? simulated_link_start(relay) : tcp_link_start(relay, error);
+}
+
+void link_stop(relay_link *link) {
+    if (link == NULL) {
+        return;
+    }
+    link->transport->clear(link);
+    free(link->connections.items);
+    link->transport->stop(link);
+}
+
+void link_listen(relay_link *link, link_listener *listener, void *user) {
+    link->transport->clear(link);
+    link->connections.count = 0;
+    link->lateness = 0;
+    link->listener = listener;
+    link->user = user;
+}
+
+coproto_time link_now(relay_link *link) {
+    return link->transport->now(link);
+}
+
+double link_epoch(const relay_link *link) {
+    return link->epoch;
+}
+
+bool link_has_addresses(const relay_link *link) {
+    return link->has_addresses;
+}
+
+uint32_t link_new_address(relay_link *link) {
+    return link->has_addresses ? link->transport->new_address(link) : 0;
+}
+
+uint32_t link_open(relay_link *link, uint32_t address) {
+    uint32_t source = link->has_addresses ? address : 0;
+    char dotted[LINK_ADDRESS_TEXT_SIZE];
+    snprintf(dotted, sizeof dotted, "%u.%u.%u.%u", source >> 24, source >> 16 & 255, source >> 8 & 255,
+             source & 255);
+    const char *name = source != 0 ? dotted : link->system_address;
+    uint32_t connection = (uint32_t)link->connections.count;
+    LIST_ADD(link->connections, (link_connection){0});
+    report(link,
+           (event){.kind = EVENT_OPEN, .connection = connection, .bytes = name, .length = strlen(name)});
+    link->transport->open(link, source);
+    return connection;
+}
+
+static bool is_open(const relay_link *link, uint32_t connection) {
+    const link_connection *state = &link->connections.items[connection];
+    return !state->client_closed && !state->over;
+}
+
+void link_send(relay_link *link, uint32_t connection, const char *bytes, size_t length) {
+    if (!is_open(link, connection) || length == 0) {
+        return;
+    }
+    report(link, (event){.kind = EVENT_SEND, .connection = connection, .bytes = bytes, .length = length});
+    link->transport->send(link, connection, bytes, length);
+}
+
+void link_close(relay_link *link, uint32_t connection, bool reset) {
+    if (!is_open(link, connection)) {
+        return;
+    }
+    link->connections.items[connection].client_closed = true;
+    link->connections.items[connection].over = reset;
+    report(link, (event){.kind = EVENT_CLIENT_CLOSE, .connection = connection, .reset = reset});
+    link->transport->close(link, connection, reset);
+}
+
+void link_set_reading(relay_link *link, uint32_t connection, bool reading) {
+    link_connection *state = &link->connections.items[connection];
+    if (state->over || state->stalled == !reading) {
+        return;
+    }
+    state->stalled = !reading;
+    report(link, (event){.kind = reading ? EVENT_RESUME : EVENT_STALL, .connection = connection});
+    link->transport->set_reading(link, connection, reading);
+}
+
+bool link_wait(relay_link *link, coproto_time until) {
+    link->heard = false;
+    link->transport->wait(link, until);
+    return link_interrupted() == 0;
+}
+
+coproto_time link_lateness(const relay_link *link) {
+    return link->lateness;
+}
+
+bool link_relay_is_down(relay_link *link, text *how) {
+    return link->transport->relay_is_down != NULL && link->transport->relay_is_down(link, how);
+}
+
+void link_relay_output(relay_link *link, text *out) {
+    if (link->transport->relay_output != NULL) {
+        link->transport->relay_output(link, out);
+    }
+}

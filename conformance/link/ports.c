@@ -1,0 +1,70 @@
+#include "link/ports.h"
+
+#include "serve/server.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { FIRST_PORT = 10000, PORT_COUNT = UINT16_MAX + 1 - FIRST_PORT };
+
+typedef struct {
+    unsigned low, high;
+} port_range;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static bool reserved[UINT16_MAX + 1];
+
+static port_range ephemeral_ports(void) {
+    port_range range = {32768, UINT16_MAX};
+    FILE *setting = fopen("/proc/sys/net/ipv4/ip_local_port_range", "re");
+    if (setting != NULL) {
+        port_range read;
+        if (fscanf(setting, "%u %u", &read.low, &read.high) == 2) {
+            range = read;
+        }
+        fclose(setting);
+    }
+    return range;
+}
+
+/* Without SO_REUSEADDR, because the relay may not set it either. */
+bool port_is_free(uint16_t port) {
+    socket_address address = {.v4 = {.sin_family = AF_INET, .sin_port = htons(port)}};
+    int trial = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    bool bound = bind(trial, &address.any, sizeof address.v4) == 0;
+    close(trial);
+    return bound;
+}
+
+/* In a random order, so that two runs at once are unlikely to pick the same port. */
+static uint16_t find_outside(port_range avoided) {
+    enum { STRIDE = 7919 }; /* a prime, so that every port comes up */
+    uint32_t index = (uint32_t)uv_hrtime();
+    uv_random(NULL, NULL, &index, sizeof index, 0, NULL);
+    for (unsigned tried = 0; tried < PORT_COUNT; tried++) {
+        index = (index % PORT_COUNT + STRIDE) % PORT_COUNT;
+        uint16_t port = (uint16_t)(FIRST_PORT + index);
+        if ((port < avoided.low || port > avoided.high) && !reserved[port] && port_is_free(port)) {
+            return port;
+        }
+    }
+    return 0;
+}
+
+uint16_t port_reserve(void) {
+    pthread_mutex_lock(&lock);
+    uint16_t port = find_outside(ephemeral_ports());
+    if (port == 0) {
+        port = find_outside((port_range){0, 0});
+    }
+    reserved[port] = true;
+    pthread_mutex_unlock(&lock);
+    return port;
+}
+
+void port_release(uint16_t port) {
+    pthread_mutex_lock(&lock);
+    reserved[port] = false;
+    pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,14 @@
+/* Ports for launched relays. Any thread may call these. */
+#ifndef LINK_PORTS_H
+#define LINK_PORTS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A free port that no other link holds, if possible one that the system gives to no outgoing
+ * connection. 0 if there is none. */
+uint16_t port_reserve(void);
+void port_release(uint16_t port);
+bool port_is_free(uint16_t port);
+
+#endif

@@ -1,0 +1,63 @@
+#include "link/probe.h"
+
+#include "link/addresses.h"
+#include "link/clock.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <unistd.h>
+
+#define CONNECT_TIME (3 * COPROTO_SECOND)
+#define ANSWER_TIME (500 * COPROTO_MILLISECOND)
+#define LEAVE_TIME (200 * COPROTO_MILLISECOND)
+
+static int await_connection(int socket) {
+    int failure = ETIMEDOUT;
+    if (socket_await(socket, POLLOUT, clock_now() + CONNECT_TIME)) {
+        getsockopt(socket, SOL_SOCKET, SO_ERROR, &failure, &(socklen_t){sizeof failure});
+    }
+    return failure == ECONNRESET || failure == EPIPE ? 0 : failure; /* it was accepted before that */
+}
+
+static void name_source(int socket, probe_result *result) {
+    socket_address source;
+    socklen_t length = sizeof source;
+    if (getsockname(socket, &source.any, &length) == 0) {
+        getnameinfo(&source.any, length, result->source, sizeof result->source, NULL, 0, NI_NUMERICHOST);
+    }
+}
+
+static bool skip_input(int socket) {
+    char input[4096];
+    return recv(socket, input, sizeof input, 0) > 0;
+}
+
+static probe_outcome await_answer(int socket) {
+    if (!socket_await(socket, POLLIN, clock_now() + ANSWER_TIME)) {
+        return PROBE_IGNORED;
+    }
+    return skip_input(socket) ? PROBE_ANSWERED : PROBE_CLOSED;
+}
+
+/* The relay's own close shows that it has forgotten the probe. */
+static void leave(int socket) {
+    shutdown(socket, SHUT_WR);
+    coproto_time deadline = clock_now() + LEAVE_TIME;
+    while (socket_await(socket, POLLIN, deadline) && skip_input(socket)) {
+    }
+}
+
+probe_result probe_relay(const socket_address *relay, bool own_address) {
+    probe_result result = {.outcome = PROBE_FAILED};
+    int socket = endpoint_dial(relay, own_address ? loopback_address_next() : 0, &result.failure);
+    if (result.failure == 0) {
+        result.failure = await_connection(socket);
+    }
+    if (result.failure == 0) {
+        name_source(socket, &result);
+        result.outcome = await_answer(socket);
+        leave(socket);
+    }
+    close(socket);
+    return result;
+}

@@ -1,0 +1,21 @@
+/* A shell command in a process group of its own, which cannot outlive this program. */
+#ifndef LINK_PROCESS_H
+#define LINK_PROCESS_H
+
+#include "link/tail.h"
+
+typedef struct relay_process relay_process;
+
+typedef enum { PROCESS_RUNNING, PROCESS_SUCCEEDED, PROCESS_FAILED } process_state;
+
+/* NULL on failure, with errno set. */
+relay_process *process_start(const char *command);
+/* Of the command itself, whatever it left running. If it has ended and `how` is not NULL, adds
+ * "exited with status 3" or the like. */
+process_state process_check(const relay_process *process, text *how);
+/* Its standard output and standard error. */
+output_tail *process_output(const relay_process *process);
+/* Ends and reaps the whole group. */
+void process_stop(relay_process *process);
+
+#endif

@@ -1,0 +1,180 @@
+/* A link over TCP, with a loop of its own that runs only while the link waits. */
+#include "link/addresses.h"
+#include "link/clock.h"
+#include "link/connection.h"
+#include "link/site.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+/* The reference relay shares the loop, and needs a turn each to accept, to read, to finish closing, and
+ * for its answer to be read. */
+enum { REFERENCE_TURNS = 4, WANTED_DESCRIPTORS = 65536 };
+
+typedef struct {
+    relay_link base;
+    uv_loop_t loop;
+    int alarm; /* a timerfd, since libuv's timers count whole milliseconds */
+    uv_poll_t alarm_watcher;
+    coproto_time started;
+    relay_site site;
+    LIST(tcp_connection *) connections;
+} tcp_link;
+
+static tcp_link *tcp_of(relay_link *link) {
+    return (tcp_link *)link;
+}
+
+static coproto_time tcp_now(relay_link *link) {
+    return clock_now() - tcp_of(link)->started;
+}
+
+static uint32_t tcp_new_address(relay_link *link) {
+    (void)link;
+    return loopback_address_next();
+}
+
+static void tcp_open(relay_link *base, uint32_t address) {
+    tcp_link *link = tcp_of(base);
+    uint32_t number = (uint32_t)link->connections.count;
+    tcp_connection *opened = connection_open(base, number, &link->loop, &link->site.address, address);
+    LIST_ADD(link->connections, opened);
+}
+
+static void tcp_send(relay_link *link, uint32_t connection, const char *bytes, size_t length) {
+    connection_send(tcp_of(link)->connections.items[connection], bytes, length);
+}
+
+static void tcp_close(relay_link *link, uint32_t connection, bool reset) {
+    (reset ? connection_reset : connection_finish)(tcp_of(link)->connections.items[connection]);
+}
+
+static void tcp_set_reading(relay_link *link, uint32_t connection, bool reading) {
+    connection_set_reading(tcp_of(link)->connections.items[connection], reading);
+}
+
+/* It only has to end the turn. Setting the alarm again silences it. */
+static void on_alarm(uv_poll_t *watcher, int status, int events) {
+    (void)watcher;
+    (void)status;
+    (void)events;
+}
+
+static void run_turn(tcp_link *link, coproto_time wake) {
+    struct itimerspec alarm = {.it_value = clock_timespec(link->started + wake)};
+    timerfd_settime(link->alarm, TFD_TIMER_ABSTIME, &alarm, NULL);
+    uv_run(&link->loop, UV_RUN_ONCE);
+    coproto_time overrun = tcp_now(&link->base) - wake;
+    if (overrun > link->base.lateness) {
+        link->base.lateness = overrun;
+    }
+}
+
+static int turns_for_a_look(const tcp_link *link) {
+    return link->site.reference != NULL ? REFERENCE_TURNS : 1;
+}
+
+static void tcp_wait(relay_link *base, coproto_time until) {
+    tcp_link *link = tcp_of(base);
+    for (coproto_time now; !base->heard && link_interrupted() == 0 && (now = tcp_now(base)) < until;) {
+        run_turn(link, until - now < WAIT_SLICE ? until : now + WAIT_SLICE);
+    }
+    for (int turns = turns_for_a_look(link); turns > 0 && !base->heard; turns--) {
+        uv_run(&link->loop, UV_RUN_NOWAIT);
+    }
+}
+
+static void tcp_clear(relay_link *base) {
+    tcp_link *link = tcp_of(base);
+    while (link->connections.count > 0) {
+        connection_release(link->connections.items[--link->connections.count]);
+    }
+    for (int turns = turns_for_a_look(link); turns > 0; turns--) {
+        uv_run(&link->loop, UV_RUN_NOWAIT);
+    }
+}
+
+static void free_link(tcp_link *link) {
+    uv_close((uv_handle_t *)&link->alarm_watcher, NULL);
+    uv_run(&link->loop, UV_RUN_DEFAULT);
+    uv_loop_close(&link->loop);
+    close(link->alarm);
+    free(link->connections.items);
+    free(link);
+}
+
+static void tcp_stop(relay_link *link) {
+    site_stop(&tcp_of(link)->site);
+    free_link(tcp_of(link));
+}
+
+static bool tcp_relay_is_down(relay_link *link, text *how) {
+    return site_is_down(&tcp_of(link)->site, how);
+}
+
+static void tcp_relay_output(relay_link *link, text *out) {
+    site_add_output(&tcp_of(link)->site, out);
+}
+
+static const link_transport TCP = {
+    .now = tcp_now,
+    .new_address = tcp_new_address,
+    .open = tcp_open,
+    .send = tcp_send,
+    .close = tcp_close,
+    .set_reading = tcp_set_reading,
+    .wait = tcp_wait,
+    .clear = tcp_clear,
+    .stop = tcp_stop,
+    .relay_is_down = tcp_relay_is_down,
+    .relay_output = tcp_relay_output,
+};
+
+static void prepare_process(void) {
+    signal(SIGPIPE, SIG_IGN);
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < WANTED_DESCRIPTORS) {
+        limit.rlim_cur = limit.rlim_max < WANTED_DESCRIPTORS ? limit.rlim_max : WANTED_DESCRIPTORS;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+static tcp_link *new_link(text *error) {
+    tcp_link *link = memory_new(sizeof *link);
+    link->alarm = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+    int status = link->alarm < 0 ? uv_translate_sys_error(errno) : uv_loop_init(&link->loop);
+    if (status != 0) {
+        text_printf(error, "cannot make an event loop: %s", uv_strerror(status));
+        close(link->alarm);
+        free(link);
+        return NULL;
+    }
+    memory_require(uv_poll_init(&link->loop, &link->alarm_watcher, link->alarm) == 0);
+    uv_poll_start(&link->alarm_watcher, UV_READABLE, on_alarm);
+    link->started = clock_now();
+    link->base.epoch = (double)clock_read(CLOCK_REALTIME) / (double)COPROTO_SECOND;
+    link->base.transport = &TCP;
+    return link;
+}
+
+relay_link *tcp_link_start(const target *relay, text *error) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, prepare_process);
+    tcp_link *link = new_link(error);
+    if (link == NULL) {
+        return NULL;
+    }
+    if (!site_start(&link->site, relay, &link->loop, error)) {
+        free_link(link);
+        return NULL;
+    }
+    link->base.has_addresses = link->site.has_addresses;
+    memcpy(link->base.system_address, link->site.system_address, sizeof link->base.system_address);
+    return &link->base;
+}

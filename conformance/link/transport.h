@@ -1,0 +1,56 @@
+/* What link.c needs of a way to reach a relay. link.c keeps the connections' states and reports the
+ * clients' own events, so a transport is only ever asked for what makes sense. */
+#ifndef LINK_TRANSPORT_H
+#define LINK_TRANSPORT_H
+
+#include "link/link.h"
+
+typedef struct {
+    coproto_time (*now)(relay_link *link);
+    uint32_t (*new_address)(relay_link *link);
+    /* Opens the next connection. An address of 0 stands for the system's own. */
+    void (*open)(relay_link *link, uint32_t address);
+    void (*send)(relay_link *link, uint32_t connection, const char *bytes, size_t length);
+    void (*close)(relay_link *link, uint32_t connection, bool reset);
+    void (*set_reading)(relay_link *link, uint32_t connection, bool reading);
+    /* Returns when link->heard is set, at `until`, or on an interrupt. */
+    void (*wait)(relay_link *link, coproto_time until);
+    /* Resets and forgets every connection. */
+    void (*clear)(relay_link *link);
+    /* Frees the link, which has been cleared. */
+    void (*stop)(relay_link *link);
+
+    /* These may be NULL. */
+    void (*after_event)(relay_link *link);
+    bool (*relay_is_down)(relay_link *link, text *how);
+    void (*relay_output)(relay_link *link, text *out);
+} link_transport;
+
+typedef struct {
+    bool client_closed;
+    bool over; /* reset by the client, or closed by the relay */
+    bool stalled;
+} link_connection;
+
+enum { LINK_ADDRESS_TEXT_SIZE = 46 };
+
+/* The first member of a transport's own struct. */
+struct relay_link {
+    const link_transport *transport;
+    double epoch;
+    bool has_addresses;
+    char system_address[LINK_ADDRESS_TEXT_SIZE];
+    coproto_time lateness;
+    bool heard; /* the relay has caused an event during this wait */
+    link_listener *listener;
+    void *user;
+    LIST(link_connection) connections;
+};
+
+void link_report_bytes(relay_link *link, uint32_t connection, const char *bytes, size_t length);
+void link_report_close(relay_link *link, uint32_t connection, bool reset);
+
+relay_link *simulated_link_start(const target *relay);
+relay_link *tcp_link_start(const target *relay, text *error);
+
+#endif
