@@ -8,12 +8,16 @@
 
 #include <coproto/limits.h>
 
+/* A scenario whose `waiting` is this long or longer is slow. */
+#define SCENARIO_SLOW (3 * COPROTO_SECOND)
+
 typedef struct script_body script_body;
 
 typedef struct {
     char *name;
-    char *title;
-    char *file; /* the file that its steps' lines refer to */
+    char *title;     /* "" if it has none */
+    char *file;      /* the file that its steps' lines refer to */
+    unsigned line;   /* where it starts in that file */
     char *case_file; /* where its `case` line or vector stands, or NULL */
     unsigned case_line;
     bool built_in;
@@ -36,11 +40,15 @@ bool script_read_built_in(const coproto_limits *limits, scenario_list *out, text
 bool script_read_file(const char *path, const coproto_limits *limits, scenario_list *out, text *error);
 bool script_read_text(const char *file, const char *bytes, size_t length, const coproto_limits *limits,
                       scenario_list *out, text *error);
+void scenario_free(scenario *freed);
 void scenario_list_free(scenario_list *list);
+/* How much of a script's path its scenarios' names begin with: all but the .session. */
+size_t script_stem_length(const char *path);
 
 /* Adds what the selectors pick, each scenario once, built-in ones in their own order. A selector is a
- * name, a leading part of names up to a slash, a glob, a rule id, a script or a folder of scripts; with
- * none, all built-in scenarios are picked. A selector that picks nothing is a mistake. */
+ * name, a leading part of names up to a slash, a glob, a rule id, a script, a folder of scripts, or
+ * `script.session:NAME`; with none, all built-in scenarios are picked. A selector that picks nothing is a
+ * mistake. */
 bool script_select(char *const *selectors, size_t count, const coproto_limits *limits, scenario_list *out,
                    text *error);
 

@@ -1,0 +1,98 @@
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "script/script.h"
+
+#include <cjson/cJSON.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { LISTED_CAPACITY = 16, NAME_WIDTH = 56, RULES_WIDTH = 20 };
+
+typedef struct {
+    const char *ids[COPROTO_RULE_COUNT];
+    int count;
+} rule_ids;
+
+/* The rule that unmet expectations fall under comes first. */
+static rule_ids ids_of(const scenario *listed) {
+    rule_ids found = {0};
+    if (listed->first_rule != COPROTO_RULE_NONE) {
+        found.ids[found.count++] = coproto_rule_id(listed->first_rule);
+    }
+    FOR_EACH_RULE(rule) {
+        if (rule != listed->first_rule && rule_set_has(&listed->rules, rule)) {
+            found.ids[found.count++] = coproto_rule_id(rule);
+        }
+    }
+    return found;
+}
+
+static void print_json(const scenario *listed) {
+    rule_ids rules = ids_of(listed);
+    cJSON *entry = cJSON_CreateObject();
+    memory_require(cJSON_AddStringToObject(entry, "name", listed->name) != NULL &&
+                   cJSON_AddItemToObject(entry, "rules", cJSON_CreateStringArray(rules.ids, rules.count)) &&
+                   cJSON_AddStringToObject(entry, "title", listed->title) != NULL &&
+                   cJSON_AddBoolToObject(entry, "slow", listed->waiting >= SCENARIO_SLOW) != NULL);
+    char *printed = cJSON_PrintUnformatted(entry);
+    memory_require(printed != NULL);
+    fputs(printed, stdout);
+    cJSON_free(printed);
+    cJSON_Delete(entry);
+}
+
+static void print_json_list(const scenario_list *list) {
+    fputs("[", stdout);
+    for (size_t i = 0; i < list->count; i++) {
+        fputs(i > 0 ? ",\n  " : "\n  ", stdout);
+        print_json(&list->items[i]);
+    }
+    puts("\n]");
+}
+
+static void print_table(const scenario_list *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        const scenario *listed = &list->items[i];
+        rule_ids rules = ids_of(listed);
+        text ids = {0};
+        for (int id = 0; id < rules.count; id++) {
+            text_printf(&ids, "%s ", rules.ids[id]);
+        }
+        printf("%-*s %-*s %s%s\n", NAME_WIDTH, listed->name, RULES_WIDTH, text_string(&ids), listed->title,
+               listed->waiting >= SCENARIO_SLOW ? " (slow)" : "");
+        text_free(&ids);
+    }
+}
+
+int command_list(int argc, char **argv) {
+    bool as_json = false;
+    const option options[] = {
+        {.name = "json", .help = "print a list of {name, rules, title, slow}", .flag = &as_json},
+    };
+    const command_syntax syntax = {
+        .usage = "list [--json] [SELECTOR...]",
+        .about = "Lists scenarios with their rules. A selector is a name, a glob, a rule id or a script.",
+        .examples = "  relaycheck list HST-4\n  relaycheck list --json my.session\n",
+        .options = options,
+        .option_count = COUNT_OF(options),
+    };
+    operand_list selectors = {0};
+    int status = STATUS_HELD;
+    if (!options_parse(&syntax, argc, argv, &selectors, &status)) {
+        return status;
+    }
+    coproto_limits limits = coproto_limits_standard();
+    limits.max_players = LISTED_CAPACITY;
+    scenario_list list = {0};
+    text error = {0};
+    if (!script_select(selectors.items, selectors.count, &limits, &list, &error)) {
+        status = command_error("%s", text_string(&error));
+    } else if (as_json) {
+        print_json_list(&list);
+    } else {
+        print_table(&list);
+    }
+    scenario_list_free(&list);
+    text_free(&error);
+    return status;
+}

@@ -1,0 +1,59 @@
+/* A scenario's steps, as the reader hands them to the driver. */
+#ifndef SCRIPT_STEPS_H
+#define SCRIPT_STEPS_H
+
+#include "script/names.h"
+#include "script/script.h"
+
+enum { STEPS_MAX_PLAYED = 1000000, STEPS_MAX_DEPTH = 8 };
+
+typedef enum {
+    STEP_JOIN,
+    STEP_OPEN,
+    STEP_ATTEMPT,
+    STEP_DIAL,
+    STEP_CLOSE,
+    STEP_RESET,
+    STEP_STALL,
+    STEP_RESUME,
+    STEP_SEND,
+    STEP_SEND_PART,
+    STEP_SEND_IF_OPEN,
+    STEP_DRIP,
+    STEP_BURST,
+    STEP_TOGETHER,
+    STEP_REPEAT,
+    STEP_WAIT,
+    STEP_SORT,
+    STEP_STRADDLE,
+    STEP_EXPECT,
+    STEP_FORBID,
+    STEP_CLOSED,
+    STEP_ALIVE,
+    STEP_REQUIRE,
+    STEP_SHOWN
+} step_kind;
+
+/* Expressions and texts are kept as written, and are NULL where the step has none. */
+typedef struct {
+    step_kind kind;
+    unsigned line;
+    char *words;       /* the storage that the strings below point into */
+    range_list who;    /* of a `repeat`: its `until` clients */
+    range_list named;  /* the names that `sort` or `straddle` gives */
+    size_t label;      /* which `from` label, from 1; 0 for none */
+    coproto_rule rule; /* its [ID], or that of `shown` */
+    const char *text;  /* to send, or a pattern; NULL for the pattern $sent */
+    const char *count, *duration;
+    const char *left, *comparison, *right;
+    size_t block_length; /* how many of the following steps are inside this block */
+} step;
+
+struct script_body {
+    LIST(step) steps;
+    name_table names;
+    size_t unique_values; /* about how many values of $n it draws */
+    char *misfit;         /* why it cannot be played under the limits that it was read with, or NULL */
+};
+
+#endif
