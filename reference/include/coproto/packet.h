@@ -82,7 +82,8 @@ typedef enum {
 /* The known members of a packet or of an NPC entry. The masks hold COPROTO_BITs. */
 typedef struct {
     uint32_t given;    /* present and not null */
-    uint32_t readable; /* of the right kind, so `value` holds it, in range or not; never "" */
+    uint32_t readable; /* finite and of the right kind, so `value` holds it, in range or not. For a
+                          FormID, any spelling with a 32-bit value counts; never "" */
     uint32_t flawed;   /* missing though required, of the wrong kind, or out of range */
     double value[COPROTO_MEMBER_COUNT]; /* numbers, FormIDs, booleans; 0 unless readable */
     coproto_fate fate;                  /* the worst that any part of it earns */
@@ -100,7 +101,8 @@ enum {
     COPROTO_TRAIT_BLANK = 1,          /* nothing but white space */
     COPROTO_TRAIT_REPEATED_NAME = 2,  /* at any depth; parsers differ on what the packet says */
     COPROTO_TRAIT_UNKNOWN_MEMBER = 4, /* in the packet or in an NPC entry */
-    COPROTO_MAX_ISSUES = 8
+    COPROTO_MAX_ISSUES = 8,
+    COPROTO_MAX_DECODED_NPCS = 1024 /* the value of COPROTO_NPCS is the full count */
 };
 
 typedef struct {
@@ -115,16 +117,18 @@ typedef struct {
     bool usable;
     coproto_issue issues[COPROTO_MAX_ISSUES]; /* the weightiest first */
     size_t issue_count;
-    struct cJSON *json; /* the parsed tree, or NULL */
+    struct cJSON *json; /* the parsed tree, or NULL; json.h says what it holds */
 } coproto_packet;
 
 /* Validates one message, without its LF, and decodes all of it that can be read, near-JSON
- * included. Returns false only when memory runs out. Either way, free the packet afterwards. */
+ * included. Returns false only when memory runs out. Either way, free the packet afterwards.
+ * Of a repeated name, the last copy is decoded. */
 bool coproto_validate(const char *text, size_t length, coproto_direction from, coproto_packet *packet);
 void coproto_packet_free(coproto_packet *packet);
 
 /* Writes the type and the readable members as strict JSON, with no LF. Returns the length, or 0 if
- * a number is not finite or `capacity` is too small. Numbers read back exactly. */
+ * a number is not finite or `capacity` is too small. Numbers read back exactly. A string member
+ * is written if its pointer is set. A NUL follows the text if there is room for it. */
 size_t coproto_encode(const coproto_packet *packet, char *out, size_t capacity);
 
 /* Gives a member a value, for encoding. */

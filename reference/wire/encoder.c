@@ -1,0 +1,162 @@
+/* Writes packets by the tables. cJSON's printer is not used: it changes numbers. */
+#include "characters.h"
+#include "coproto/tables.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    char *out;
+    size_t length, capacity;
+    bool failed;
+} writer;
+
+static void put_bytes(writer *to, const char *bytes, size_t length) {
+    if (length > to->capacity - to->length) {
+        to->failed = true;
+    } else if (length > 0) {
+        memcpy(to->out + to->length, bytes, length);
+        to->length += length;
+    }
+}
+
+static void put(writer *to, const char *text) {
+    put_bytes(to, text, strlen(text));
+}
+
+/* Bytes that are not UTF-8 become U+FFFD. */
+static void put_string(writer *to, const char *string) {
+    put(to, "\"");
+    for (const char *end = string + strlen(string); string < end;) {
+        uint32_t code;
+        size_t length = utf8_decode((const unsigned char *)string, (size_t)(end - string), &code);
+        if (length == 0 || code < ' ') {
+            char escape[sizeof "\\uFFFD"];
+            snprintf(escape, sizeof escape, "\\u%04" PRIX32, length == 0 ? 0xFFFD : code);
+            put(to, escape);
+            string++;
+            continue;
+        }
+        put(to, code == '"' || code == '\\' ? "\\" : "");
+        put_bytes(to, string, length);
+        string += length;
+    }
+    put(to, "\"");
+}
+
+/* Replaces the locale's decimal point, which may be several bytes long. */
+static void put_with_point(writer *to, const char *number) {
+    size_t before = strspn(number, "0123456789+-e");
+    put_bytes(to, number, before);
+    if (number[before] != '\0') {
+        put(to, ".");
+        put(to, number + before + strcspn(number + before, "0123456789"));
+    }
+}
+
+static void put_number(writer *to, double value) {
+    char text[48];
+    to->failed |= !isfinite(value);
+    if (value == floor(value) && fabs(value) < 1e18) {
+        snprintf(text, sizeof text, "%s%lld", signbit(value) ? "-" : "", (long long)fabs(value));
+    } else {
+        int digits = DBL_DIG;
+        do {
+            snprintf(text, sizeof text, "%.*g", digits, value);
+        } while (digits++ < DBL_DECIMAL_DIG && strtod(text, NULL) != value);
+    }
+    put_with_point(to, text);
+}
+
+static void put_form_id(writer *to, double value) {
+    if (!(value >= 0 && value <= UINT32_MAX)) {
+        to->failed = true;
+        return;
+    }
+    char text[sizeof "\"FFFFFFFF\""];
+    snprintf(text, sizeof text, "\"%08" PRIX32 "\"", (uint32_t)value);
+    put(to, text);
+}
+
+static void put_name(writer *to, const char **separator, coproto_member member) {
+    put(to, *separator);
+    put(to, "\"");
+    put(to, coproto_member_names[member]);
+    put(to, "\":");
+    *separator = ",";
+}
+
+static coproto_kind kind_of(const coproto_field *field) {
+    return (field->from_relay != NULL ? field->from_relay : field->from_client)->kind;
+}
+
+/* A number, FormID or boolean, if the record has it. */
+static void put_scalar(writer *to, const char **separator, const coproto_field *field,
+                       const coproto_record *record) {
+    if (!coproto_record_has(record, field->member)) {
+        return;
+    }
+    double value = record->value[field->member];
+    put_name(to, separator, field->member);
+    if (kind_of(field) == COPROTO_KIND_FORM_ID) {
+        put_form_id(to, value);
+    } else if (kind_of(field) == COPROTO_KIND_BOOLEAN) {
+        put(to, value != 0 ? "true" : "false");
+    } else {
+        put_number(to, value);
+    }
+}
+
+static void put_entries(writer *to, const coproto_packet *packet) {
+    put(to, "[");
+    for (size_t entry = 0; entry < packet->npc_count; entry++) {
+        const char *separator = "";
+        put(to, entry > 0 ? ",{" : "{");
+        for (size_t i = 0; i < coproto_entry_layout.field_count; i++) {
+            put_scalar(to, &separator, &coproto_entry_layout.fields[i], &packet->npcs[entry]);
+        }
+        put(to, "}");
+    }
+    put(to, "]");
+}
+
+static const char *string_of(const coproto_packet *packet, coproto_member member) {
+    return member == COPROTO_CODE     ? packet->code
+           : member == COPROTO_REASON ? packet->reason
+                                      : packet->server_name;
+}
+
+static void put_field(writer *to, const coproto_field *field, const coproto_packet *packet) {
+    const char *separator = ",";
+    if (kind_of(field) == COPROTO_KIND_ENTRIES) {
+        put_name(to, &separator, field->member);
+        put_entries(to, packet);
+    } else if (kind_of(field) != COPROTO_KIND_STRING) {
+        put_scalar(to, &separator, field, &packet->members);
+    } else if (string_of(packet, field->member) != NULL) {
+        put_name(to, &separator, field->member);
+        put_string(to, string_of(packet, field->member));
+    }
+}
+
+size_t coproto_encode(const coproto_packet *packet, char *out, size_t capacity) {
+    if (packet->type >= COPROTO_UNKNOWN_TYPE) {
+        return 0;
+    }
+    const coproto_layout *layout = &coproto_layouts[packet->type];
+    writer to = {.out = out, .capacity = capacity};
+    put(&to, "{\"type\":");
+    put_string(&to, layout->name);
+    for (size_t i = 0; i < layout->field_count; i++) {
+        put_field(&to, &layout->fields[i], packet);
+    }
+    put(&to, "}");
+    if (to.length < capacity) {
+        out[to.length] = '\0';
+    }
+    return to.failed ? 0 : to.length;
+}

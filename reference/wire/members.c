@@ -1,0 +1,222 @@
+#include "members.h"
+
+#include "characters.h"
+#include "coproto/json.h"
+#include "reading.h"
+#include "rulings.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct {
+    const cJSON *items[COPROTO_MEMBER_COUNT]; /* the last copy of each */
+    uint32_t repeated;
+} found_members;
+
+static bool holds_unportable_number(const cJSON *item) {
+    if (item->type == cJSON_Number) {
+        bool overflows = isinf(item->valuedouble) && item->valueint != COPROTO_SPELLED_AS_WORD;
+        return overflows || (item->valueint & COPROTO_SPELLED_LONG) != 0;
+    }
+    for (const cJSON *child = item->child; child != NULL; child = child->next) {
+        if (holds_unportable_number(child)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* For a value that no table describes. */
+static void judge_opaque(const subject *about, const cJSON *item) {
+    if (holds_unportable_number(item)) {
+        coproto_pass_ruling(about, (coproto_ruling)REFUSABLE(O_16), NULL,
+                            "a number that overflows or is over 63 characters long", 0);
+    }
+}
+
+/* Members mostly come in the table's order, so the search starts after the last match. */
+static const coproto_field *find_field(const coproto_layout *layout, const char *name, size_t *next) {
+    for (size_t tried = 0; tried < layout->field_count; tried++) {
+        const coproto_field *field = &layout->fields[*next];
+        *next = *next + 1 < layout->field_count ? *next + 1 : 0;
+        if (same_name(name, coproto_member_names[field->member])) {
+            return field;
+        }
+    }
+    return NULL;
+}
+
+static void collect(const subject *about, const coproto_layout *layout, const cJSON *object,
+                    found_members *found) {
+    size_t next = 0;
+    for (const cJSON *item = object->child; item != NULL; item = item->next) {
+        if (layout != &coproto_entry_layout && same_name(item->string, "type")) {
+            continue;
+        }
+        const coproto_field *field = find_field(layout, item->string, &next);
+        if (field == NULL) {
+            about->packet->traits |= COPROTO_TRAIT_UNKNOWN_MEMBER;
+            judge_opaque(about, item);
+            continue;
+        }
+        if (found->items[field->member] != NULL) {
+            found->repeated |= COPROTO_BIT(field->member);
+        }
+        found->items[field->member] = item;
+    }
+}
+
+static const coproto_zone *find_zone(const coproto_zone *zone, double value) {
+    while (value < zone->least || value > zone->most) {
+        zone++;
+    }
+    return zone;
+}
+
+static bool rejects(coproto_ruling ruling) {
+    return ruling.fate >= COPROTO_SHOULD_REJECT;
+}
+
+/* A relay may keep numbers as 32-bit floats, as the game does, so the milder of the two fates holds. */
+static const coproto_zone *decide_zone(const coproto_check *check, double value) {
+    static const coproto_zone ON_THE_EDGE = {
+        .ruling = {COPROTO_MAY_ACCEPT, COPROTO_RULE_NONE, COPROTO_UNUSABLE}};
+    const coproto_zone *exact = find_zone(check->zones, value);
+    if (!rejects(exact->ruling) || check->kind != COPROTO_KIND_NUMBER || fabs(value) > FLT_MAX) {
+        return exact;
+    }
+    const coproto_zone *rounded = find_zone(check->zones, (float)value);
+    if (!rejects(rounded->ruling)) {
+        return &ON_THE_EDGE;
+    }
+    return rounded->ruling.fate < exact->ruling.fate ? rounded : exact;
+}
+
+static bool says_nothing(coproto_ruling ruling) {
+    return ruling.fate == COPROTO_MUST_ACCEPT && ruling.effects == 0;
+}
+
+static void apply(const subject *about, coproto_member member, coproto_ruling ruling, const char *message) {
+    if ((ruling.effects & COPROTO_FLAWED) != 0) {
+        about->record->flawed |= COPROTO_BIT(member);
+    }
+    if ((ruling.effects & COPROTO_VOID) != 0) {
+        about->record->readable &= ~COPROTO_BIT(member);
+    }
+    coproto_pass_ruling(about, ruling, coproto_member_names[member], message, 0);
+}
+
+/* A value that is out of range is reported as that, however it is spelled. */
+static void judge_reading(const subject *about, coproto_member member, const coproto_check *check,
+                          reading got) {
+    if (got.readable && check->zones != NULL) {
+        const coproto_zone *zone = decide_zone(check, got.value);
+        if (!says_nothing(zone->ruling)) {
+            apply(about, member, zone->ruling, zone->message);
+        }
+        if (rejects(zone->ruling)) {
+            return;
+        }
+    }
+    if (!says_nothing(check->forms[got.form])) {
+        apply(about, member, check->forms[got.form], coproto_form_message(got.form, check->kind));
+    }
+}
+
+static bool is_spelled(const cJSON *item, coproto_spelling spelling) {
+    return item != NULL && item->type == cJSON_Number && (item->valueint & (int)spelling) != 0;
+}
+
+static void keep_string(coproto_packet *packet, coproto_member member, const char *string) {
+    *(member == COPROTO_CODE     ? &packet->code
+      : member == COPROTO_REASON ? &packet->reason
+                                 : &packet->server_name) = string;
+}
+
+static void decode_member(subject about, coproto_member member, const coproto_check *check,
+                          const cJSON *item) {
+    reading got = coproto_read_member(item, check->kind);
+    if (got.readable) {
+        coproto_record_set(about.record, member, got.value);
+        if (check->kind == COPROTO_KIND_STRING) {
+            keep_string(about.packet, member, item->valuestring);
+        }
+    } else if (got.form != COPROTO_FORM_MISSING && got.form != COPROTO_FORM_NULL) {
+        about.record->given |= COPROTO_BIT(member);
+    }
+    /* A bare NaN has been reported already, as a fault of the whole line. */
+    if (is_spelled(item, COPROTO_SPELLED_AS_WORD) && about.record == &about.packet->members) {
+        about.muted = true;
+    }
+    judge_reading(&about, member, check, got);
+    if (is_spelled(item, COPROTO_SPELLED_LONG)) {
+        apply(&about, member, (coproto_ruling)UNDECIDED, NULL);
+    } else if (got.form == COPROTO_FORM_WRONG_KIND && item->child != NULL) {
+        judge_opaque(&about, item);
+    }
+}
+
+static void decode_fields(const subject *about, const coproto_layout *layout, const found_members *found) {
+    for (size_t i = 0; i < layout->field_count; i++) {
+        const coproto_field *field = &layout->fields[i];
+        const coproto_check *check = about->by_relay_rules ? field->from_relay : field->from_client;
+        const cJSON *item = found->items[field->member];
+        if (item == NULL && !coproto_check_is_required(check)) {
+            continue;
+        }
+        subject copy = *about;
+        if ((found->repeated & COPROTO_BIT(field->member)) != 0) {
+            /* Parsers differ on which copy counts, so neither is judged. */
+            apply(about, field->member, (coproto_ruling){COPROTO_MAY_ACCEPT, COPROTO_O_16, 0}, NULL);
+            copy.muted = true;
+        }
+        decode_member(copy, field->member, check, item);
+    }
+}
+
+static void decode_entry(const subject *about, const cJSON *item) {
+    found_members found = {0};
+    subject entry = *about;
+    if (item->type == cJSON_Object) {
+        collect(about, &coproto_entry_layout, item, &found);
+    } else {
+        coproto_pass_ruling(about, (coproto_ruling)MUST_REJECT(NPC_3), NULL, "not an object", 0);
+        entry.muted = true;
+    }
+    decode_fields(&entry, &coproto_entry_layout, &found);
+}
+
+/* A relay may drop a bad entry or the whole snapshot. */
+static coproto_ruling effect_on_snapshot(const coproto_record *entry) {
+    return entry->fate >= COPROTO_MAY_ACCEPT ? (coproto_ruling){COPROTO_MAY_ACCEPT, COPROTO_O_13, 0}
+                                             : (coproto_ruling){entry->fate, entry->fate_rule, 0};
+}
+
+static bool decode_entries(const subject *about, const cJSON *list) {
+    coproto_packet *packet = about->packet;
+    size_t count = (size_t)fmin(packet->members.value[COPROTO_NPCS], COPROTO_MAX_DECODED_NPCS);
+    packet->npcs = calloc(count, sizeof *packet->npcs);
+    if (packet->npcs == NULL) {
+        return false;
+    }
+    subject entry = *about;
+    for (const cJSON *item = list->child; packet->npc_count < count; item = item->next) {
+        entry.record = &packet->npcs[packet->npc_count++];
+        decode_entry(&entry, item);
+        coproto_pass_ruling(about, effect_on_snapshot(entry.record), NULL, NULL, 0);
+    }
+    return true;
+}
+
+bool coproto_decode_members(const subject *about, const coproto_layout *layout, const cJSON *object) {
+    found_members found = {0};
+    collect(about, layout, object, &found);
+    decode_fields(about, layout, &found);
+    if (about->record->value[COPROTO_NPCS] == 0) {
+        return true;
+    }
+    subject snapshot = *about;
+    snapshot.muted |= (found.repeated & COPROTO_BIT(COPROTO_NPCS)) != 0;
+    return decode_entries(&snapshot, found.items[COPROTO_NPCS]);
+}

@@ -1,0 +1,87 @@
+#include "reading.h"
+
+#include "coproto/json.h"
+
+#include <math.h>
+
+static bool is_whole(double value) {
+    return value == floor(value);
+}
+
+static reading read_integer(const cJSON *item) {
+    if (!is_whole(item->valuedouble)) {
+        return unreadable(COPROTO_FORM_WRONG_KIND);
+    }
+    bool as_float = (item->valueint & COPROTO_SPELLED_AS_FLOAT) != 0;
+    return readable(as_float ? COPROTO_FORM_AS_FLOAT : COPROTO_FORM_PLAIN, item->valuedouble);
+}
+
+static reading read_number_as_form_id(double value) {
+    if (value < 0 || value > UINT32_MAX) {
+        return unreadable(COPROTO_FORM_WIDE_NUMBER);
+    }
+    return is_whole(value) ? readable(COPROTO_FORM_LOOSE, value) : unreadable(COPROTO_FORM_LOOSE);
+}
+
+static reading read_number(const cJSON *item, coproto_kind kind) {
+    if (kind == COPROTO_KIND_FORM_ID) {
+        return read_number_as_form_id(item->valuedouble);
+    }
+    if (kind != COPROTO_KIND_NUMBER && kind != COPROTO_KIND_INTEGER) {
+        return unreadable(COPROTO_FORM_WRONG_KIND);
+    }
+    if (!isfinite(item->valuedouble)) {
+        return unreadable(COPROTO_FORM_NOT_FINITE);
+    }
+    return kind == COPROTO_KIND_INTEGER ? read_integer(item)
+                                        : readable(COPROTO_FORM_PLAIN, item->valuedouble);
+}
+
+static reading plain_if(bool right_kind, double value) {
+    return right_kind ? readable(COPROTO_FORM_PLAIN, value) : unreadable(COPROTO_FORM_WRONG_KIND);
+}
+
+reading coproto_read_member(const cJSON *item, coproto_kind kind) {
+    if (item == NULL) {
+        return unreadable(COPROTO_FORM_MISSING);
+    }
+    switch (item->type) {
+    case cJSON_NULL:
+        return unreadable(COPROTO_FORM_NULL);
+    case cJSON_Number:
+        return read_number(item, kind);
+    case cJSON_String:
+        return kind == COPROTO_KIND_FORM_ID ? coproto_read_form_id(item->valuestring)
+                                            : plain_if(kind == COPROTO_KIND_STRING, 0);
+    case cJSON_Array:
+        return plain_if(kind == COPROTO_KIND_ENTRIES, cJSON_GetArraySize(item));
+    case cJSON_Object:
+        return unreadable(COPROTO_FORM_WRONG_KIND);
+    default:
+        return plain_if(kind == COPROTO_KIND_BOOLEAN, item->type == cJSON_True);
+    }
+}
+
+const char *coproto_form_message(coproto_form form, coproto_kind kind) {
+    static const char *const WRONG_KINDS[] = {
+        [COPROTO_KIND_NUMBER] = "not a number",
+        [COPROTO_KIND_INTEGER] = "not a whole number",
+        [COPROTO_KIND_FORM_ID] = "not a string of hex digits",
+        [COPROTO_KIND_BOOLEAN] = "not true or false",
+        [COPROTO_KIND_STRING] = "not a string",
+        [COPROTO_KIND_ENTRIES] = "not a list",
+    };
+    static const char *const FORMS[COPROTO_FORM_COUNT] = {
+        [COPROTO_FORM_MISSING] = "missing",
+        [COPROTO_FORM_NULL] = "null",
+        [COPROTO_FORM_NOT_FINITE] = "too large to be a finite number",
+        [COPROTO_FORM_EMPTY] = "empty",
+        [COPROTO_FORM_LOWER_CASE] = "not in upper case",
+        [COPROTO_FORM_SHORT] = "fewer than 8 hex digits",
+        [COPROTO_FORM_LOOSE] = "not a plain string of up to 8 hex digits",
+        [COPROTO_FORM_NOT_HEX] = "not a hex number",
+        [COPROTO_FORM_WIDE_STRING] = "negative or over 32 bits",
+        [COPROTO_FORM_WIDE_NUMBER] = "a JSON number, and negative or over 32 bits",
+    };
+    return form == COPROTO_FORM_WRONG_KIND ? WRONG_KINDS[kind] : FORMS[form];
+}
