@@ -1,0 +1,121 @@
+/* relaycheck explain: prints rules, or the whole page of them. */
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "support/rule_set.h"
+
+#include <stdio.h>
+
+static const char PAGE_HEAD[] =
+    "# Rules\n"
+    "\n"
+    "<!-- Made by `relaycheck explain --markdown`. Edit reference/wire/rules.c, not this page. -->\n"
+    "\n"
+    "These are the rules of Commonwealth Online Protocol V2 that relaycheck tests. Ids are stable, and\n"
+    "`relaycheck explain TRN-3` prints one rule. If two rules cover an input, the more specific one\n"
+    "decides. What no rule decides is open.\n"
+    "\n"
+    "| Level | Basis | If a relay does otherwise |\n"
+    "|---|---|---|\n"
+    "| MUST | The protocol's documents, or what every real client depends on | The run fails |\n"
+    "| SHOULD | Upstream's behaviour, or prudence | A warning; with `--strict` the run fails |\n"
+    "| OPEN | Correct relays differ here | Nothing; the report names the choice |\n"
+    "\n"
+    "| Term | Meaning |\n"
+    "|---|---|\n"
+    "| Upstream | The game's own server. |\n"
+    "| Pending, active | A connection is pending until `hello` or a gameplay packet activates it. |\n"
+    "| Gameplay packet | `transform`, `npcState`, `worldState` or `combatHit`: the types that a relay "
+    "forwards. |\n"
+    "| Rejected | No part of the packet reaches another client, and scopes, activation and host stay as they "
+    "were, O-1 and O-10 aside. |\n"
+    "| Leaves | The connection ends, whoever ends it and however. |\n"
+    "| Scope | Where a client is: the `cellId`, `worldspaceId`, `x` and `y` of its last accepted transform. "
+    "|\n"
+    "| FormID | A string of 1 to 8 hex digits, in either case, compared by value. |\n"
+    "| Id | A JSON number with a whole value from 1 to 4,294,967,295. |\n"
+    "| Unchanged | Equal as 32-bit floats; integers exactly, times to the millisecond, FormIDs by value. |\n";
+
+/* In the order of the rules. */
+static const struct {
+    coproto_rule first;
+    const char *title;
+    const char *note;
+} TOPICS[] = {
+    {COPROTO_FRM_1, "Framing", NULL},
+    {COPROTO_SES_1, "Sessions", NULL},
+    {COPROTO_LIM_1, "Limits", "A relay meets a deadline if it acts from 0.5 s before it to 2 s after it."},
+    {COPROTO_TRN_1, "Transforms", NULL},
+    {COPROTO_INT_1, "Interest", NULL},
+    {COPROTO_HST_1, "Authority", NULL},
+    {COPROTO_WLD_1, "World state", NULL},
+    {COPROTO_NPC_1, "NPC snapshots", NULL},
+    {COPROTO_CMB_1, "Combat", NULL},
+    {COPROTO_CLN_1, "Clients",
+     "These bind game clients, not relays; CLN-2 to CLN-7 only those that use `worldState`."},
+    {COPROTO_O_1, "Open choices", "The reference relay takes the first alternative of each."},
+};
+
+static void print_topic_head(coproto_rule rule) {
+    for (size_t i = 0; i < COUNT_OF(TOPICS); i++) {
+        if (TOPICS[i].first != rule) {
+            continue;
+        }
+        printf("\n## %s\n\n", TOPICS[i].title);
+        if (TOPICS[i].note != NULL) {
+            printf("%s\n\n", TOPICS[i].note);
+        }
+        puts("| Id | Level | Rule |\n|---|---|---|");
+    }
+}
+
+static void print_page(void) {
+    fputs(PAGE_HEAD, stdout);
+    FOR_EACH_RULE(rule) {
+        print_topic_head(rule);
+        printf("| %s | %s | %s |\n", coproto_rule_id(rule), coproto_level_name(coproto_rule_level(rule)),
+               coproto_rule_text(rule));
+    }
+}
+
+static int print_rules(operand_list ids, bool markdown) {
+    int status = STATUS_HELD;
+    for (size_t i = 0; i < ids.count; i++) {
+        coproto_rule rule = coproto_rule_find(ids.items[i]);
+        if (rule == COPROTO_RULE_NONE) {
+            status = command_error("there is no rule '%s'; 'relaycheck explain --markdown' lists them all",
+                                   ids.items[i]);
+            continue;
+        }
+        printf(markdown ? "- **%s** (%s): %s\n" : "%s (%s): %s\n", coproto_rule_id(rule),
+               coproto_level_name(coproto_rule_level(rule)), coproto_rule_text(rule));
+    }
+    return status;
+}
+
+int command_explain(int argc, char **argv) {
+    bool markdown = false;
+    const option options[] = {
+        {"markdown", NULL, "print Markdown; with no RULE, the page of all rules", .flag = &markdown},
+    };
+    const command_syntax syntax = {
+        .usage = "explain [--markdown] [RULE...]",
+        .about = "Prints the level and text of each rule.",
+        .examples = "  relaycheck explain TRN-3 O-16\n"
+                    "  relaycheck explain --markdown > rules.md\n",
+        .options = options,
+        .option_count = COUNT_OF(options),
+    };
+    operand_list ids;
+    int status;
+    if (!options_parse(&syntax, argc, argv, &ids, &status)) {
+        return status;
+    }
+    if (ids.count > 0) {
+        return print_rules(ids, markdown);
+    }
+    if (!markdown) {
+        return command_error("explain needs a rule, as in 'relaycheck explain TRN-3'");
+    }
+    print_page();
+    return STATUS_HELD;
+}

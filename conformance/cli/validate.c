@@ -1,0 +1,199 @@
+/* relaycheck validate: checks files of packet lines, as a stream. */
+#include "cli/commands.h"
+#include "cli/options.h"
+
+#include <cjson/cJSON.h>
+#include <coproto/framer.h>
+#include <coproto/packet.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { CHUNK_SIZE = 65536, SIGNATURE_SIZE = 4 };
+
+typedef struct {
+    coproto_direction from;
+    bool strict, json;
+    bool broken;
+} validation;
+
+typedef struct {
+    const char *name;
+    int descriptor;
+    size_t line;
+    coproto_framer framer;
+} input;
+
+static void print_json(const input *file, const coproto_issue *issue, const char *level) {
+    cJSON *object = cJSON_CreateObject();
+    memory_require(cJSON_AddStringToObject(object, "file", file->name) &&
+                   cJSON_AddNumberToObject(object, "line", (double)file->line) &&
+                   cJSON_AddStringToObject(object, "rule", coproto_rule_id(issue->rule)) &&
+                   cJSON_AddStringToObject(object, "level", level) &&
+                   cJSON_AddStringToObject(object, "message", issue->message) &&
+                   cJSON_AddStringToObject(object, "path", issue->path) &&
+                   cJSON_AddNumberToObject(object, "position", (double)issue->position));
+    char *line = cJSON_PrintUnformatted(object);
+    memory_require(line != NULL);
+    puts(line);
+    cJSON_free(line);
+    cJSON_Delete(object);
+}
+
+static void print_message(const input *file, const coproto_issue *issue, const char *level) {
+    printf("%s:%zu: %s%s%s: %s", file->name, file->line, coproto_rule_id(issue->rule),
+           issue->path[0] != '\0' ? " " : "", issue->path, issue->message);
+    if (issue->position > 0) {
+        printf(", at byte %zu", issue->position);
+    }
+    printf(" (%s)\n", level);
+}
+
+static void report(validation *job, const input *file, const coproto_issue *issue) {
+    coproto_level level = coproto_rule_level(issue->rule);
+    job->broken |= level >= (job->strict ? COPROTO_SHOULD : COPROTO_MUST);
+    (job->json ? print_json : print_message)(file, issue, coproto_level_name(level));
+}
+
+static void check_line(validation *job, const input *file, const char *line, size_t length) {
+    coproto_packet packet;
+    memory_require(coproto_validate(line, length, job->from, &packet));
+    /* In a file, a blank line is layout, not something that was sent. */
+    for (size_t i = 0; (packet.traits & COPROTO_TRAIT_BLANK) == 0 && i < packet.issue_count; i++) {
+        report(job, file, &packet.issues[i]);
+    }
+    coproto_packet_free(&packet);
+}
+
+static void report_oversized(validation *job, const input *file) {
+    coproto_issue issue = {.rule = job->from == COPROTO_FROM_RELAY ? COPROTO_FRM_14 : COPROTO_FRM_4,
+                           .message = "longer than 65,536 bytes",
+                           .position = COPROTO_MAX_LINE + 1};
+    report(job, file, &issue);
+}
+
+static void check_bytes(validation *job, input *file, const char *bytes, size_t length) {
+    const char *line;
+    size_t line_length;
+    coproto_frame frame;
+    while ((frame = coproto_framer_next(&file->framer, &bytes, &length, &line, &line_length)) !=
+           COPROTO_FRAME_MORE) {
+        memory_require(frame != COPROTO_FRAME_NO_MEMORY);
+        file->line++;
+        if (frame == COPROTO_FRAME_LINE) {
+            check_line(job, file, line, line_length);
+        } else {
+            report_oversized(job, file);
+        }
+    }
+}
+
+/* Reads at least `wanted` bytes, unless the input ends first. Returns their count, or -1. */
+static ssize_t read_chunk(const input *file, char *chunk, size_t wanted) {
+    size_t length = 0;
+    while (length < wanted) {
+        ssize_t count = read(file->descriptor, chunk + length, CHUNK_SIZE - length);
+        if (count > 0) {
+            length += (size_t)count;
+        } else if (count == 0) {
+            break;
+        } else if (errno != EINTR) {
+            return -1;
+        }
+    }
+    return (ssize_t)length;
+}
+
+static bool starts_with(const char *bytes, ssize_t length, const char *prefix) {
+    return length >= (ssize_t)strlen(prefix) && memcmp(bytes, prefix, strlen(prefix)) == 0;
+}
+
+/* By its byte-order mark, or by the zero bytes between its first two characters. */
+static bool is_utf16(const char *bytes, ssize_t length) {
+    if (starts_with(bytes, length, "\xFF\xFE") || starts_with(bytes, length, "\xFE\xFF")) {
+        return true;
+    }
+    return length >= SIGNATURE_SIZE && !bytes[0] != !bytes[1] && !bytes[0] == !bytes[2] &&
+           !bytes[1] == !bytes[3];
+}
+
+/* Returns NULL, or why the input cannot be read. */
+static const char *check_stream(validation *job, input *file) {
+    char chunk[CHUNK_SIZE];
+    ssize_t length = read_chunk(file, chunk, SIGNATURE_SIZE);
+    if (is_utf16(chunk, length)) {
+        return "it is UTF-16, and packets are UTF-8; convert it with 'iconv -f UTF-16 -t UTF-8'";
+    }
+    size_t skipped = starts_with(chunk, length, "\xEF\xBB\xBF") ? 3 : 0;
+    for (; length > 0; length = read_chunk(file, chunk, 1), skipped = 0) {
+        check_bytes(job, file, chunk + skipped, (size_t)length - skipped);
+        if (fflush(stdout) != 0) {
+            return NULL; /* nobody reads on; main reports it */
+        }
+    }
+    if (length < 0) {
+        return strerror(errno);
+    }
+    check_bytes(job, file, "\n", 1);
+    return NULL;
+}
+
+static bool check_file(validation *job, const char *path) {
+    bool standard = strcmp(path, "-") == 0;
+    input file = {.name = standard ? "<stdin>" : path,
+                  .descriptor = standard ? STDIN_FILENO : open(path, O_RDONLY)};
+    const char *problem = file.descriptor < 0 ? strerror(errno) : check_stream(job, &file);
+    if (problem != NULL) {
+        command_error("cannot read %s: %s", file.name, problem);
+    }
+    if (!standard && file.descriptor >= 0) {
+        close(file.descriptor);
+    }
+    coproto_framer_free(&file.framer);
+    return problem == NULL;
+}
+
+static int check_files(validation *job, operand_list files) {
+    bool all_read = files.count > 0 || check_file(job, "-");
+    for (size_t i = 0; i < files.count; i++) {
+        all_read &= check_file(job, files.items[i]);
+    }
+    if (!all_read) {
+        return STATUS_UNTESTED;
+    }
+    return job->broken ? STATUS_BROKEN : STATUS_HELD;
+}
+
+static bool parse_direction(const char *word, coproto_direction *from) {
+    *from = strcmp(word, "client") == 0 ? COPROTO_FROM_CLIENT : COPROTO_FROM_RELAY;
+    return *from == COPROTO_FROM_CLIENT || strcmp(word, "relay") == 0;
+}
+
+int command_validate(int argc, char **argv) {
+    validation job = {.from = COPROTO_FROM_EITHER};
+    const char *from = NULL;
+    const option options[] = {
+        {"from", "client|relay", "who sent the packets (default: either)", .string = &from},
+        {"strict", NULL, "fail on a broken SHOULD too", .flag = &job.strict},
+        {"json", NULL, "print one JSON object for each finding", .flag = &job.json},
+    };
+    const command_syntax syntax = {
+        .usage = "validate [OPTION...] [FILE...]",
+        .about = "Checks packets, one a line. With no FILE, or for -, reads standard input.",
+        .examples = "  relaycheck validate --from relay received.jsonl\n"
+                    "  echo '{\"type\":\"hello\"}' | relaycheck validate --strict\n",
+        .options = options,
+        .option_count = COUNT_OF(options),
+    };
+    operand_list files;
+    int status;
+    if (!options_parse(&syntax, argc, argv, &files, &status)) {
+        return status;
+    }
+    if (from != NULL && !parse_direction(from, &job.from)) {
+        return command_error("--from takes 'client' or 'relay', not '%s'", from);
+    }
+    return check_files(&job, files);
+}
