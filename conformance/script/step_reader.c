@@ -65,10 +65,11 @@ bool step_reader_open_block(step_reader *reader, size_t count, coproto_time beat
         return refuse(&reader->cause, "blocks are nested more than %d deep", STEPS_MAX_DEPTH);
     }
     double outer = step_reader_rounds(reader);
+    double beats = count > 0 ? (double)count - 1 : 0;
     reader->blocks[reader->depth++] = (open_block){
         .step = reader->into->body->steps.count - 1,
         .rounds = outer * (double)count,
-        .least_waiting = reader->waiting + outer * (double)count * (double)beat / COPROTO_SECOND,
+        .least_waiting = reader->waiting + outer * beats * (double)beat / COPROTO_SECOND,
     };
     return true;
 }

@@ -7,6 +7,7 @@
 
 enum { STEPS_MAX_PLAYED = 1000000, STEPS_MAX_DEPTH = 8 };
 
+/* Those before STEP_WAIT do something; STEP_EXPECT to STEP_ALIVE are the expectations. */
 typedef enum {
     STEP_JOIN,
     STEP_OPEN,

@@ -1,0 +1,189 @@
+/* The steps that expect something of the relay. */
+#include "driver/match.h"
+#include "driver/play.h"
+#include "script/template.h"
+
+#include <stdlib.h>
+
+enum { SHOWN_BYTES = 300 };
+
+/* A pattern, ready to be held against packets. */
+typedef struct {
+    cJSON *tree; /* NULL for $sent */
+    coproto_packet sent;
+    double sender_id;
+    coproto_type type;
+    text source;
+} sought;
+
+static bool sought_prepare(play *self, sought *wanted) {
+    if (self->current->text != NULL) {
+        if (template_expand(&self->scope, self->current->text, &wanted->source)) {
+            wanted->tree = pattern_parse(&wanted->source, &self->cause);
+        }
+        wanted->type = pattern_type(wanted->tree);
+        return wanted->tree != NULL || play_skip_for_cause(self);
+    }
+    if (self->last_sender == NULL) {
+        return play_skip(self, "no line has been sent for $sent to stand for");
+    }
+    memory_require(
+        coproto_validate(self->last_line.bytes, self->last_line.length, COPROTO_FROM_CLIENT, &wanted->sent));
+    wanted->type = wanted->sent.type;
+    wanted->sender_id = self->last_sender->id;
+    return true;
+}
+
+static void sought_free(sought *wanted) {
+    cJSON_Delete(wanted->tree);
+    coproto_packet_free(&wanted->sent);
+    text_free(&wanted->source);
+}
+
+static char *sought_describe(const play *self, const sought *wanted, const char *prefix) {
+    text described = {0};
+    text_add_string(&described, prefix);
+    const text *source = &wanted->source;
+    if (wanted->tree == NULL) {
+        text_printf(&described, "a copy, with playerId %.0f, of ", wanted->sender_id);
+        source = &self->last_line;
+    }
+    text_add_printable(&described, source->bytes, source->length, SHOWN_BYTES);
+    return described.bytes;
+}
+
+static size_t copy_misses(const sought *wanted, const coproto_packet *packet) {
+    bool is_copy = wanted->type < COPROTO_HELLO && judge_is_copy(&wanted->sent, packet);
+    return (size_t)!is_copy + (packet->members.value[COPROTO_PLAYER_ID] != wanted->sender_id);
+}
+
+/* How far the line is from matching: 0 for a match, SIZE_MAX for another type. */
+static size_t distance(const sought *wanted, arrival *received) {
+    coproto_packet packet;
+    if (!arrival_parse(received, wanted->type, &packet)) {
+        return SIZE_MAX;
+    }
+    size_t misses =
+        wanted->tree != NULL ? match_misses(wanted->tree, packet.json) : copy_misses(wanted, &packet);
+    coproto_packet_free(&packet);
+    return misses;
+}
+
+static arrival *find_match(const sought *wanted, const inbox *box, uint64_t from_serial) {
+    for (size_t i = inbox_first_from(box, from_serial); i < box->lines.count; i++) {
+        if (distance(wanted, &box->lines.items[i]) == 0) {
+            return &box->lines.items[i];
+        }
+    }
+    return NULL;
+}
+
+static void add_nearest(const sought *wanted, const inbox *box, text *out) {
+    const arrival *nearest = NULL;
+    size_t least = SIZE_MAX - 1;
+    for (size_t i = 0; i < box->lines.count; i++) {
+        size_t misses = distance(wanted, &box->lines.items[i]);
+        if (misses <= least) {
+            least = misses;
+            nearest = &box->lines.items[i];
+        }
+    }
+    if (nearest != NULL) {
+        text_add_string(out, "; the nearest was ");
+        text_add_printable(out, nearest->line, nearest->length, SHOWN_BYTES);
+    }
+}
+
+static bool report_missing(play *self, const client *who, const sought *wanted) {
+    char *expected = sought_describe(self, wanted, "");
+    text actual = {0};
+    text_printf(&actual, "no such packet came within %g s",
+                (double)self->settings->judging.deadline / COPROTO_SECOND);
+    add_nearest(wanted, &who->received, &actual);
+    play_fall_short(self, &(shortfall){who, pattern_main_rule(wanted->type), true, wanted->type,
+                                       "did not get an expected packet", expected, actual.bytes});
+    free(expected);
+    text_free(&actual);
+    return false;
+}
+
+static bool await_match(play *self, client *who, const sought *wanted) {
+    coproto_time until = link_now(self->link) + self->settings->judging.deadline;
+    uint64_t unseen = 0;
+    const arrival *match = NULL;
+    while ((match = find_match(wanted, &who->received, unseen)) == NULL) {
+        if (who->ended || who->stalled || link_now(self->link) >= until) {
+            return report_missing(self, who, wanted);
+        }
+        unseen = self->arrivals;
+        self->has_waited = true;
+        if (!play_wait_once(self, until)) {
+            return false;
+        }
+    }
+    inbox_remove(&who->received, match);
+    return true;
+}
+
+bool play_expect(play *self, client *who) {
+    sought wanted = {0};
+    bool goes_on = sought_prepare(self, &wanted) && await_match(self, who, &wanted);
+    sought_free(&wanted);
+    return goes_on;
+}
+
+static bool check_absent(play *self, const client *who, const sought *wanted) {
+    const arrival *match = find_match(wanted, &who->received, self->action.serial);
+    if (match == NULL) {
+        return true;
+    }
+    char *expected = sought_describe(self, wanted, "nothing like ");
+    text actual = {0};
+    text_add_printable(&actual, match->line, match->length, SHOWN_BYTES);
+    play_fall_short(self, &(shortfall){who, pattern_main_rule(wanted->type), false, COPROTO_NO_PACKET,
+                                       "got a packet that it should not have", expected, actual.bytes});
+    free(expected);
+    text_free(&actual);
+    return false;
+}
+
+bool play_forbid(play *self, client *who) {
+    sought wanted = {0};
+    bool goes_on = sought_prepare(self, &wanted) && check_absent(self, who, &wanted);
+    sought_free(&wanted);
+    return goes_on;
+}
+
+static bool report_still_open(play *self, const client *who, coproto_time allowance) {
+    char *actual = string_printf("it was still open after %g s", (double)allowance / COPROTO_SECOND);
+    play_fall_short(self, &(shortfall){who, COPROTO_RULE_NONE, true, COPROTO_NO_PACKET, "was not closed",
+                                       "the relay closes the connection", actual});
+    free(actual);
+    return false;
+}
+
+bool play_expect_closed(play *self, client *who) {
+    coproto_time allowance = self->settings->judging.deadline;
+    const char *within = self->current->duration;
+    if (within != NULL && !expression_duration(&self->scope, span_of(within), &allowance)) {
+        return play_skip_for_cause(self);
+    }
+    coproto_time until = self->step_began + allowance;
+    while (!who->ended) {
+        if (who->stalled || link_now(self->link) >= until) {
+            return report_still_open(self, who, allowance);
+        }
+        self->has_waited = true;
+        if (!play_wait_once(self, until)) {
+            return false;
+        }
+    }
+    who->close_expected = true;
+    return true;
+}
+
+bool play_expect_alive(play *self, client *who) {
+    return !who->dropped ||
+           play_fall_short(self, &(shortfall){who, COPROTO_SES_13, false, COPROTO_NO_PACKET, "was closed",
+                                              "the connection stays open", "the relay closed it"});
+}

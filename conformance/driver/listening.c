@@ -1,0 +1,143 @@
+/* Takes in the link's events, and waits for them. Every wait has an end that no event can move. */
+#include "driver/play.h"
+
+#define WAIT_SLICE (250 * COPROTO_MILLISECOND)
+#define LEAST_CLOSE_ALLOWANCE (50 * COPROTO_MILLISECOND)
+
+enum { MAX_MEGABYTES = 64, MAX_EVENTS = 500000, MAX_SYNC_DEADLINES = 16 };
+
+static void note_greeting(client *who, arrival *received) {
+    coproto_packet packet;
+    if (!arrival_parse(received, COPROTO_NO_PACKET, &packet)) {
+        return;
+    }
+    if (packet.type == COPROTO_WELCOME && !who->welcomed) {
+        who->welcomed = true;
+        who->id = packet.members.value[COPROTO_PLAYER_ID];
+    }
+    who->ready |= packet.type == COPROTO_SESSION_READY;
+    coproto_packet_free(&packet);
+}
+
+static void take_bytes(play *self, client *who, const char *bytes, size_t length) {
+    const char *line = NULL;
+    size_t line_length = 0;
+    coproto_frame frame;
+    while ((frame = coproto_framer_next(&who->framer, &bytes, &length, &line, &line_length)) !=
+           COPROTO_FRAME_MORE) {
+        memory_require(frame != COPROTO_FRAME_NO_MEMORY);
+        if (frame == COPROTO_FRAME_LINE && line_length > 0) {
+            arrival *received = inbox_add(&who->received, line, line_length, self->arrivals++);
+            if (!who->welcomed || !who->ready) {
+                note_greeting(who, received);
+            }
+        }
+    }
+}
+
+/* Returns false if the transcript has ended. */
+static bool record(play *self, event happened) {
+    transcript *kept = &self->outcome->record;
+    if (self->concluded || self->overflowed) {
+        return false;
+    }
+    happened.place = self->current != NULL ? self->current->line : 0;
+    transcript_add(kept, &happened);
+    judge_feed(self->judge, &happened);
+    self->last_event = happened.time;
+    self->recorded_bytes += happened.length;
+    self->overflowed = self->recorded_bytes > MAX_MEGABYTES << 20 || kept->events.count >= MAX_EVENTS;
+    return true;
+}
+
+void play_listen(void *user, const event *happened) {
+    play *self = user;
+    client *who = self->clients.items[happened->connection];
+    if (happened->kind == EVENT_RELAY_CLOSE) {
+        who->ended = true;
+        who->dropped = !who->left;
+    }
+    if (record(self, *happened) && happened->kind == EVENT_RECEIVE) {
+        take_bytes(self, who, happened->bytes, happened->length);
+    }
+}
+
+static bool can_go_on(const play *self) {
+    return !self->outcome->interrupted && !self->overflowed && !judge_has_failed(self->judge);
+}
+
+bool play_wait_once(play *self, coproto_time until) {
+    if (!can_go_on(self)) {
+        return false;
+    }
+    coproto_time slice_end = link_now(self->link) + WAIT_SLICE;
+    if (!link_wait(self->link, until < slice_end ? until : slice_end)) {
+        self->outcome->interrupted = true;
+    } else if (!self->overflowed) {
+        judge_advance(self->judge, link_now(self->link));
+    }
+    return can_go_on(self);
+}
+
+bool play_wait_until(play *self, coproto_time until) {
+    do {
+        if (!play_wait_once(self, until)) {
+            return false;
+        }
+    } while (link_now(self->link) < until);
+    return true;
+}
+
+static bool is_owed(play *self, coproto_time give_up) {
+    coproto_time due = judge_owed_until(self->judge);
+    coproto_time now = link_now(self->link);
+    return due != 0 && due >= now && now < give_up;
+}
+
+bool play_sync(play *self) {
+    coproto_time give_up = link_now(self->link) + MAX_SYNC_DEADLINES * self->settings->judging.deadline;
+    do {
+        while (is_owed(self, give_up)) {
+            if (!play_wait_once(self, judge_owed_until(self->judge) + 1)) {
+                return false;
+            }
+        }
+        if (!play_wait_until(self, link_now(self->link) + self->settings->settle)) {
+            return false;
+        }
+    } while (is_owed(self, give_up));
+    record(self, (event){.kind = EVENT_SETTLED, .time = link_now(self->link)});
+    self->unsettled = false;
+    return can_go_on(self);
+}
+
+static void copy_verdict(const judge_verdict *verdict, drive_outcome *outcome) {
+    for (size_t i = 0; i < verdict->findings.count; i++) {
+        LIST_ADD(outcome->findings, finding_copy(&verdict->findings.items[i]));
+    }
+    for (size_t i = 0; i < verdict->delays.count; i++) {
+        LIST_ADD(outcome->delays, verdict->delays.items[i]);
+    }
+    outcome->exercised = verdict->exercised;
+    outcome->choices = verdict->choices;
+}
+
+void play_conclude(play *self) {
+    if (self->concluded) {
+        return;
+    }
+    play_sync(self);
+    bool cut_short = self->overflowed || self->outcome->interrupted;
+    judge_finish(self->judge, cut_short ? self->last_event : link_now(self->link));
+    self->concluded = true;
+    copy_verdict(judge_result(self->judge), self->outcome);
+    if (self->overflowed && self->outcome->findings.count == 0) {
+        self->outcome->skipped = string_printf(
+            "the traffic passed %d MB or %d events, the most that is judged", MAX_MEGABYTES, MAX_EVENTS);
+    }
+}
+
+coproto_time play_close_allowance(const play *self) {
+    coproto_time allowance = 4 * self->settings->settle;
+    return allowance > LEAST_CLOSE_ALLOWANCE ? allowance : LEAST_CLOSE_ALLOWANCE;
+}

@@ -1,0 +1,142 @@
+/* The state of a scenario being played, shared by the driver's files. */
+#ifndef DRIVER_PLAY_H
+#define DRIVER_PLAY_H
+
+#include "driver/driver.h"
+#include "driver/inbox.h"
+#include "driver/pacing.h"
+#include "script/expression.h"
+#include "script/steps.h"
+
+#include <coproto/framer.h>
+
+enum { PLAY_MAX_CLIENTS = 1000, PLAY_FIRST_UNIQUE = 1000, PLAY_LAST_UNIQUE = 99999 };
+
+typedef struct {
+    uint32_t connection;
+    const char *name;
+    double id; /* 0 until `welcome` gives it */
+    bool welcomed, ready, stalled;
+    bool left;           /* the script closed it */
+    bool ended;          /* nothing more can come: the relay closed it, or the script reset it */
+    bool dropped;        /* the relay closed it first */
+    bool close_expected; /* a `closed` step has accounted for that */
+    size_t named_in;     /* the last step, counted as played, that used its id */
+    coproto_framer framer;
+    inbox received;
+    line_pacer pacer;
+    text unfinished; /* what it has sent since its last LF */
+} client;
+
+typedef LIST(client *) client_list;
+
+/* The start of the last step or block that did something. */
+typedef struct {
+    coproto_time time;
+    uint64_t serial; /* of the next arrival */
+    size_t findings;
+    unsigned line;
+} action_mark;
+
+/* What the blocks around a step change about it. */
+typedef struct {
+    size_t round; /* $i */
+    bool racing;  /* steps are not waited for */
+    bool unpaced;
+    bool drops_sends; /* of closed clients, silently */
+} block_mode;
+
+typedef struct {
+    const scenario *played;
+    const drive_settings *settings;
+    relay_link *link;
+    drive_outcome *outcome;
+    judge *judge;
+
+    client_list clients; /* by connection */
+    client **slots;      /* NULL where a name has no connection yet */
+    uint32_t *addresses; /* by `from` label */
+
+    const step *current;
+    coproto_time step_began;
+    bool has_waited; /* in this step */
+    block_mode mode;
+    action_mark action;
+    value_scope scope;
+    text cause;
+    bool may_draw_unique; /* the next $n is a new one */
+    uint32_t unique;      /* the last $n */
+    client *last_sender;
+    text last_line;
+
+    uint64_t arrivals;
+    size_t recorded_bytes;
+    coproto_time last_event;
+    bool unsettled;  /* something was done since the last settle time */
+    bool overflowed; /* the transcript is full */
+    bool concluded;  /* the verdict is in, and the judge hears no more */
+} play;
+
+/* The play_ functions that return bool return false when the scenario cannot go on. */
+
+/* walking.c */
+bool play_steps(play *self, const step *steps, size_t count);
+
+/* listening.c */
+void play_listen(void *user, const event *happened);
+/* Waits for one delivery or a short while, and no longer than `until`. */
+bool play_wait_once(play *self, coproto_time until);
+bool play_wait_until(play *self, coproto_time until);
+/* Waits for all that the relay owes, and then for its settle time. */
+bool play_sync(play *self);
+/* Syncs, and takes the judge's verdict. Only the first call does anything. */
+void play_conclude(play *self);
+/* How long to wait for the relay to answer a FIN with its own. */
+coproto_time play_close_allowance(const play *self);
+
+/* clients.c */
+/* Adds the client that the link's next connection will be. */
+client *play_add_client(play *self, size_t slot);
+void client_free(client *freed);
+/* False for an empty list. */
+bool clients_have_ended(const client_list *who);
+bool play_find_clients(play *self, const range_list *ranges, client_list *found);
+/* The lookup of `scope`. */
+bool play_lookup(void *user, span name, double *value, text *cause);
+bool play_sort(play *self, client_list *who);
+bool play_straddle(play *self, client_list *who);
+
+/* connecting.c */
+bool play_open(play *self);
+bool play_leave(play *self, client *who);
+bool play_set_reading(play *self, client *who);
+
+/* sending.c */
+bool play_send(play *self, client *who);
+bool play_send_hello(play *self, client *who);
+
+/* expecting.c */
+bool play_expect(play *self, client *who);
+bool play_forbid(play *self, client *who);
+bool play_expect_closed(play *self, client *who);
+bool play_expect_alive(play *self, client *who);
+
+/* endings.c: each ends the scenario. */
+PRINTF_LIKE(2, 3) bool play_skip(play *self, const char *format, ...);
+/* Skips for the reason in `cause`. */
+bool play_skip_for_cause(play *self);
+
+/* An expectation that was not met. The strings are printable. */
+typedef struct {
+    const client *who;
+    coproto_rule usual_rule; /* if neither the step nor the scenario names one */
+    bool is_missing;         /* something did not come, as opposed to something forbidden that did */
+    coproto_type type;       /* of the packet that did not come, or COPROTO_NO_PACKET */
+    const char *problem;     /* follows the client's name; NULL if an opening step missed its greeting */
+    const char *expected, *actual;
+} shortfall;
+
+/* Decides whose fault it was: a finding of the judge's, one of the script's own, or nobody's. */
+bool play_fall_short(play *self, const shortfall *unmet);
+
+#endif

@@ -1,0 +1,190 @@
+/* Walks a scenario's steps and blocks, and decides where to sync. */
+#include "driver/play.h"
+
+#include <stdlib.h>
+
+static bool is_block(step_kind kind) {
+    return kind == STEP_TOGETHER || kind == STEP_REPEAT;
+}
+
+static bool settle_if_needed(play *self) {
+    return !self->unsettled || self->mode.racing || play_sync(self);
+}
+
+static bool for_each_client(play *self, bool (*act)(play *, client *)) {
+    client_list who = {0};
+    bool goes_on = play_find_clients(self, &self->current->who, &who);
+    for (size_t i = 0; goes_on && i < who.count; i++) {
+        goes_on = act(self, who.items[i]);
+    }
+    free(who.items);
+    return goes_on;
+}
+
+static bool for_all_clients(play *self, bool (*act)(play *, client_list *)) {
+    client_list who = {0};
+    bool goes_on = play_find_clients(self, &self->current->who, &who) && act(self, &who);
+    free(who.items);
+    return goes_on;
+}
+
+static bool await_beat(play *self, coproto_time moment, const client_list *until) {
+    while (link_now(self->link) < moment && !clients_have_ended(until)) {
+        if (!play_wait_once(self, moment)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool play_rounds(play *self, client_list *until) {
+    const step *block = self->current;
+    size_t count = 0;
+    coproto_time beat = 0;
+    if (!expression_count(&self->scope, span_of(block->count), EXPRESSION_MAX_COUNT, &count) ||
+        (block->duration != NULL && !expression_duration(&self->scope, span_of(block->duration), &beat))) {
+        return play_skip_for_cause(self);
+    }
+    self->mode.racing |= block->duration != NULL;
+    self->mode.unpaced |= block->duration != NULL;
+    self->mode.drops_sends |= self->mode.racing || until->count > 0;
+    coproto_time next = link_now(self->link);
+    for (size_t round = 1; round <= count && !clients_have_ended(until); round++) {
+        self->mode.round = round;
+        next += beat;
+        if (!play_steps(self, block + 1, block->block_length) ||
+            (round < count && !await_beat(self, next, until))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool play_block(play *self) {
+    const step *block = self->current;
+    block_mode outer = self->mode;
+    action_mark began = self->action;
+    bool goes_on = false;
+    if (block->kind == STEP_REPEAT) {
+        goes_on = for_all_clients(self, play_rounds);
+    } else {
+        self->mode.racing = self->mode.drops_sends = true;
+        goes_on = play_steps(self, block + 1, block->block_length);
+    }
+    self->mode = outer;
+    self->action = began;
+    return goes_on;
+}
+
+static bool play_wait(play *self) {
+    coproto_time duration = 0;
+    if (!expression_duration(&self->scope, span_of(self->current->duration), &duration)) {
+        return play_skip_for_cause(self);
+    }
+    self->has_waited = true;
+    return play_wait_until(self, self->step_began + duration);
+}
+
+static bool play_require(play *self) {
+    const step *required = self->current;
+    double left = 0;
+    double right = 0;
+    if (!expression_value(&self->scope, span_of(required->left), &left) ||
+        !expression_value(&self->scope, span_of(required->right), &right)) {
+        return play_skip_for_cause(self);
+    }
+    bool holds = false;
+    expression_compare(left, required->comparison, right, &holds);
+    return holds || play_skip(self, "it needs %s %s %s, and the values are %.15g and %.15g", required->left,
+                              required->comparison, required->right, left, right);
+}
+
+static bool play_shown(play *self) {
+    coproto_rule rule = self->current->rule;
+    return rule_set_has(&judge_result(self->judge)->exercised, rule) ||
+           play_skip(self, "what the relay did never put %s to the test", coproto_rule_id(rule));
+}
+
+static bool perform(play *self) {
+    switch (self->current->kind) {
+    case STEP_JOIN:
+    case STEP_OPEN:
+    case STEP_ATTEMPT:
+    case STEP_DIAL:
+        return play_open(self);
+    case STEP_CLOSE:
+    case STEP_RESET:
+        return for_each_client(self, play_leave);
+    case STEP_STALL:
+    case STEP_RESUME:
+        return for_each_client(self, play_set_reading);
+    case STEP_SEND:
+    case STEP_SEND_PART:
+    case STEP_SEND_IF_OPEN:
+    case STEP_DRIP:
+    case STEP_BURST:
+        return for_each_client(self, play_send);
+    case STEP_TOGETHER:
+    case STEP_REPEAT:
+        return play_block(self);
+    case STEP_WAIT:
+        return play_wait(self);
+    case STEP_SORT:
+        return for_all_clients(self, play_sort);
+    case STEP_STRADDLE:
+        return for_all_clients(self, play_straddle);
+    case STEP_EXPECT:
+        return for_each_client(self, play_expect);
+    case STEP_FORBID:
+        return settle_if_needed(self) && for_each_client(self, play_forbid);
+    case STEP_CLOSED:
+        return for_each_client(self, play_expect_closed);
+    case STEP_ALIVE:
+        return settle_if_needed(self) && for_each_client(self, play_expect_alive);
+    case STEP_REQUIRE:
+        return play_require(self);
+    case STEP_SHOWN:
+        return settle_if_needed(self) && play_shown(self);
+    }
+    return false;
+}
+
+static bool play_action(play *self) {
+    step_kind kind = self->current->kind;
+    self->action = (action_mark){.time = self->step_began,
+                                 .serial = self->arrivals,
+                                 .findings = judge_result(self->judge)->findings.count,
+                                 .line = self->current->line};
+    if (!perform(self)) {
+        return false;
+    }
+    self->unsettled |= !is_block(kind);
+    if (kind == STEP_OPEN || kind == STEP_ATTEMPT || kind == STEP_DIAL) {
+        return true;
+    }
+    return self->mode.racing ? play_wait_once(self, link_now(self->link)) : settle_if_needed(self);
+}
+
+static bool play_step(play *self, const step *next) {
+    self->current = next;
+    self->step_began = link_now(self->link);
+    if (++self->outcome->steps > STEPS_MAX_PLAYED) {
+        return play_skip(self, "it plays more than %d steps", STEPS_MAX_PLAYED);
+    }
+    if (next->kind < STEP_WAIT) {
+        return play_action(self);
+    }
+    self->has_waited = false;
+    bool goes_on = perform(self);
+    self->unsettled |= self->has_waited;
+    return goes_on && (!self->has_waited || settle_if_needed(self));
+}
+
+bool play_steps(play *self, const step *steps, size_t count) {
+    for (size_t i = 0; i < count; i += 1 + steps[i].block_length) {
+        if (!play_step(self, &steps[i]) || self->overflowed || judge_has_failed(self->judge)) {
+            return false;
+        }
+    }
+    return true;
+}
