@@ -23,7 +23,7 @@ client *play_add_client(play *self, size_t slot) {
     return made;
 }
 
-void client_free(client *freed) {
+void play_free_client(client *freed) {
     coproto_framer_free(&freed->framer);
     inbox_free(&freed->received);
     free(freed->pacer.writes.items);

@@ -92,7 +92,7 @@ static void play_init(play *self) {
 
 static void play_free(play *self) {
     for (size_t i = 0; i < self->clients.count; i++) {
-        client_free(self->clients.items[i]);
+        play_free_client(self->clients.items[i]);
     }
     free(self->clients.items);
     free(self->slots);

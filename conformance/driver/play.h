@@ -97,7 +97,7 @@ coproto_time play_close_allowance(const play *self);
 /* clients.c */
 /* Adds the client that the link's next connection will be. */
 client *play_add_client(play *self, size_t slot);
-void client_free(client *freed);
+void play_free_client(client *freed);
 /* False for an empty list. */
 bool clients_have_ended(const client_list *who);
 bool play_find_clients(play *self, const range_list *ranges, client_list *found);
