@@ -13,10 +13,10 @@
 
 typedef struct {
     coproto_limits limits;
-    coproto_time deadline; /* for a required packet; JUDGE_DEADLINE unless stretched */
-    double epoch;          /* the Unix time of the transcript's moment 0 */
-    bool fresh_relay;      /* it has no catch-up caches from before the transcript */
-    bool ignore_settled;   /* trust only evidence and the deadline, not EVENT_SETTLED */
+    coproto_time deadline;   /* for a required packet; JUDGE_DEADLINE unless stretched */
+    double epoch;            /* the Unix time of the transcript's moment 0 */
+    bool fresh_relay;        /* it has no catch-up caches from before the transcript */
+    bool ignore_settled;     /* trust only evidence and the deadline, not EVENT_SETTLED */
     const transcript *names; /* optional: names for the connections in messages */
 } judge_settings;
 

@@ -1,0 +1,123 @@
+#include "judge/combat.h"
+
+#include "judge/blame.h"
+#include "judge/interest.h"
+
+#include <math.h>
+
+/* O-15: a relay that compares sequences as serial numbers takes a jump this large either way. */
+#define HALF_RANGE 2147483648.0
+
+static double sequence_of(const action *hit) {
+    return hit->members.value[COPROTO_SEQUENCE];
+}
+
+bool combat_is_target(const action *hit, const client *each) {
+    return each->id == 0 || hit->members.value[COPROTO_TARGET_PLAYER_ID] == each->id;
+}
+
+static bool may_follow(double earlier_sequence, double later_sequence) {
+    return later_sequence > earlier_sequence || earlier_sequence - later_sequence >= HALF_RANGE;
+}
+
+/* Copies for different targets can arrive in any order, so the hit has to fit in on both sides. */
+static bool is_in_sequence(const delivery *route) {
+    const client *sender = route->sender;
+    const action *hit = route->sent;
+    if (sender->last_forwarded_hit == 0 || sender->unreadable_at != 0) {
+        return true;
+    }
+    if (sender->last_forwarded_hit < hit->sent) {
+        return may_follow(sender->last_forwarded_sequence, sequence_of(hit));
+    }
+    const stream *hits = &sender->streams[COPROTO_COMBAT_HIT];
+    for (size_t position = route->position + 1; position < stream_end(hits); position++) {
+        if (stream_at(hits, position)->witnessed) {
+            return may_follow(sequence_of(hit), sequence_of(stream_at(hits, position)));
+        }
+    }
+    return true;
+}
+
+breach combat_breach(judge *self, const delivery *route, span during) {
+    const action *hit = route->sent;
+    bool on_self = route->sender->id != 0 && combat_is_target(hit, route->sender);
+    if (on_self) {
+        return BREACH("got a hit that @ had aimed at itself", COPROTO_CMB_5);
+    }
+    if (!combat_is_target(hit, route->recipient) || route->recipient == route->sender) {
+        return BREACH("got a hit that @ had aimed at another", COPROTO_CMB_1, COPROTO_CMB_6);
+    }
+    if (route->recipient->activation.active.earliest > during.latest) {
+        return BREACH("got a hit that @ had sent before it was active", COPROTO_CMB_6);
+    }
+    if (!is_in_sequence(route)) {
+        return BREACH("got a hit of @ whose sequence is not above the last forwarded one", COPROTO_CMB_3);
+    }
+    relevance found = interest_of_sender(self, route->sender, hit, route->recipient, during, MAYBE);
+    if (found.relevant == NO) {
+        return BREACH("got a hit of @, which it is not relevant to", COPROTO_CMB_7, COPROTO_INT_5);
+    }
+    if (found.reason == COPROTO_O_15) {
+        note_choice(self, CHOICE_FORWARDS_UNSCOPED_HIT);
+    }
+    return NO_BREACH;
+}
+
+static void add_to_history(sequence_history *history, const action *hit) {
+    bool malformed = hit->members.fate >= COPROTO_SHOULD_REJECT && !hit->witnessed;
+    /* There is no telling what a relay made of a sequence that is no plain number. */
+    bool garbled = (hit->members.given & ~hit->members.readable & COPROTO_BIT(COPROTO_SEQUENCE)) != 0;
+    double *highest = malformed ? &history->malformed : &history->used;
+    *highest = fmax(*highest, garbled ? HUGE_VAL : ceil(sequence_of(hit)));
+    if (hit->witnessed) {
+        history->forwarded = sequence_of(hit);
+    }
+}
+
+static sequence_history history_before(const client *sender, size_t position) {
+    const stream *hits = &sender->streams[COPROTO_COMBAT_HIT];
+    sequence_history history = sender->retired_hits;
+    for (size_t earlier_one = hits->unjudged; earlier_one < position; earlier_one++) {
+        add_to_history(&history, stream_at(hits, earlier_one));
+    }
+    return history;
+}
+
+breach combat_debt(judge *self, const delivery *route, span during) {
+    const action *hit = route->sent;
+    const client *sender = route->sender;
+    if (route->recipient->id == 0 || !combat_is_target(hit, route->recipient) || sender->unreadable_at != 0 ||
+        sender->streams[COPROTO_COMBAT_HIT].lost) {
+        return NO_BREACH;
+    }
+    sequence_history history = history_before(sender, route->position);
+    double sequence = sequence_of(hit);
+    note_exercised(self, rule_if(sequence <= history.forwarded, COPROTO_CMB_3));
+    if (sequence <= history.used || sequence - history.forwarded >= HALF_RANGE) {
+        return NO_BREACH;
+    }
+    relevance found = interest_of_sender(self, sender, hit, route->recipient, during, MAYBE);
+    note_exercised(self, rule_if(found.relevant == NO, COPROTO_CMB_7));
+    if (found.relevant != YES) {
+        return NO_BREACH;
+    }
+    if (sequence <= history.malformed) {
+        return BREACH("did not get a hit of @ whose sequence only a malformed hit had used", COPROTO_CMB_8);
+    }
+    bool skips = sequence != history.forwarded + 1 || history.forwarded == 0;
+    return BREACH("did not get a valid hit of @", rule_if(found.reason != COPROTO_INT_1, COPROTO_CMB_7),
+                  rule_if(skips && self->had_hit, COPROTO_CMB_4), COPROTO_CMB_1, COPROTO_CMB_4, COPROTO_CMB_3,
+                  COPROTO_CMB_7, found.reason, COPROTO_INT_5);
+}
+
+void combat_note_forwarded(client *sender, const action *hit) {
+    if (hit->sent > sender->last_forwarded_hit) {
+        sender->last_forwarded_hit = hit->sent;
+        sender->last_forwarded_sequence = sequence_of(hit);
+    }
+}
+
+void combat_retire(client *sender, const action *hit) {
+    add_to_history(&sender->retired_hits, hit);
+}

@@ -1,0 +1,270 @@
+#include "judge/control.h"
+
+#include "judge/attempts.h"
+#include "judge/clients.h"
+#include "judge/content.h"
+#include "judge/leaving.h"
+#include "judge/session.h"
+#include "judge/suspicion.h"
+
+#include <cjson/cJSON.h>
+
+static uint32_t id_in(const coproto_packet *packet, coproto_member member) {
+    const coproto_record *members = &packet->members;
+    bool usable = coproto_record_has(members, member) && (members->flawed & COPROTO_BIT(member)) == 0;
+    double value = members->value[member];
+    return usable && value >= 1 && value <= UINT32_MAX ? (uint32_t)value : 0;
+}
+
+/* The latest connection to have had the id, or NULL. */
+static client *holder_of(const judge *self, uint32_t id) {
+    for (size_t i = self->clients.count; i-- > 0;) {
+        if (self->clients.items[i]->id == id) {
+            return self->clients.items[i];
+        }
+    }
+    return NULL;
+}
+
+/* A wrong packet of a type that a client has just sent is most likely that client's. */
+static breach or_spoofed(const judge *self, const coproto_packet *packet, breach broken) {
+    if (self->spoofed_until[packet->type] > self->now) {
+        broken.rule = COPROTO_SES_7;
+    }
+    return broken;
+}
+
+/* How long ago the relay can have made a packet that it sent unasked. */
+static coproto_time made_since(const judge *self, const client *recipient) {
+    return later(recipient->opened, later(self->settled, self->now - self->settings.deadline));
+}
+
+static breach wrong_host(judge *self, const coproto_packet *packet, const client *named) {
+    client *host = NULL;
+    bool handed_over = false;
+    FOR_EACH_CLIENT(self, each) {
+        if (session_may_be_host(self, each, self->now, self->now) && each->leave.earliest == NEVER) {
+            host = each;
+            handed_over = each->hosting.from > each->activation.active.latest;
+        }
+    }
+    if (named != NULL && named->closed == NEVER && named->activation.active.earliest > self->now) {
+        return BREACH("was told that @ is host, which is only pending",
+                      rule_if(named->sent_invalid_gameplay, COPROTO_SES_4), COPROTO_HST_2, COPROTO_HST_3,
+                      COPROTO_HST_1, rule_if(handed_over, COPROTO_HST_4), COPROTO_HST_6, named->last_fault);
+    }
+    bool announced = host != NULL && host->hosting.named != NEVER;
+    bool present = named != NULL && named->closed == NEVER;
+    coproto_rule election = handed_over ? COPROTO_HST_4 : COPROTO_HST_1;
+    if (!handed_over && (self->had_host || (!present && !self->settings.fresh_relay))) {
+        election = COPROTO_HST_6;
+    }
+    return BREACH(present ? "was told that @ is host, which it is not"
+                          : "was told that @ is host, which has left",
+                  rule_if(announced && present && packet->type == COPROTO_WORLD_STATE_HOST, COPROTO_HST_5),
+                  rule_if(host != NULL && !announced, election), COPROTO_HST_3,
+                  rule_if(announced && present, COPROTO_HST_5), election,
+                  rule_if(!handed_over, COPROTO_HST_6), rule_if(!handed_over, COPROTO_HST_1));
+}
+
+static void check_host(judge *self, client *recipient, const coproto_packet *packet, coproto_time from) {
+    uint32_t id = id_in(packet, COPROTO_HOST_PLAYER_ID);
+    if (id == 0) {
+        return;
+    }
+    note_exercised(self, COPROTO_HST_3);
+    suspicion doubt = {
+        .unless = UNLESS_HOST, .recipient = recipient, .id = id, .from = from, .to = self->now};
+    if (suspicion_test(self, &doubt)) {
+        return;
+    }
+    client *named = holder_of(self, id);
+    text expected = {0};
+    FOR_EACH_CLIENT(self, each) {
+        if (session_may_be_host(self, each, from, self->now)) {
+            text_printf(&expected, "%s%s", expected.length == 0 ? "as host, " : " or ",
+                        client_label(self, each));
+        }
+    }
+    suspicion_raise(self, doubt, or_spoofed(self, packet, wrong_host(self, packet, named)),
+                    &(occasion){.at = recipient,
+                                .about = named,
+                                .expected = expected.length > 0 ? expected.bytes : "no host"});
+    text_free(&expected);
+}
+
+static void take_id(judge *self, client *recipient, uint32_t id) {
+    client *holder = holder_of(self, id);
+    if (holder != NULL) {
+        note_choice(self, CHOICE_REUSES_IDS);
+    } else if (id < self->last_id) {
+        note_choice(self, CHOICE_NUMBERS_UNORDERED);
+    }
+    recipient->id = self->last_id = id;
+    self->session_changed = true;
+    suspicion doubt = {.unless = UNLESS_ID_FREE, .recipient = recipient, .id = id, .to = self->now};
+    if (id != 0 && !suspicion_test(self, &doubt)) {
+        suspicion_raise(self, doubt, BREACH("was given the id of @, which is still open", COPROTO_SES_1),
+                        &(occasion){.at = recipient, .about = holder, .expected = "an id of its own"});
+    }
+}
+
+static void on_welcome(judge *self, client *recipient, const coproto_packet *packet) {
+    uint32_t id = id_in(packet, COPROTO_PLAYER_ID);
+    if (recipient->id != 0) {
+        if (id != recipient->id) {
+            blame(self,
+                  or_spoofed(self, packet, BREACH("was welcomed again, with another id", COPROTO_SES_1)),
+                  &(occasion){.at = recipient});
+        }
+        return;
+    }
+    recipient->greeted = true;
+    take_id(self, recipient, id);
+    attempt_welcomed(self, recipient);
+    check_host(self, recipient, packet, recipient->opened);
+    if (id_in(packet, COPROTO_HOST_PLAYER_ID) != 0) {
+        note_exercised(self, COPROTO_HST_8);
+        return;
+    }
+    suspicion doubt = {
+        .unless = UNLESS_NO_HOST, .recipient = recipient, .from = recipient->opened, .to = self->now};
+    if (suspicion_test(self, &doubt)) {
+        bool given = cJSON_GetObjectItemCaseSensitive(packet->json,
+                                                      coproto_member_name(COPROTO_HOST_PLAYER_ID)) != NULL;
+        if (session_count_active(self, self->now) == 0) {
+            note_choice(self, given ? CHOICE_EMPTY_HOST : CHOICE_OMITS_HOST);
+        }
+    } else if (self->reported[COPROTO_HST_8] == 0) {
+        suspicion_raise(self, doubt,
+                        BREACH("got a welcome that names no host, though there is one", COPROTO_HST_8),
+                        &(occasion){.at = recipient, .expected = "a worldStateHostPlayerId"});
+    }
+}
+
+static void on_session_ready(judge *self, client *recipient, const coproto_packet *packet) {
+    activation *state = &recipient->activation;
+    uint32_t id = id_in(packet, COPROTO_PLAYER_ID);
+    note_exercised(self, COPROTO_SES_2);
+    if (state->tries == 0) {
+        blame(self,
+              or_spoofed(self, packet,
+                         BREACH("got sessionReady, though nothing that it sent may activate it",
+                                rule_if(recipient->sent_invalid_gameplay, COPROTO_SES_4),
+                                recipient->last_fault, COPROTO_SES_2)),
+              &(occasion){.at = recipient});
+        return;
+    }
+    if (id != 0 && recipient->id != 0 && id != recipient->id) {
+        blame(self,
+              or_spoofed(self, packet,
+                         BREACH("got sessionReady with another id than welcome's", COPROTO_SES_2)),
+              &(occasion){.at = recipient, .expected = "its own playerId"});
+    }
+    if (state->answered && recipient->repeated_hello) {
+        note_choice(self, CHOICE_READY_AGAIN);
+    } else if (!state->said_hello && recipient->streams[OTHER_STREAM].kept.count == 0) {
+        bool moved = recipient->streams[COPROTO_TRANSFORM].kept.count > 0;
+        note_choice(self, moved ? CHOICE_READY_FOR_LEGACY : CHOICE_ANY_GAMEPLAY_ACTIVATES);
+    }
+    state->answered = true;
+    suspicion_note_active(self, recipient, COPROTO_SES_2);
+    suspicions_review(self);
+    check_host(self, recipient, packet, later(state->first_try, self->now - self->settings.deadline));
+}
+
+static void on_world_state_host(judge *self, client *recipient, const coproto_packet *packet) {
+    uint32_t id = id_in(packet, COPROTO_HOST_PLAYER_ID);
+    if (recipient->activation.tries == 0) {
+        note_choice(self, CHOICE_HOST_TO_PENDING);
+    } else if (id == recipient->hosting.announced_id) {
+        note_choice(self, CHOICE_REPEATS_HOST);
+    }
+    recipient->hosting.announced_at = self->now;
+    recipient->hosting.announced_id = id;
+    check_host(self, recipient, packet, made_since(self, recipient));
+}
+
+static void on_disconnect(judge *self, client *recipient, const coproto_packet *packet) {
+    uint32_t id = id_in(packet, COPROTO_PLAYER_ID);
+    note_exercised(self, COPROTO_SES_11);
+    suspicion doubt = {.unless = UNLESS_LEFT,
+                       .recipient = recipient,
+                       .id = id,
+                       .from = made_since(self, recipient),
+                       .to = self->now};
+    if (id == 0 || suspicion_test(self, &doubt)) {
+        return;
+    }
+    client *named = holder_of(self, id);
+    bool was_pending = named != NULL && named->activation.tries == 0;
+    breach broken = BREACH(was_pending ? "was told of the leave of @, which was never active"
+                                       : "was told of the leave of @, which has not left",
+                           COPROTO_SES_11);
+    /* A pending client's own disconnect is no spoof that could have been forwarded. */
+    bool own_leave = was_pending && named->asked_to_leave;
+    suspicion_raise(self, doubt, own_leave ? broken : or_spoofed(self, packet, broken),
+                    &(occasion){.at = recipient, .about = named});
+}
+
+static void on_session_ended(judge *self, client *recipient) {
+    if (self->spoofed_until[COPROTO_SESSION_ENDED] <= self->now || leaving_is_excused(self, recipient)) {
+        leaving_announced(self, recipient);
+    } else if (recipient->closed == NEVER) {
+        suspicion_raise(self, (suspicion){.unless = UNLESS_CLOSED, .recipient = recipient},
+                        BREACH("got a sessionEnded that another client had sent", COPROTO_SES_7),
+                        &(occasion){.at = recipient});
+    }
+}
+
+/* A relay may send any other type of its own (O-18); passing on a client's is another matter. */
+static void on_other_type(judge *self, client *recipient, const coproto_packet *packet) {
+    uint64_t type_hash = content_type_hash(packet);
+    FOR_EACH_CLIENT(self, sender) {
+        const stream *lines = &sender->streams[OTHER_STREAM];
+        for (size_t i = lines->kept.count; sender != recipient && i-- > 0;) {
+            const action *sent = lines->kept.items[i];
+            if (sent->flushed < self->now) {
+                break;
+            }
+            /* The relay's own heartbeat would not name the client. */
+            bool is_its =
+                packet->type == COPROTO_UNKNOWN_TYPE
+                    ? sent->type_hash == type_hash
+                    : packet->type == COPROTO_KEEP_ALIVE && sent->type == COPROTO_KEEP_ALIVE &&
+                          cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(packet->json, "playerId")) ==
+                              sender->id;
+            if (is_its) {
+                blame(self,
+                      BREACH("got a packet of @ that is not for forwarding",
+                             packet->type == COPROTO_KEEP_ALIVE ? COPROTO_LIM_11 : COPROTO_FRM_13),
+                      &(occasion){.at = recipient, .about = sender, .cause = sent});
+                return;
+            }
+        }
+    }
+    note_choice(self, CHOICE_OTHER_TYPES);
+}
+
+void control_received(judge *self, client *recipient, const coproto_packet *packet) {
+    switch (packet->type) {
+    case COPROTO_WELCOME:
+        on_welcome(self, recipient, packet);
+        break;
+    case COPROTO_SESSION_READY:
+        on_session_ready(self, recipient, packet);
+        break;
+    case COPROTO_WORLD_STATE_HOST:
+        on_world_state_host(self, recipient, packet);
+        break;
+    case COPROTO_DISCONNECT:
+        on_disconnect(self, recipient, packet);
+        break;
+    case COPROTO_SESSION_ENDED:
+        on_session_ended(self, recipient);
+        break;
+    default:
+        on_other_type(self, recipient, packet);
+        break;
+    }
+}

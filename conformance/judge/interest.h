@@ -1,0 +1,33 @@
+/* Relevance (INT-1 to INT-4), over every scope that a client may have had in a span of time. */
+#ifndef JUDGE_INTEREST_H
+#define JUDGE_INTEREST_H
+
+#include "judge/model.h"
+
+typedef struct {
+    enum { SCOPE_NONE, SCOPE_KNOWN, SCOPE_UNKNOWN } kind;
+    double cell, worldspace, x, y;
+    bool has_worldspace; /* zero too (O-17) */
+    bool vague;          /* a relay may take it as too little scope (O-20) */
+} scope;
+
+typedef struct {
+    certainty relevant;
+    coproto_rule reason; /* the rule that decides it, for the last scope looked at */
+} relevance;
+
+/* The scope of a transform or of an NPC entry. `sender` is NULL for an entry. */
+scope interest_scope_of(const client *sender, const coproto_record *members);
+/* Whether the transform may give its sender another scope than it had. */
+bool interest_may_move(judge *self, const client *sender, const coproto_record *members);
+
+relevance interest_of_scope(judge *self, const scope *subject, const client *viewer, span during);
+/* With the sender's scope as of its line `sent`. `unscoped` is the answer while it has none. */
+relevance interest_of_sender(judge *self, const client *sender, const action *sent, const client *viewer,
+                             span during, certainty unscoped);
+/* Whether another scope of the viewer's, earlier or rejected, or the sender's previous one, would give
+ * `outcome`: the mark of a relay that keeps scopes wrongly (INT-5). */
+bool interest_stale_scope_explains(const client *sender, const action *sent, const client *viewer,
+                                   certainty outcome);
+
+#endif

@@ -1,0 +1,152 @@
+#include "judge/judge.h"
+
+#include "judge/attempts.h"
+#include "judge/clients.h"
+#include "judge/debts.h"
+#include "judge/leaving.h"
+#include "judge/received.h"
+#include "judge/sent.h"
+#include "judge/session.h"
+#include "judge/suspicion.h"
+
+#include <stdlib.h>
+
+#define SWEEP_INTERVAL (100 * COPROTO_MILLISECOND)
+
+judge *judge_new(const judge_settings *settings) {
+    judge *self = memory_new(sizeof *self);
+    self->settings = *settings;
+    self->capacity_seen = 1;
+    if (!settings->fresh_relay) {
+        self->unknown_cache_until[COPROTO_WORLD_STATE] = self->unknown_cache_until[COPROTO_NPC_STATE] = NEVER;
+    }
+    return self;
+}
+
+void judge_free(judge *self) {
+    FOR_EACH_CLIENT(self, each) {
+        client_free(each);
+    }
+    for (size_t i = 0; i < self->suspicions.count; i++) {
+        finding_free(&self->suspicions.items[i].found);
+    }
+    finding_list_free(&self->verdict.findings);
+    free(self->verdict.delays.items);
+    free(self->clients.items);
+    free(self->slot_taken.items);
+    free(self->attempts.items);
+    free(self->suspicions.items);
+    free(self);
+}
+
+void judge_keep_delays(judge *self) {
+    self->keep_delays = true;
+}
+
+static void sweep(judge *self, bool end) {
+    suspicions_expire(self);
+    FOR_EACH_CLIENT(self, each) {
+        debts_collect(self, each, end);
+        leaving_check_timeouts(self, each);
+    }
+    if (self->now >= self->next_sweep) {
+        self->next_sweep = self->now + SWEEP_INTERVAL;
+        clients_forget_old(self);
+    }
+}
+
+static void settle(judge *self) {
+    /* A relay that breaks FRM-15 may be stuck on a client that is not reading. */
+    if (self->settings.ignore_settled || self->stall_until > self->now) {
+        return;
+    }
+    self->settled = self->now;
+    FOR_EACH_CLIENT(self, each) {
+        client_settle(self, each);
+    }
+}
+
+static void set_reading(judge *self, client *reader, bool reading) {
+    if (reader->closed != NEVER || reading != (reader->deaf_until == NEVER)) {
+        return;
+    }
+    reader->has_stalled = true;
+    reader->deaf_until = self->stall_until = reading ? self->now + 2 * late_allowance(self) : NEVER;
+    note_exercised(self, COPROTO_FRM_15);
+}
+
+static void handle(judge *self, client *subject, const event *happened) {
+    switch (happened->kind) {
+    case EVENT_SEND:
+        if (subject->closed == NEVER) {
+            sent_bytes(self, subject, happened->bytes, happened->length);
+        }
+        break;
+    case EVENT_RECEIVE:
+        received_bytes(self, subject, happened->bytes, happened->length);
+        break;
+    case EVENT_CLIENT_CLOSE:
+        leaving_by_client(self, subject);
+        break;
+    case EVENT_RELAY_CLOSE:
+        leaving_by_relay(self, subject, happened->reset);
+        break;
+    default:
+        set_reading(self, subject, happened->kind == EVENT_RESUME);
+        break;
+    }
+}
+
+void judge_feed(judge *self, const event *happened) {
+    self->now = later(self->now + 1, happened->time);
+    self->place = happened->place;
+    if (happened->kind == EVENT_SETTLED) {
+        settle(self);
+    } else if (happened->kind == EVENT_OPEN) {
+        attempt_begin(self, client_add(self, happened));
+    } else {
+        client *subject = client_of(self, happened->connection);
+        if (subject != NULL) {
+            handle(self, subject, happened);
+        }
+    }
+    if (self->now >= self->next_sweep) {
+        sweep(self, false);
+    }
+}
+
+void judge_advance(judge *self, coproto_time now) {
+    self->now = later(self->now, now);
+    sweep(self, false);
+}
+
+coproto_time judge_owed_until(judge *self) {
+    coproto_time due = suspicions_expire(self);
+    FOR_EACH_CLIENT(self, each) {
+        due = later(due, debts_next_due(self, each));
+    }
+    return due;
+}
+
+void judge_finish(judge *self, coproto_time now) {
+    self->now = later(self->now, now);
+    sweep(self, true);
+}
+
+const judge_verdict *judge_result(const judge *self) {
+    return &self->verdict;
+}
+
+bool judge_has_failed(const judge *self) {
+    return self->failed;
+}
+
+int64_t judge_host(judge *self) {
+    FOR_EACH_CLIENT(self, each) {
+        if (session_surely_active(self, each, self->now, self->now) &&
+            session_must_be_host(self, each, self->now, self->now)) {
+            return each->connection;
+        }
+    }
+    return -1;
+}

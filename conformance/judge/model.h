@@ -1,0 +1,265 @@
+/* What the judge knows, shared by its parts.
+ *
+ * The judge never sees the moment at which the relay handles something, only a span that holds it: from
+ * the sending until evidence, a settle mark or the deadline shows it done. A packet is forbidden only if
+ * no moment of the spans allows it, and owed only if every moment asks for it. */
+#ifndef JUDGE_MODEL_H
+#define JUDGE_MODEL_H
+
+#include "judge/judge.h"
+#include "support/text.h"
+
+#include <coproto/framer.h>
+
+#define NEVER COPROTO_NEVER
+/* A timeout may come this much early. */
+#define EARLY_ALLOWANCE (500 * COPROTO_MILLISECOND)
+
+typedef enum { NO, MAYBE, YES } certainty;
+
+typedef struct {
+    coproto_time earliest, latest; /* NEVER: it has not happened; it need not have happened */
+} span;
+
+/* What sets a line apart from the plainest way of sending a packet. */
+enum {
+    TRAIT_CUT = 1, /* over several writes, sharing one, or ahead of welcome */
+    TRAIT_SPELLED = 2,
+    TRAIT_LONG = 4,
+    TRAIT_UNKNOWN_MEMBER = 8,
+    TRAIT_FAST = 16 /* its sender was near the packet rate */
+};
+
+/* A line that a client sent. */
+typedef struct {
+    coproto_type type;
+    coproto_record members; /* its fate allows for the rate, and for growth when forwarded */
+    coproto_record *npcs;
+    size_t npc_count;
+    uint64_t type_hash; /* of an unknown type's name */
+    unsigned traits;
+    coproto_time sent;
+    coproto_time done;    /* handled in full by then */
+    coproto_time flushed; /* by then, what it caused has been written too */
+    uint64_t place;
+    bool throttled;
+    bool may_activate;
+    bool invites_catch_up;
+    bool witnessed;
+    char *excerpt;
+    size_t excerpt_length;
+    size_t slots;
+    uint64_t paid[]; /* a bit for each recipient's slot: it got a packet that may be this one */
+} action;
+
+/* A client's lines of one type. Positions count from the connection's start. */
+typedef struct {
+    LIST(action *) kept;
+    size_t first;         /* the position of kept.items[0] */
+    size_t unestablished; /* from here on, `done` may still fall */
+    size_t unsettled;     /* from here on, `flushed` may still fall */
+    size_t unpaid;        /* before it, nothing is worth waiting for */
+    size_t unjudged;      /* from here on, not yet checked for missing copies */
+    bool lost;            /* a line that may still matter is no longer kept */
+} stream;
+
+enum { OTHER_STREAM = COPROTO_GAMEPLAY_TYPES, STREAM_COUNT };
+
+/* What one recipient has had from and about one other client. */
+typedef struct {
+    uint32_t owner;                      /* that client's connection + 1; slots are reused */
+    size_t next[COPROTO_GAMEPLAY_TYPES]; /* the position after the last one delivered */
+    bool told_of_leave;
+} pairing;
+
+typedef struct {
+    coproto_time first_try; /* its first line that may activate it */
+    coproto_rule doubt;     /* the SHOULD that asks a relay to ignore all of its tries, if one does */
+    unsigned tries;
+    bool tried_gameplay;
+    bool said_hello;
+    /* A line that activates it if a slot is free; `sent` is NEVER if there is none to judge. */
+    struct {
+        coproto_time sent, done;
+        uint64_t place;
+        unsigned traits;
+        bool needs_answer;
+    } demand;
+    coproto_time proven; /* active by then, whatever is learnt later */
+    coproto_time after;  /* its own lines sent after this find it active */
+    bool shown;          /* the relay has treated it as active */
+    bool answered;       /* it got sessionReady */
+    span active;         /* inferred */
+    bool has_room;       /* inferred: its demand surely found a slot */
+} activation;
+
+typedef struct {
+    coproto_time from;         /* inferred: the earliest that it can have become host */
+    coproto_time inherited;    /* what `from` owes to clients that are forgotten */
+    bool founding_ruled;       /* whether it was first to be active is part of `inherited` */
+    coproto_time named;        /* the relay has shown it as host by then */
+    bool told;                 /* it was itself told */
+    coproto_time announced_at; /* the last worldStateHost that it got */
+    uint32_t announced_id;
+} hosting;
+
+typedef struct {
+    LIST(coproto_time) recent;    /* a ring of the last `packet_rate` lines */
+    LIST(coproto_time) forwarded; /* when its forwarded packets were sent, in order */
+    uint64_t lines;
+    uint64_t excess; /* lines that may have been past the rate */
+    coproto_time first_excess;
+    bool flooded;               /* by more than the one burst that LIM-8 protects */
+    coproto_time backlog_until; /* when a relay that reads the excess later has caught up */
+    coproto_time throttled_until;
+    coproto_time second_began, flood_began, last_through;
+    uint64_t lines_this_second;
+    bool escalated;
+} traffic;
+
+typedef struct {
+    double used;      /* the highest sequence that a legal relay may have used up */
+    double malformed; /* the highest that only a relay that breaks CMB-8 has */
+    double forwarded; /* the last that was surely used */
+} sequence_history;
+
+/* Grounds for the relay to close a client. */
+typedef struct {
+    coproto_time since, until;
+    coproto_rule rule;
+} excuse;
+
+typedef struct {
+    uint32_t connection;
+    uint32_t slot;
+    uint32_t id; /* 0 until known */
+    char address[48];
+    char label[80];
+    coproto_time opened;
+    uint64_t opened_place;
+    coproto_framer outbound, inbound;
+    bool greeted; /* welcome came, or its absence has been judged */
+    stream streams[STREAM_COUNT];
+    LIST(pairing) pairings; /* by the other client's slot */
+    activation activation;
+    hosting hosting;
+    traffic traffic;
+
+    span leave;
+    coproto_time closed; /* when either side was seen to close */
+    uint64_t closed_place;
+    bool ended_by_relay, leave_judged, timeout_judged;
+    excuse rejected;   /* it sent something that a relay may reject */
+    excuse frowned_on; /* it sent something that only a SHOULD protects */
+    coproto_time last_byte, last_accepted, last_keep_alive, last_served, last_invitation;
+    coproto_rule last_fault; /* the rule that rejects its last faulty line */
+    bool sent_invalid_gameplay, repeated_hello, asked_to_leave;
+    coproto_time unreadable_at; /* its last line whose meaning depends on the parser, or 0 */
+    coproto_time deaf_until;    /* what it is sent until then may never be read */
+    bool has_stalled;
+
+    sequence_history retired_hits;
+    double last_forwarded_sequence;
+    coproto_time last_forwarded_hit;
+} client;
+
+typedef struct {
+    char address[48];
+    uint32_t connection;
+    coproto_time opened, answered;
+    bool past_limit;
+} attempt;
+
+typedef struct {
+    coproto_rule rule; /* NONE: all is well */
+    rule_set suspects;
+    const char *fault; /* follows the name of the client where it showed; @ stands for the other one */
+} breach;
+
+/* A finding that a close by the relay, made but not yet seen, would explain. */
+typedef enum {
+    UNLESS_HOST,
+    UNLESS_NO_HOST,
+    UNLESS_LEFT,
+    UNLESS_ID_FREE,
+    UNLESS_ROOM,
+    UNLESS_ANSWERED,
+    UNLESS_CLOSED
+} condition;
+
+typedef struct {
+    condition unless;
+    client *recipient;
+    uint32_t id;
+    coproto_time from, to, due;
+    finding found;
+} suspicion;
+
+struct judge {
+    judge_settings settings;
+    judge_verdict verdict;
+    unsigned reported[COPROTO_RULE_COUNT];
+    bool failed, keep_delays;
+
+    coproto_time now; /* rises with every event, so that it orders them too */
+    uint64_t place;
+    const char *line; /* the relay's line that is being judged */
+    size_t line_length;
+    coproto_time settled, next_sweep;
+
+    LIST(client *) clients; /* in the order of opening, until long gone */
+    LIST(bool) slot_taken;
+    LIST(attempt) attempts;
+    LIST(suspicion) suspicions;
+    bool session_changed;
+    uint32_t capacity_seen, last_id;
+    bool had_host, had_hit;
+    double supplied_time; /* the last serverTime that a client put in a packet, or 0 */
+    span lenient_series;  /* the last series of attempts that LIM-10 should have cut short */
+    /* Until when the relay may hold a worldState or npcState that the transcript does not show. */
+    coproto_time unknown_cache_until[COPROTO_GAMEPLAY_TYPES];
+    coproto_time spoofed_until[COPROTO_KNOWN_TYPES];
+    coproto_time junk_until, flood_until, stall_until;
+};
+
+#define FOR_EACH_CLIENT(self, each)                                                                          \
+    for (client *const *each##_at = (self)->clients.items, *each = NULL;                                     \
+         each##_at != (self)->clients.items + (self)->clients.count && ((each) = *each##_at) != NULL;        \
+         each##_at++)
+
+static inline coproto_time earlier(coproto_time a, coproto_time b) {
+    return a < b ? a : b;
+}
+
+static inline coproto_time later(coproto_time a, coproto_time b) {
+    return a > b ? a : b;
+}
+
+static inline bool is_gameplay(coproto_type type) {
+    return (int)type < COPROTO_GAMEPLAY_TYPES;
+}
+
+/* How late a timeout may come. A shortened deadline does not shorten it. */
+static inline coproto_time late_allowance(const judge *self) {
+    return later(self->settings.deadline, JUDGE_DEADLINE);
+}
+
+static inline size_t stream_end(const stream *lines) {
+    return lines->first + lines->kept.count;
+}
+
+static inline action *stream_at(const stream *lines, size_t position) {
+    return lines->kept.items[position - lines->first];
+}
+
+static inline void note_choice(judge *self, choice made) {
+    self->verdict.choices |= UINT64_C(1) << made;
+}
+
+static inline void note_exercised(judge *self, coproto_rule rule) {
+    if (rule != COPROTO_RULE_NONE) {
+        rule_set_add(&self->verdict.exercised, rule);
+    }
+}
+
+#endif

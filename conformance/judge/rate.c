@@ -1,0 +1,127 @@
+#include "judge/rate.h"
+
+#include "judge/blame.h"
+
+#include <string.h>
+
+/* Lines can bunch up on their way, so a relay may see in one second what was sent in this long. */
+#define CROWDED_SECOND (1150 * COPROTO_MILLISECOND)
+#define BURST_LENGTH (250 * COPROTO_MILLISECOND)
+#define RECOVERY (2 * COPROTO_SECOND)
+#define ESCALATION_DEADLINE (30 * COPROTO_SECOND)
+#define MUTE (2 * COPROTO_SECOND - EARLY_ALLOWANCE)
+
+enum { FLOOD_FACTOR = 3, REMEMBERED_SECONDS = 40 };
+
+/* When the line `back` lines before the new one was sent, or long ago. */
+static coproto_time sent_before(const traffic *state, uint32_t rate, uint32_t back) {
+    return back > 0 && state->lines >= back ? state->recent.items[(state->lines - back) % rate] : -NEVER;
+}
+
+static void follow_flood(const judge *self, traffic *state, uint32_t rate) {
+    coproto_time elapsed = self->now - state->second_began;
+    if (elapsed >= COPROTO_SECOND || state->lines == 0) {
+        double per_second = (double)state->lines_this_second * COPROTO_SECOND / (double)later(elapsed, 1);
+        if (per_second < 0.9 * FLOOD_FACTOR * rate) {
+            state->flood_began = state->last_through = self->now;
+            state->escalated = false;
+        }
+        state->second_began = self->now;
+        state->lines_this_second = 0;
+    }
+    state->lines_this_second++;
+}
+
+static void note_excess(judge *self, traffic *state, uint32_t rate) {
+    if (state->excess++ == 0) {
+        state->first_excess = self->now;
+    }
+    state->flooded |= state->excess > rate * 2 / 3 || self->now - state->first_excess > BURST_LENGTH;
+    /* A relay that reads the excess later may pause on top of that, as its escalation. */
+    state->backlog_until =
+        later(state->backlog_until, self->now + RECOVERY) + FLOOD_FACTOR * COPROTO_SECOND / rate;
+    state->throttled_until = state->flooded ? NEVER : self->now + RECOVERY;
+    self->flood_until = self->now + RECOVERY + self->settings.deadline;
+    note_exercised(self, COPROTO_LIM_5);
+}
+
+void rate_note_sent(judge *self, client *sender, action *sent) {
+    traffic *state = &sender->traffic;
+    uint32_t rate = self->settings.limits.packet_rate;
+    follow_flood(self, state, rate);
+    if (self->now - sent_before(state, rate, rate / 2) < COPROTO_SECOND) {
+        sent->traits |= TRAIT_FAST;
+        note_exercised(self, COPROTO_LIM_4);
+    }
+    /* LIM-8 serves a client again after two quiet seconds, so a line before that prolongs the excess. */
+    sent->throttled =
+        self->now - sent_before(state, rate, rate) < CROWDED_SECOND || self->now < state->throttled_until;
+    if (sent->throttled) {
+        note_excess(self, state, rate);
+    } else if (state->excess > 0) {
+        note_exercised(self, COPROTO_LIM_8);
+    }
+    sent->done = sent->flushed =
+        (sent->throttled ? state->backlog_until : self->now) + self->settings.deadline;
+    if (state->recent.count < rate) {
+        LIST_ADD(state->recent, self->now);
+    } else {
+        state->recent.items[state->lines % rate] = self->now;
+    }
+    state->lines++;
+}
+
+static void remember_forwarded(traffic *state, uint32_t rate, coproto_time sent) {
+    size_t limit = (size_t)rate * REMEMBERED_SECONDS;
+    if (state->forwarded.count == 2 * limit) {
+        memmove(state->forwarded.items, state->forwarded.items + limit, limit * sizeof(coproto_time));
+        state->forwarded.count = limit;
+    }
+    LIST_ADD(state->forwarded, sent);
+    coproto_time *times = state->forwarded.items;
+    for (size_t i = state->forwarded.count - 1; i > 0 && times[i - 1] > sent; i--) {
+        times[i] = times[i - 1];
+        times[i - 1] = sent;
+    }
+}
+
+static void check_ceiling(judge *self, client *sender, uint32_t rate) {
+    const traffic *state = &sender->traffic;
+    for (size_t seconds = 1; rate * (seconds + 1) < state->forwarded.count; seconds++) {
+        size_t allowed = rate * (seconds + 1);
+        coproto_time first_sent = state->forwarded.items[state->forwarded.count - 1 - allowed];
+        if (self->now - first_sent <= (coproto_time)seconds * COPROTO_SECOND) {
+            text expected = {0};
+            text_printf(&expected, "at most %zu of its packets within %zu s", allowed, seconds);
+            blame(self, BREACH("had more packets forwarded than the rate allows", COPROTO_LIM_5),
+                  &(occasion){.at = sender, .expected = expected.bytes});
+            text_free(&expected);
+            return;
+        }
+    }
+}
+
+static void check_escalation(judge *self, client *sender) {
+    traffic *state = &sender->traffic;
+    state->escalated |= self->now - state->last_through >= MUTE;
+    state->last_through = self->now;
+    bool still_flooding = self->now - state->second_began < COPROTO_SECOND;
+    if (still_flooding && !state->escalated &&
+        self->now - state->flood_began > ESCALATION_DEADLINE + late_allowance(self)) {
+        state->escalated = true;
+        blame(self, BREACH("has flooded for 30 s, and its packets still get through", COPROTO_LIM_7),
+              &(occasion){.at = sender, .expected = "a close, or 2 s in which nothing of it is forwarded"});
+    }
+}
+
+void rate_note_forwarded(judge *self, client *sender, const action *sent) {
+    uint32_t rate = self->settings.limits.packet_rate;
+    remember_forwarded(&sender->traffic, rate, sent->sent);
+    if (sent->throttled) {
+        check_ceiling(self, sender, rate);
+        check_escalation(self, sender);
+        if (self->now - sent->sent > EARLY_ALLOWANCE) {
+            note_choice(self, CHOICE_DEFERS_EXCESS);
+        }
+    }
+}

@@ -1,0 +1,12 @@
+/* The packet rate: LIM-4 to LIM-8. */
+#ifndef JUDGE_RATE_H
+#define JUDGE_RATE_H
+
+#include "judge/model.h"
+
+/* Decides whether the new line may be past the rate, and so by when it is handled. */
+void rate_note_sent(judge *self, client *sender, action *sent);
+/* The first copy of a line has arrived. */
+void rate_note_forwarded(judge *self, client *sender, const action *sent);
+
+#endif

@@ -1,0 +1,149 @@
+#include "judge/received.h"
+
+#include "judge/attempts.h"
+#include "judge/blame.h"
+#include "judge/control.h"
+#include "judge/forwarded.h"
+
+#include <math.h>
+
+/* Unix seconds from 2001 to 2286; milliseconds and uptimes fall outside. */
+#define EARLIEST_UNIX_TIME 1e9
+#define LATEST_UNIX_TIME 1e10
+
+static void report_issues(judge *self, client *recipient, const coproto_packet *packet,
+                          const action *source) {
+    /* The flaws of a packet that should never have been forwarded are one finding with that. */
+    if (source != NULL && source->members.fate == COPROTO_MUST_REJECT) {
+        return;
+    }
+    for (size_t i = 0; i < packet->issue_count; i++) {
+        const coproto_issue *issue = &packet->issues[i];
+        if (coproto_rule_level(issue->rule) == COPROTO_OPEN) {
+            break;
+        }
+        text fault = {0};
+        text_printf(&fault, "got a faulty line: %s%s%s", issue->path, issue->path[0] != '\0' ? ": " : "",
+                    issue->message);
+        if (issue->position > 0) {
+            text_printf(&fault, " (byte %zu)", issue->position);
+        }
+        blame(self, BREACH(fault.bytes, issue->rule, rule_if(packet->type == COPROTO_WELCOME, COPROTO_SES_1)),
+              &(occasion){.at = recipient, .cause = source, .expected = "a well-formed packet"});
+        text_free(&fault);
+    }
+}
+
+/* A client's time that is about right could be the relay's own by chance. */
+static bool is_clients_time(const judge *self, double supplied, double received) {
+    double unix_now = self->settings.epoch + (double)self->now / COPROTO_SECOND;
+    double tolerance = 1 + (double)self->settings.deadline / COPROTO_SECOND;
+    return supplied != 0 && judge_same_value(COPROTO_SERVER_TIME, supplied, received) &&
+           fabs(supplied - unix_now) > tolerance;
+}
+
+static void check_times(judge *self, client *recipient, const coproto_packet *packet, const action *source) {
+    const coproto_record *members = &packet->members;
+    const occasion seen = {
+        .at = recipient, .cause = source, .expected = "the relay's own serverTime, in Unix seconds"};
+    double server_time = members->value[COPROTO_SERVER_TIME];
+    bool has_time = coproto_record_has(members, COPROTO_SERVER_TIME);
+    bool supplied = false;
+    if (has_time && source != NULL) {
+        supplied = is_clients_time(self, source->members.value[COPROTO_SERVER_TIME], server_time) ||
+                   is_clients_time(self, source->members.value[COPROTO_CLIENT_TIME], server_time);
+    }
+    if (has_time && (supplied || is_clients_time(self, self->supplied_time, server_time))) {
+        blame(self, BREACH("got a serverTime that a client had supplied", COPROTO_WLD_6), &seen);
+        return;
+    }
+    if (source == NULL || source->type != packet->type) {
+        return;
+    }
+    note_exercised(self, COPROTO_WLD_8);
+    if (server_time < EARLIEST_UNIX_TIME || server_time > LATEST_UNIX_TIME) {
+        blame(self, BREACH("got a forwarded packet with no serverTime in Unix seconds", COPROTO_WLD_8),
+              &seen);
+    }
+}
+
+/* Lines that are otherwise identical can differ in clientTime, so any since the source may be meant. */
+static void check_client_time(judge *self, client *recipient, const coproto_packet *packet,
+                              const action *source) {
+    if (source == NULL || source->type != COPROTO_WORLD_STATE || packet->type != COPROTO_WORLD_STATE ||
+        source->members.fate != COPROTO_MUST_ACCEPT ||
+        !coproto_record_has(&source->members, COPROTO_CLIENT_TIME)) {
+        return;
+    }
+    FOR_EACH_CLIENT(self, sender) {
+        const stream *lines = &sender->streams[COPROTO_WORLD_STATE];
+        for (size_t i = lines->kept.count; i-- > 0 && lines->kept.items[i]->sent >= source->sent;) {
+            if (judge_same_value(COPROTO_CLIENT_TIME,
+                                 lines->kept.items[i]->members.value[COPROTO_CLIENT_TIME],
+                                 packet->members.value[COPROTO_CLIENT_TIME])) {
+                return;
+            }
+        }
+    }
+    blame(self, BREACH("got a worldState that has lost its clientTime", COPROTO_WLD_8),
+          &(occasion){.at = recipient, .cause = source, .expected = "clientTime unchanged"});
+}
+
+static void check_greeting(judge *self, client *recipient, const coproto_packet *packet) {
+    if (recipient->greeted || packet->type == COPROTO_WELCOME || packet->type == COPROTO_SESSION_ENDED) {
+        return;
+    }
+    /* A refusal may come with a notice of any kind. */
+    if (packet->type != COPROTO_NO_PACKET && !attempt_may_be_refused(self, recipient)) {
+        blame(self, BREACH("got another packet before welcome", COPROTO_SES_1),
+              &(occasion){.at = recipient, .expected = "welcome, as the first packet"});
+    }
+}
+
+/* What a garbled line held is unknown, so nothing that was on its way then counts as missing. */
+static void note_garbled(judge *self, client *recipient) {
+    recipient->greeted = true;
+    recipient->deaf_until = later(recipient->deaf_until, self->now);
+}
+
+static void judge_line(judge *self, client *recipient, const coproto_packet *packet) {
+    const action *source = NULL;
+    note_exercised(self, COPROTO_FRM_7);
+    check_greeting(self, recipient, packet);
+    bool ambiguous = (packet->traits & COPROTO_TRAIT_REPEATED_NAME) != 0;
+    if (packet->type == COPROTO_NO_PACKET || ambiguous) {
+        note_garbled(self, recipient);
+    } else if (is_gameplay(packet->type)) {
+        source = forwarded_received(self, recipient, packet);
+    } else {
+        control_received(self, recipient, packet);
+    }
+    report_issues(self, recipient, packet, source);
+    check_times(self, recipient, packet, source);
+    check_client_time(self, recipient, packet, source);
+}
+
+void received_bytes(judge *self, client *recipient, const char *bytes, size_t length) {
+    for (;;) {
+        coproto_frame frame =
+            coproto_framer_next(&recipient->inbound, &bytes, &length, &self->line, &self->line_length);
+        memory_require(frame != COPROTO_FRAME_NO_MEMORY);
+        if (frame == COPROTO_FRAME_MORE) {
+            break;
+        }
+        self->now++;
+        if (frame == COPROTO_FRAME_OVERSIZED) {
+            note_garbled(self, recipient);
+            blame(
+                self, BREACH("got an oversized line", COPROTO_FRM_14),
+                &(occasion){.at = recipient, .expected = "an LF within 65,537 bytes", .actual = "no LF yet"});
+            continue;
+        }
+        coproto_packet packet;
+        memory_require(coproto_validate(self->line, self->line_length, COPROTO_FROM_RELAY, &packet));
+        judge_line(self, recipient, &packet);
+        coproto_packet_free(&packet);
+    }
+    self->line = NULL;
+    self->line_length = 0;
+}

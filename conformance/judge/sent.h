@@ -1,0 +1,11 @@
+/* What a client's lines allow and oblige the relay to do. */
+#ifndef JUDGE_SENT_H
+#define JUDGE_SENT_H
+
+#include "judge/model.h"
+
+void sent_bytes(judge *self, client *sender, const char *bytes, size_t length);
+/* The client ends its stream, perhaps in mid-line. */
+void sent_end(judge *self, client *sender);
+
+#endif

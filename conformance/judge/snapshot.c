@@ -1,0 +1,107 @@
+#include "judge/snapshot.h"
+
+#include "judge/blame.h"
+#include "judge/content.h"
+#include "judge/interest.h"
+
+#include <stdlib.h>
+
+enum { MOST_ENTRIES = 64 };
+
+static certainty entry_relevance(judge *self, const delivery *route, const coproto_record *entry,
+                                 span during) {
+    scope subject = interest_scope_of(NULL, entry);
+    return interest_of_scope(self, &subject, route->recipient, during).relevant;
+}
+
+static certainty host_relevance(judge *self, const delivery *route, span during) {
+    return interest_of_sender(self, route->sender, route->sent, route->recipient, during, YES).relevant;
+}
+
+static breach unwanted_entry(judge *self, const delivery *route, const coproto_record *entry, span during,
+                             bool as_catch_up) {
+    if (entry->fate >= COPROTO_SHOULD_REJECT) {
+        return BREACH("got an NPC entry of @ that the relay was to leave out", entry->fate_rule);
+    }
+    if (entry_relevance(self, route, entry, during) != NO) {
+        return NO_BREACH;
+    }
+    /* A relay that goes by the host's place may have used any since the snapshot, or none once it left. */
+    span since_sent = {route->sent->sent, during.latest};
+    bool host_is_far = host_relevance(self, route, since_sent) == NO &&
+                       !(as_catch_up && route->sender->leave.earliest <= during.latest);
+    return host_is_far
+               ? BREACH("got an NPC entry of @, though neither it nor the host is relevant", COPROTO_NPC_2)
+               : BREACH("got an NPC entry of @ that is not relevant to it", COPROTO_NPC_5);
+}
+
+/* Whether a relay may have merged the entry with another for the same NPC. */
+static bool has_twin(const action *sent, size_t index) {
+    for (size_t i = 0; i < sent->npc_count; i++) {
+        if (i != index &&
+            sent->npcs[i].value[COPROTO_SOURCE_FORM_ID] == sent->npcs[index].value[COPROTO_SOURCE_FORM_ID]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static breach missing_entry(judge *self, const delivery *route, size_t index, span during) {
+    const action *sent = route->sent;
+    const coproto_record *entry = &sent->npcs[index];
+    if (entry->fate > COPROTO_SHOULD_ACCEPT || sent->npc_count > MOST_ENTRIES ||
+        entry_relevance(self, route, entry, during) != YES || has_twin(sent, index)) {
+        return NO_BREACH;
+    }
+    const char *fault = "did not get an NPC entry of @ that is relevant to it";
+    if (entry->fate == COPROTO_SHOULD_ACCEPT) {
+        return BREACH(fault, entry->fate_rule);
+    }
+    if (host_relevance(self, route, during) != YES) {
+        return BREACH(fault, COPROTO_NPC_5);
+    }
+    return BREACH(fault, sent->members.fate_rule == COPROTO_NPC_4 ? COPROTO_NPC_4 : COPROTO_NPC_2);
+}
+
+/* Keeps the weightier breach, and says whether nothing can outweigh it. */
+static bool keep_worse(breach *worst, breach next) {
+    if (next.rule == COPROTO_RULE_NONE) {
+        return false;
+    }
+    bool is_must = coproto_rule_level(next.rule) == COPROTO_MUST;
+    if (worst->rule == COPROTO_RULE_NONE || is_must) {
+        *worst = next;
+    }
+    return is_must;
+}
+
+breach snapshot_breach(judge *self, const delivery *route, const coproto_packet *received, span during,
+                       bool as_catch_up) {
+    const action *sent = route->sent;
+    breach worst = NO_BREACH;
+    if (snapshot_is_empty(received)) {
+        return worst;
+    }
+    note_exercised(self, COPROTO_NPC_2);
+    bool *arrived = memory_new(sent->npc_count * sizeof *arrived);
+    content_match_entries(sent->npcs, sent->npc_count, received, arrived);
+    for (size_t i = 0; i < sent->npc_count; i++) {
+        if (arrived[i] ? keep_worse(&worst, unwanted_entry(self, route, &sent->npcs[i], during, as_catch_up))
+                       : !as_catch_up && keep_worse(&worst, missing_entry(self, route, i, during))) {
+            break;
+        }
+    }
+    free(arrived);
+    return worst;
+}
+
+breach snapshot_debt(judge *self, const delivery *route, span during) {
+    breach worst = NO_BREACH;
+    for (size_t i = 0; i < route->sent->npc_count; i++) {
+        if (keep_worse(&worst, missing_entry(self, route, i, during))) {
+            return BREACH("did not get a snapshot of the host, @, with an entry that is relevant to it",
+                          rule_if(!route->sent->witnessed, COPROTO_NPC_1), COPROTO_NPC_2, COPROTO_NPC_1);
+        }
+    }
+    return worst;
+}

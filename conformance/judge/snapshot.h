@@ -1,0 +1,16 @@
+/* Which entries of a snapshot a recipient may get, and which it must (NPC-2 to NPC-5). */
+#ifndef JUDGE_SNAPSHOT_H
+#define JUDGE_SNAPSHOT_H
+
+#include "judge/delivery.h"
+
+static inline bool snapshot_is_empty(const coproto_packet *received) {
+    return received->type == COPROTO_NPC_STATE && received->npc_count == 0;
+}
+
+/* Catch-up need not be complete. An empty copy is not judged here: what it lacks stays owed. */
+breach snapshot_breach(judge *self, const delivery *route, const coproto_packet *received, span during,
+                       bool as_catch_up);
+breach snapshot_debt(judge *self, const delivery *route, span during);
+
+#endif
