@@ -5,10 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-static inline bool is_digit(int c) {
-    return c >= '0' && c <= '9';
-}
+#include <string.h>
 
 /* -1 if it is no ASCII hex digit. */
 static inline int hex_value(uint32_t c) {
@@ -44,14 +41,9 @@ static inline size_t utf8_decode(const unsigned char *bytes, size_t available, u
     return *code < LEAST[length] || *code > 0x10FFFF || is_surrogate(*code) ? 0 : length;
 }
 
-/* For the short names of members, this beats a call to strcmp. */
+/* Most unequal names differ in the first byte, which saves the call. */
 static inline bool same_name(const char *a, const char *b) {
-    for (; *a == *b; a++, b++) {
-        if (*a == '\0') {
-            return true;
-        }
-    }
-    return false;
+    return *a == *b && strcmp(a, b) == 0;
 }
 
 #endif

@@ -37,21 +37,27 @@ static void find_repeat_by_sorting(const cJSON *object, tree_walk *walk) {
     free(names);
 }
 
+/* Names that differ in these two bytes need no comparing. */
+static uint64_t name_bit(const char *name) {
+    unsigned first = (unsigned char)name[0], second = first != 0 ? (unsigned char)name[1] : 0;
+    return UINT64_C(1) << (first + 3 * second) % 64;
+}
+
 static void find_repeat(const cJSON *object, tree_walk *walk) {
-    const char *names[FEW_NAMES];
     size_t count = 0;
-    uint64_t initials = 0; /* a name with a new first letter needs no comparing */
+    uint64_t seen = 0;
     for (const cJSON *member = object->child; member != NULL; member = member->next) {
-        if (count == FEW_NAMES) {
+        if (count++ == FEW_NAMES) {
             find_repeat_by_sorting(object, walk);
             return;
         }
-        uint64_t initial = UINT64_C(1) << (member->string[0] & 63);
-        for (size_t i = 0; (initials & initial) != 0 && i < count; i++) {
-            walk->repeated_name |= same_name(names[i], member->string);
+        uint64_t bit = name_bit(member->string);
+        if ((seen & bit) != 0) {
+            for (const cJSON *earlier = object->child; earlier != member; earlier = earlier->next) {
+                walk->repeated_name |= same_name(earlier->string, member->string);
+            }
         }
-        initials |= initial;
-        names[count++] = member->string;
+        seen |= bit;
     }
 }
 

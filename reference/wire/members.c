@@ -157,21 +157,38 @@ static void decode_member(subject about, coproto_member member, const coproto_ch
     }
 }
 
+/* The usual case, done quickly: a plainly written number in a zone that has nothing to say. */
+static bool take_ordinary_number(coproto_record *record, coproto_member member, const coproto_check *check,
+                                 const cJSON *item) {
+    bool ordinary = check->kind == COPROTO_KIND_NUMBER && check->zones != NULL &&
+                    item->type == cJSON_Number && item->valueint <= COPROTO_SPELLED_AS_FLOAT &&
+                    isfinite(item->valuedouble) &&
+                    says_nothing(find_zone(check->zones, item->valuedouble)->ruling);
+    if (ordinary) {
+        coproto_record_set(record, member, item->valuedouble);
+    }
+    return ordinary;
+}
+
+/* Parsers differ on which copy counts, so none is judged. */
+static void decode_repeated(subject about, coproto_member member, const coproto_check *check,
+                            const cJSON *item) {
+    apply(&about, member, (coproto_ruling){COPROTO_MAY_ACCEPT, COPROTO_O_16, 0}, NULL);
+    about.muted = true;
+    decode_member(about, member, check, item);
+}
+
 static void decode_fields(const subject *about, const coproto_layout *layout, const found_members *found) {
     for (size_t i = 0; i < layout->field_count; i++) {
         const coproto_field *field = &layout->fields[i];
         const coproto_check *check = about->by_relay_rules ? field->from_relay : field->from_client;
         const cJSON *item = found->items[field->member];
-        if (item == NULL && !coproto_check_is_required(check)) {
-            continue;
-        }
-        subject copy = *about;
         if ((found->repeated & COPROTO_BIT(field->member)) != 0) {
-            /* Parsers differ on which copy counts, so neither is judged. */
-            apply(about, field->member, (coproto_ruling){COPROTO_MAY_ACCEPT, COPROTO_O_16, 0}, NULL);
-            copy.muted = true;
+            decode_repeated(*about, field->member, check, item);
+        } else if (item == NULL ? coproto_check_is_required(check)
+                                : !take_ordinary_number(about->record, field->member, check, item)) {
+            decode_member(*about, field->member, check, item);
         }
-        decode_member(copy, field->member, check, item);
     }
 }
 

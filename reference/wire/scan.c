@@ -2,6 +2,7 @@
 #include "scan.h"
 
 #include "coproto/limits.h"
+#include "runs.h"
 
 #include <limits.h>
 
@@ -84,12 +85,24 @@ static bool in_object(const scanner *scan, const nesting *levels) {
     return (levels->bits[level / CHAR_BIT] >> level % CHAR_BIT & 1) != 0;
 }
 
-static bool scan_scalar(scanner *scan) {
+/* Most strings need no closer look. */
+static inline bool scan_string(scanner *scan) {
     const unsigned char *from = scan->at;
-    if (scan_peek(scan) == '"') {
+    const unsigned char *stop = skip_plain_characters(from + 1, scan->end);
+    if (stop == scan->end || *stop != '"') {
         return coproto_scan_string(scan);
     }
-    if (scan_take(scan, "true") || scan_take(scan, "false") || scan_take(scan, "null")) {
+    scan->at = stop + 1;
+    scan_emit_since(scan, from);
+    return true;
+}
+
+static bool scan_scalar(scanner *scan, int first) {
+    const unsigned char *from = scan->at;
+    if (first == '"') {
+        return scan_string(scan);
+    }
+    if (first >= 'a' && (scan_take(scan, "true") || scan_take(scan, "false") || scan_take(scan, "null"))) {
         scan_emit_since(scan, from);
         return true;
     }
@@ -100,7 +113,7 @@ static bool scan_name(scanner *scan) {
     if (scan_peek(scan) != '"') {
         return scan_fail(scan, "expected a member name in double quotes");
     }
-    if (!coproto_scan_string(scan)) {
+    if (!scan_string(scan)) {
         return false;
     }
     if (peek_token(scan) != ':') {
@@ -140,7 +153,8 @@ bool coproto_scan_text(scanner *scan) {
     do {
         int c = peek_token(scan);
         bool opens = c == '{' || c == '[';
-        if (!(opens ? open_level(scan, &levels) : scan_scalar(scan)) || !seek_value(scan, &levels, opens)) {
+        if (!(opens ? open_level(scan, &levels) : scan_scalar(scan, c)) ||
+            !seek_value(scan, &levels, opens)) {
             return false;
         }
     } while (scan->depth > 0);

@@ -1,5 +1,5 @@
 /* JSON's numbers, and the near misses that lenient parsers take for numbers. */
-#include "characters.h"
+#include "runs.h"
 #include "scan.h"
 
 #include <stdio.h>
@@ -16,13 +16,10 @@ typedef struct {
     long long exponent;
 } number;
 
-static size_t skip_digits(scanner *scan) {
-    const unsigned char *from = scan->at, *at = from;
-    while (at < scan->end && is_digit(*at)) {
-        at++;
-    }
-    scan->at = at;
-    return (size_t)(at - from);
+static inline size_t skip_digits(scanner *scan) {
+    const unsigned char *from = scan->at;
+    scan->at = skip_decimal_digits(from, scan->end);
+    return (size_t)(scan->at - from);
 }
 
 static bool scan_mantissa(scanner *scan, number *found) {
@@ -55,7 +52,7 @@ static bool scan_exponent(scanner *scan, number *found) {
 }
 
 /* Writes the number as its leading digits and an exponent. */
-static void emit_respelled(scanner *scan, const number *found) {
+static void emit_shortened(scanner *scan, const number *found) {
     char digits[KEPT_DIGITS + 1] = "0";
     size_t kept = 0;
     long long exponent = found->exponent;
@@ -75,6 +72,17 @@ static void emit_respelled(scanner *scan, const number *found) {
     char text[COPROTO_JSON_PORTABLE_NUMBER + 1];
     int length = snprintf(text, sizeof text, "%s%se%lld", found->negative ? "-" : "", digits, exponent);
     scan_emit(scan, text, (size_t)length);
+}
+
+/* cJSON takes any sloppy number that is short enough and starts with a digit or a minus. */
+static void emit_number(scanner *scan, const number *found, const unsigned char *from) {
+    bool bad_start = *from == '+' || *from == '.';
+    if (scan->at - from + bad_start > COPROTO_JSON_PORTABLE_NUMBER) {
+        emit_shortened(scan, found);
+        return;
+    }
+    scan_emit(scan, "0", bad_start);
+    scan_emit_since(scan, from + (*from == '+'));
 }
 
 static void keep_spelling(scanner *scan, unsigned spelling) {
@@ -109,14 +117,11 @@ bool coproto_scan_number(scanner *scan) {
     }
     bool too_long = scan->at - from > COPROTO_JSON_PORTABLE_NUMBER;
     if (found.sloppy) {
-        scan_remark(scan, COPROTO_JSON_NEAR, from, "a number in a spelling that JSON does not allow");
+        scan_repair(scan, COPROTO_JSON_NEAR, from, "a number in a spelling that JSON does not allow");
     }
-    if (!found.sloppy && !too_long) {
-        scan_emit_since(scan, from);
-    } else if (scan->copy != NULL) {
-        emit_respelled(scan, &found);
-    } else {
-        scan->needs_repair = true;
+    scan->needs_repair |= too_long;
+    if (scan->copy != NULL) {
+        emit_number(scan, &found, from);
     }
     keep_spelling(scan, too_long ? found.spelling | COPROTO_SPELLED_LONG : found.spelling);
     return true;

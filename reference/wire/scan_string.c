@@ -1,5 +1,6 @@
 /* JSON's strings: escapes and UTF-8. */
 #include "characters.h"
+#include "runs.h"
 #include "scan.h"
 
 /* U+100000 + `unit`, which cJSON passes through. Distinct names stay distinct. */
@@ -82,16 +83,9 @@ static void scan_raw_character(scanner *scan) {
     }
 }
 
-static const unsigned char *skip_plain(const unsigned char *at, const unsigned char *end) {
-    while (at < end && *at >= ' ' && *at < 0x80 && *at != '"' && *at != '\\') {
-        at++;
-    }
-    return at;
-}
-
 bool coproto_scan_string(scanner *scan) {
     for (const unsigned char *from = scan->at++;; from = scan->at) {
-        scan->at = skip_plain(scan->at, scan->end);
+        scan->at = skip_plain_characters(scan->at, scan->end);
         int c = scan_peek(scan);
         if (c == '"') {
             scan->at++;
