@@ -73,7 +73,7 @@ static const client *dropped_party(const play *self, const client *waiting) {
     }
     for (size_t i = 0; i < self->clients.count; i++) {
         const client *other = self->clients.items[i];
-        bool is_involved = other == self->last_sender || other->named_in == self->outcome->steps;
+        bool is_involved = other == self->last_writer || other->named_in == self->outcome->steps;
         if (is_involved && other->dropped && !other->close_expected) {
             return other;
         }

@@ -43,9 +43,18 @@ void inbox_free(inbox *box) {
     free(box->lines.items);
 }
 
+/* Spares most lines of other types a parse. An escape could spell the type in another way. */
+static bool may_be_of_type(const arrival *received, coproto_type type) {
+    if (received->is_typed) {
+        return received->type == type;
+    }
+    return type == COPROTO_UNKNOWN_TYPE || strchr(received->line, '\\') != NULL ||
+           strstr(received->line, coproto_type_name(type)) != NULL;
+}
+
 bool arrival_parse(arrival *received, coproto_type type, coproto_packet *packet) {
     bool any_type = type == COPROTO_NO_PACKET;
-    if (received->is_typed && !any_type && received->type != type) {
+    if (!any_type && !may_be_of_type(received, type)) {
         return false;
     }
     memory_require(coproto_validate(received->line, received->length, COPROTO_FROM_RELAY, packet));

@@ -66,8 +66,9 @@ typedef struct {
     text cause;
     bool may_draw_unique; /* the next $n is a new one */
     uint32_t unique;      /* the last $n */
-    client *last_sender;
-    text last_line;
+    client *last_writer;
+    text last_line;      /* $sent */
+    client *last_sender; /* of that line */
 
     uint64_t arrivals;
     size_t recorded_bytes;

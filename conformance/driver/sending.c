@@ -126,6 +126,7 @@ bool play_send(play *self, client *who) {
     bool composed =
         self->current->kind == STEP_BURST ? compose_burst(self, &bytes) : compose_line(self, &bytes);
     bool goes_on = composed ? transmit(self, who, &bytes) : play_skip_for_cause(self);
+    self->last_writer = who;
     remember_line(self, who, &bytes);
     text_free(&bytes);
     return goes_on;
