@@ -122,7 +122,7 @@ void attempt_refused(judge *self, client *opener, const char *actual) {
     blame(self,
           BREACH("got no welcome", rule_if(by_pending, COPROTO_SES_5),
                  rule_if(busy_address && !full, COPROTO_LIM_9), COPROTO_SES_1,
-                 rule_if(actual != NULL, COPROTO_LIM_9),
+                 rule_if(actual != NULL && self->attempts.count > 2, COPROTO_LIM_9),
                  rule_if(self->flood_until > self->now, COPROTO_LIM_6),
                  rule_if(opener->last_byte > opener->opened, COPROTO_FRM_1)),
           &(occasion){.at = opener,

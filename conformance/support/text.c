@@ -62,6 +62,23 @@ void text_add_printable(text *out, const char *bytes, size_t length, size_t limi
     add_escaped(out, bytes + length - tail, tail);
 }
 
+void text_add_shell_word(text *out, const char *word) {
+    static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./:=+,@%";
+    if (*word != '\0' && word[strspn(word, PLAIN)] == '\0') {
+        text_printf(out, " %s", word);
+        return;
+    }
+    text_add_string(out, " '");
+    for (; *word != '\0'; word++) {
+        if (*word == '\'') {
+            text_add_string(out, "'\\''");
+        } else {
+            text_add(out, word, 1);
+        }
+    }
+    text_add_string(out, "'");
+}
+
 const char *text_string(const text *from) {
     return from->bytes != NULL ? from->bytes : "";
 }

@@ -19,6 +19,8 @@ PRINTF_LIKE(2, 0) void text_vprintf(text *out, const char *format, va_list argum
 /* Adds untrusted bytes as printable ASCII, with \xNN for the rest. Past `limit` bytes of input, the
  * middle is left out and counted. */
 void text_add_printable(text *out, const char *bytes, size_t length, size_t limit);
+/* Adds a space and the word, quoted for the shell if it needs to be. */
+void text_add_shell_word(text *out, const char *word);
 /* Never NULL. */
 const char *text_string(const text *from);
 void text_clear(text *out);

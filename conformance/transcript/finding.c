@@ -17,6 +17,17 @@ void finding_free(finding *found) {
     free(found->actual);
 }
 
+const finding *finding_list_first_must(const finding_list *list) {
+    const finding *first = NULL;
+    for (size_t i = 0; i < list->count; i++) {
+        const finding *each = &list->items[i];
+        if (coproto_rule_level(each->rule) == COPROTO_MUST && (first == NULL || each->time < first->time)) {
+            first = each;
+        }
+    }
+    return first;
+}
+
 void finding_list_free(finding_list *list) {
     for (size_t i = 0; i < list->count; i++) {
         finding_free(&list->items[i]);

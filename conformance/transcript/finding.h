@@ -24,6 +24,8 @@ typedef LIST(finding) finding_list;
 
 finding finding_copy(const finding *original);
 void finding_free(finding *found);
+/* The earliest finding of a MUST, or NULL. */
+const finding *finding_list_first_must(const finding_list *list);
 void finding_list_free(finding_list *list);
 
 #endif

@@ -21,6 +21,15 @@ const char *transcript_name(const transcript *record, uint32_t connection) {
     return connection < record->names.count ? record->names.items[connection] : NULL;
 }
 
+bool transcript_has(const transcript *record, event_kind kind) {
+    for (size_t i = 0; i < record->events.count; i++) {
+        if (record->events.items[i].kind == kind) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void transcript_free(transcript *record) {
     for (size_t i = 0; i < record->events.count; i++) {
         free((char *)record->events.items[i].bytes);

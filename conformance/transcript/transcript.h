@@ -37,6 +37,7 @@ void transcript_add(transcript *record, const event *happened);
 void transcript_set_name(transcript *record, uint32_t connection, const char *name);
 /* NULL if the connection has no name. */
 const char *transcript_name(const transcript *record, uint32_t connection);
+bool transcript_has(const transcript *record, event_kind kind);
 void transcript_free(transcript *record);
 
 #endif

@@ -1,0 +1,27 @@
+/* The options that choose a command's reports, and writing those. */
+#ifndef CLI_REPORT_OPTIONS_H
+#define CLI_REPORT_OPTIONS_H
+
+#include "cli/options.h"
+#include "report/results.h"
+
+typedef struct {
+    const char *json, *junit;
+    bool strict, verbose;
+} report_options;
+
+/* Rows for a command's table of options. */
+#define REPORT_OPTION_ROWS(given)                                                                            \
+    {"strict", NULL, "fail on a broken SHOULD too", .flag = &(given).strict},                                \
+        {"json", "FILE", "write a JSON report", .string = &(given).json},                                    \
+        {"junit", "FILE", "write a JUnit report", .string = &(given).junit}, {                               \
+        "verbose", NULL, "list every case", .flag = &(given).verbose                                         \
+    }
+
+/* Empties the report files, so that a path that cannot be written shows before the work is done, and no
+ * earlier report can pass for this one's. */
+bool report_options_prepare(const report_options *given, text *error);
+/* Prints and writes the reports. Returns the exit status. */
+int report_options_write(const report_options *given, const run_results *results);
+
+#endif

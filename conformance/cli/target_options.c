@@ -1,0 +1,74 @@
+#include "cli/target_options.h"
+
+#include "script/profile.h"
+
+#include <coproto/relay.h>
+
+#define STARTUP (30 * COPROTO_SECOND)
+
+bool target_options_limits(const target_options *given, coproto_limits *limits, text *error) {
+    *limits = coproto_limits_standard();
+    if (given->profile != NULL && !profile_read_file(given->profile, limits, error)) {
+        return false;
+    }
+    if (given->max_players != 0) {
+        limits->max_players = given->max_players;
+    }
+    return true;
+}
+
+bool target_options_resolve(const target_options *given, target *relay, text *error) {
+    if ((given->launch != NULL) + (given->connect != NULL) + given->simulate > 1) {
+        text_add_string(error, "give only one of --launch, --connect and --simulate");
+        return false;
+    }
+    *relay = (target){.kind = given->simulate ? TARGET_SIMULATED : TARGET_REFERENCE,
+                      .command = given->launch,
+                      .endpoint = given->connect,
+                      .allow_remote = given->allow_remote,
+                      .one_address = given->one_address,
+                      .startup = (coproto_time)(STARTUP * given->patience)};
+    if (!target_options_limits(given, &relay->limits, error)) {
+        return false;
+    }
+    if (given->launch != NULL || given->connect != NULL) {
+        relay->kind = given->launch != NULL ? TARGET_LAUNCH : TARGET_CONNECT;
+    } else if (relay->limits.max_players == 0) {
+        relay->limits.max_players = COPROTO_DEFAULT_MAX_PLAYERS;
+    }
+    return true;
+}
+
+char *target_options_describe(const target *relay) {
+    switch (relay->kind) {
+    case TARGET_LAUNCH:
+        return string_printf("%s", relay->command);
+    case TARGET_CONNECT:
+        return string_printf("%s", relay->endpoint);
+    case TARGET_SIMULATED:
+        return string_printf("the reference relay, simulated");
+    default:
+        return string_printf("the reference relay");
+    }
+}
+
+static void repeat_string(text *command, const char *name, const char *value) {
+    if (value != NULL) {
+        text_add_shell_word(command, name);
+        text_add_shell_word(command, value);
+    }
+}
+
+void target_options_repeat(const target_options *given, text *command) {
+    repeat_string(command, "--launch", given->launch);
+    repeat_string(command, "--connect", given->connect);
+    repeat_string(command, "--profile", given->profile);
+    text_printf(command, "%s%s%s", given->simulate ? " --simulate" : "",
+                given->allow_remote ? " --allow-remote" : "", given->one_address ? " --one-address" : "");
+    if (given->max_players != 0) {
+        text_printf(command, " --max-players %u", given->max_players);
+    }
+    if (given->patience != 1) {
+        text_printf(command, " --patience %g", given->patience);
+    }
+}

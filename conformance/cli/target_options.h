@@ -1,0 +1,45 @@
+/* The options that name a relay to test, and describe it. */
+#ifndef CLI_TARGET_OPTIONS_H
+#define CLI_TARGET_OPTIONS_H
+
+#include "cli/options.h"
+#include "link/link.h"
+
+typedef struct {
+    const char *launch, *connect, *profile;
+    bool simulate, allow_remote, one_address;
+    uint32_t max_players;
+    double patience;
+} target_options;
+
+#define TARGET_OPTIONS_DEFAULT ((target_options){.patience = 1})
+
+/* Rows for a command's table of options. */
+#define LIMIT_OPTION_ROWS(given)                                                                             \
+    {"max-players", "N",           "the relay's capacity; needed to test it", .whole = &(given).max_players, \
+     .least = 1,    .most = 100000},                                                                         \
+        {"profile", "FILE", "the relay's own timeouts, rates and capacity", .string = &(given).profile}, {   \
+        "patience", "FACTOR", "stretch every allowance, for a slow machine", .number = &(given).patience,    \
+                                                                             .least = 1, .most = 100         \
+    }
+
+#define TARGET_OPTION_ROWS(given)                                                                            \
+    {"launch", "COMMAND", "start the relay with this shell command; {port} is a free port",                  \
+     .string = &(given).launch},                                                                             \
+        {"connect", "HOST:PORT", "test a relay that is already running", .string = &(given).connect},        \
+        {"simulate", NULL, "the reference relay in memory, on a virtual clock", .flag = &(given).simulate},  \
+        {"allow-remote", NULL, "let --connect name a host that is not loopback",                             \
+         .flag = &(given).allow_remote},                                                                     \
+        {"one-address", NULL, "the relay sees one source address, as behind a port mapping",                 \
+         .flag = &(given).one_address},                                                                      \
+        LIMIT_OPTION_ROWS(given)
+
+/* Each returns false with the mistake in `error`. */
+bool target_options_limits(const target_options *given, coproto_limits *limits, text *error);
+bool target_options_resolve(const target_options *given, target *relay, text *error);
+/* In words; the caller frees it. */
+char *target_options_describe(const target *relay);
+/* Adds the options to a shell command. */
+void target_options_repeat(const target_options *given, text *command);
+
+#endif

@@ -1,0 +1,132 @@
+#include "run/basics.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define ADDRESSES "basics/0-addresses"
+#define HANDSHAKE "basics/1-handshake"
+#define TRANSFORM "basics/2-transform"
+
+typedef struct {
+    LIST(coproto_time) delays;
+    bool hopeless; /* nothing is forwarded, so there is nothing to measure */
+} measurement;
+
+static bool is_built_in(const scenario *candidate, unsigned least_connections) {
+    return candidate->built_in && candidate->connections >= least_connections;
+}
+
+static bool sends_type(const scenario *candidate, unsigned type_bit) {
+    return candidate->built_in && (candidate->types_sent & type_bit) != 0;
+}
+
+static const finding *broken_must(const trial *result) {
+    return finding_list_first_must(&result->outcome.findings);
+}
+
+static void add_note(worker *self, const char *note) {
+    LIST_ADD(self->book->results->notes, memory_copy(note, strlen(note)));
+}
+
+static bool was_refused(const trial *result) {
+    const finding *must = broken_must(result);
+    return must != NULL && !must->overdue && rule_set_has(&must->suspects, COPROTO_SES_1) &&
+           transcript_has(&result->outcome.record, EVENT_RELAY_CLOSE);
+}
+
+/* Behind a port mapping or a proxy, the relay sees one address, however many the runner uses. From outside
+ * that looks just like a limit that ignores addresses. */
+static bool fall_back_to_one_address(worker *self) {
+    const coproto_limits *limits = &self->on.relay.limits;
+    add_note(self,
+             "The relay refused connections from different addresses, as it would behind a port mapping. "
+             "If it is not behind one, it breaks LIM-9.");
+    lane_pause(&self->on, limits->attempt_window + JUDGE_DEADLINE);
+    lane_stop(&self->on);
+    self->on.relay.one_address = true;
+    ledger *shared = self->on.shared;
+    shared->confirmed = shared->broken_plain = (rule_set){0};
+    return lane_start(&self->on, &self->error);
+}
+
+static void spare_the_rest(worker *self, const scenario *played, const trial *result) {
+    const finding *must = broken_must(result);
+    char *reason = string_printf("%s failed", played->name);
+    bool is_first_contact = strcmp(played->name, ADDRESSES) == 0 || strcmp(played->name, HANDSHAKE) == 0;
+    if (must != NULL && must->rule == COPROTO_LIM_9) {
+        casebook_skip(
+            self->book, is_built_in, 0,
+            "the relay counts all addresses as one; if it is behind a port mapping, use --one-address");
+    } else if (must != NULL && is_first_contact &&
+               (rule_set_has(&must->suspects, COPROTO_SES_1) || must->rule == COPROTO_SES_2 ||
+                must->rule == COPROTO_FRM_7 || must->rule == COPROTO_FRM_14)) {
+        casebook_skip(self->book, is_built_in, 0, reason);
+    } else if (must != NULL && must->overdue && must->rule == played->first_rule && played->types_sent != 0 &&
+               must->rule != COPROTO_INT_4) {
+        /* The type that a basic scenario is about comes last in coproto_type's order. */
+        unsigned type_bit = 1U << (31 - __builtin_clz(played->types_sent));
+        casebook_skip(self->book, sends_type, type_bit, reason);
+    }
+    free(reason);
+}
+
+static bool play_one(worker *self, const scenario *played, measurement *measured) {
+    size_t index = casebook_take_named(self->book, played->name);
+    bool one_address = !link_has_addresses(self->on.link);
+    bool is_addresses = strcmp(played->name, ADDRESSES) == 0;
+    bool is_transform = strcmp(played->name, TRANSFORM) == 0;
+    bool measures = is_transform || (played->types_sent > 1 && !one_address);
+    bool probes_addresses = is_addresses && !one_address && self->on.relay.kind == TARGET_CONNECT;
+    if (index == NO_CASE && (measured->hopeless || !(measures || probes_addresses))) {
+        return true;
+    }
+    trial result = {0};
+    if (!(is_addresses && one_address) && !worker_try(self, played, true, &result)) {
+        return false;
+    }
+    if (probes_addresses && was_refused(&result)) {
+        trial_free(&result);
+        one_address = true;
+        if (!fall_back_to_one_address(self)) {
+            return false;
+        }
+    }
+    if (is_addresses && one_address) {
+        result.outcome.skipped = string_printf("it needs a second source address");
+    }
+    for (size_t i = 0; i < result.outcome.delays.count; i++) {
+        LIST_ADD(measured->delays, result.outcome.delays.items[i]);
+    }
+    ledger_calibrate(self->on.shared, measured->delays.items, measured->delays.count);
+    bool untestable = is_transform && result.outcome.skipped != NULL && result.outcome.findings.count == 0 &&
+                      self->on.relay.limits.max_players != 1 && !result.outcome.interrupted;
+    if (untestable) {
+        text_printf(&self->error, "cannot test this relay: in %s, %s", played->name, result.outcome.skipped);
+    } else if (index != NO_CASE) {
+        spare_the_rest(self, played, &result);
+        worker_record(self, index, &result);
+    } else {
+        measured->hopeless = broken_must(&result) != NULL && result.outcome.delays.count == 0;
+    }
+    trial_free(&result);
+    return !untestable && lane_start(&self->on, &self->error);
+}
+
+bool basics_play(worker *self) {
+    char *selector = "basics";
+    scenario_list basics = {0};
+    measurement measured = {0};
+    bool testable = script_select(&selector, 1, &self->on.relay.limits, &basics, &self->error) &&
+                    lane_start(&self->on, &self->error);
+    for (size_t i = 0; testable && i < basics.count && link_interrupted() == 0; i++) {
+        bool is_needed = casebook_count_left(self->book, false) + casebook_count_left(self->book, true) > 0;
+        testable = !is_needed || play_one(self, &basics.items[i], &measured);
+    }
+    if (testable && !link_has_addresses(self->on.link)) {
+        add_note(self,
+                 "All connections came from one source address, so they were paced to the relay's limit.");
+    }
+    free(measured.delays.items);
+    scenario_list_free(&basics);
+    return testable;
+}

@@ -1,0 +1,12 @@
+/* The basic scenarios, which come first in every run. They measure the relay's forwarding delay, and
+ * spare the scenarios that could only time out on a relay that fails them. */
+#ifndef RUN_BASICS_H
+#define RUN_BASICS_H
+
+#include "run/worker.h"
+
+/* Plays them all; those that the casebook does not list leave no trace in it. Returns false, with the
+ * cause in the worker's `error`, if the relay cannot be tested. */
+bool basics_play(worker *self);
+
+#endif

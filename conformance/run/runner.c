@@ -1,0 +1,84 @@
+#include "run/runner.h"
+
+#include "run/basics.h"
+
+#include <stdlib.h>
+
+/* A quick scenario mostly waits for the settle time, so the longer that is, the more run at once. */
+enum { FEWEST_QUICK_LANES = 4, MOST_QUICK_LANES = 24, CASES_PER_LANE = 8, MOST_SLOW_LANES = 40 };
+
+static size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static void count_lanes(casebook *book, ledger *shared, size_t *quick, size_t *slow) {
+    const run_plan *plan = book->plan;
+    size_t quick_cases = casebook_count_left(book, false);
+    size_t slow_cases = casebook_count_left(book, true);
+    size_t wanted = FEWEST_QUICK_LANES + (size_t)(ledger_settle(shared) / (2 * COPROTO_MILLISECOND));
+    *quick = smaller(smaller(wanted, MOST_QUICK_LANES), 1 + quick_cases / CASES_PER_LANE);
+    *slow = smaller(slow_cases, MOST_SLOW_LANES);
+    if (plan->relay.kind == TARGET_CONNECT || plan->relay.kind == TARGET_SIMULATED) {
+        *quick = 1;
+        *slow = 0;
+    } else if (plan->jobs != 0) {
+        *quick = smaller(plan->jobs, quick_cases + slow_cases + 1);
+        *slow = 0;
+    }
+}
+
+/* The first worker goes on in this thread, with the relay that it has. */
+static void work_in_lanes(worker *first, text *error) {
+    size_t quick = 0;
+    size_t slow = 0;
+    count_lanes(first->book, first->on.shared, &quick, &slow);
+    first->takes_quick = true;
+    first->takes_slow = slow == 0;
+    size_t count = quick + slow - 1;
+    worker *others = memory_new(count * sizeof *others);
+    pthread_t *threads = memory_new(count * sizeof *threads);
+    for (size_t i = 0; i < count; i++) {
+        others[i] = (worker){.on = {.relay = first->on.relay,
+                                    .shared = first->on.shared,
+                                    .has_answered = first->on.has_answered},
+                             .book = first->book,
+                             .takes_quick = i >= slow,
+                             .takes_slow = i < slow || slow == 0,
+                             .previous = NO_CASE};
+        memory_require(pthread_create(&threads[i], NULL, worker_work, &others[i]) == 0);
+    }
+    worker_work(first);
+    for (size_t i = 0; i < count; i++) {
+        pthread_join(threads[i], NULL);
+        if (error->length == 0 && others[i].error.length > 0) {
+            text_printf(error, "%s\nIf only one such relay can run at a time, use --jobs 1.",
+                        others[i].error.bytes);
+        }
+        text_free(&others[i].error);
+    }
+    free(threads);
+    free(others);
+}
+
+bool runner_run(const run_plan *plan, const scenario_list *scenarios, run_results *results, text *error) {
+    ledger shared;
+    casebook book;
+    ledger_init(&shared, plan->patience);
+    casebook_init(&book, plan, scenarios, results);
+    worker first = {.on = {.relay = plan->relay, .shared = &shared}, .book = &book, .previous = NO_CASE};
+    if (basics_play(&first)) {
+        work_in_lanes(&first, error);
+    }
+    lane_stop(&first.on);
+    if (link_interrupted() != 0) {
+        text_clear(error);
+        text_add_string(error, "interrupted");
+    } else if (error->length == 0) {
+        text_add(error, first.error.bytes, first.error.length);
+    }
+    results->settle = ledger_settle(&shared);
+    text_free(&first.error);
+    casebook_free(&book);
+    ledger_free(&shared);
+    return error->length == 0;
+}

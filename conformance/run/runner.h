@@ -1,0 +1,23 @@
+/* Runs scenarios against a target, side by side where the target allows it. */
+#ifndef RUN_RUNNER_H
+#define RUN_RUNNER_H
+
+#include "link/link.h"
+#include "report/results.h"
+#include "script/script.h"
+
+#include <stdio.h>
+
+typedef struct {
+    target relay;
+    double patience;
+    uint32_t jobs;     /* relays at once; 0 to choose */
+    const char *rerun; /* the command that, with a selector added, runs one case */
+    FILE *progress;
+} run_plan;
+
+/* Adds a case for each scenario, in their order. Returns false if the relay never came up or the run was
+ * interrupted, with the cause in `error`. */
+bool runner_run(const run_plan *plan, const scenario_list *scenarios, run_results *results, text *error);
+
+#endif

@@ -1,0 +1,223 @@
+#include "run/trial.h"
+
+#include "driver/pacing.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LAST_RUNG = 2, MOST_TRIES = 5, MOST_RESTARTS = 30 };
+
+/* Past this, the runner's own delay may have spoiled a rate or a timeout. */
+#define TOLERATED_LATENESS (150 * COPROTO_MILLISECOND)
+
+static coproto_time settle_at(ledger *shared, unsigned rung) {
+    static const struct {
+        coproto_time factor, milliseconds;
+    } RUNGS[LAST_RUNG + 1] = {{1, 0}, {2, 25}, {3, 200}};
+    return RUNGS[rung].factor * ledger_settle(shared) +
+           (coproto_time)((double)(RUNGS[rung].milliseconds * COPROTO_MILLISECOND) * shared->patience);
+}
+
+/* The rules that the transcript shows broken with no trust in the settle time. */
+static rule_set proven_rules(const drive_outcome *outcome, judge_settings judging) {
+    judging.ignore_settled = true;
+    judge *second = judge_new(&judging);
+    coproto_time end = 0;
+    for (size_t i = 0; i < outcome->record.events.count; i++) {
+        judge_feed(second, &outcome->record.events.items[i]);
+    }
+    for (size_t i = 0; i < outcome->findings.count; i++) {
+        end = outcome->findings.items[i].time > end ? outcome->findings.items[i].time : end;
+    }
+    judge_finish(second, end);
+    rule_set proven = {0};
+    const finding_list *findings = &judge_result(second)->findings;
+    for (size_t i = 0; i < findings->count; i++) {
+        rule_set_merge(&proven, &findings->items[i].suspects);
+    }
+    judge_free(second);
+    return proven;
+}
+
+/* These show in one line, whatever the timing and whatever came before. */
+static bool is_self_evident(coproto_rule rule) {
+    return rule == COPROTO_FRM_7 || rule == COPROTO_FRM_14;
+}
+
+/* `clean`: nothing of an earlier scenario can have been left, and the allowances were the full ones. */
+static bool is_conclusive(lane *on, const drive_outcome *outcome, const judge_settings *judging, bool clean) {
+    rule_set proven = {0};
+    bool rejudged = false;
+    for (size_t i = 0; i < outcome->findings.count; i++) {
+        coproto_rule rule = outcome->findings.items[i].rule;
+        if (is_self_evident(rule) || ledger_has_confirmed(on->shared, rule)) {
+            if (coproto_rule_level(rule) == COPROTO_MUST) {
+                return true;
+            }
+            continue;
+        }
+        if (clean && !rejudged) {
+            proven = proven_rules(outcome, *judging);
+            rejudged = true;
+        }
+        if (!rule_set_has(&proven, rule)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void keep_relay_output(lane *on, trial *result) {
+    text output = {0};
+    link_relay_output(on->link, &output);
+    if (output.length > 0) {
+        result->relay_output = output.bytes;
+    } else {
+        text_free(&output);
+    }
+}
+
+bool trial_check_relay(lane *on, trial *result) {
+    text how = {0};
+    if (!lane_is_out(on, &how)) {
+        text_free(&how);
+        return false;
+    }
+    drive_outcome *outcome = &result->outcome;
+    const finding *first = finding_list_first_must(&outcome->findings);
+    const event *last = outcome->record.events.count > 0
+                            ? &outcome->record.events.items[outcome->record.events.count - 1]
+                            : NULL;
+    finding outage = {.rule = COPROTO_FRM_9,
+                      .message = string_printf("the relay stopped serving"),
+                      .expected = string_printf("a relay that stays up"),
+                      .actual = how.bytes,
+                      .connection = first != NULL ? first->connection : 0,
+                      .time = first != NULL ? first->time : COPROTO_NEVER,
+                      .place = first != NULL ? first->place : 0};
+    if (first == NULL && last != NULL) {
+        outage.place = last->place;
+    }
+    rule_set_add(&outage.suspects, COPROTO_FRM_9);
+    finding_list_free(&outcome->findings);
+    LIST_ADD(outcome->findings, outage);
+    keep_relay_output(on, result);
+    result->relay_out = true;
+    if (lane_can_restart(on)) {
+        lane_stop(on);
+    }
+    return true;
+}
+
+static bool prepare(lane *on, const scenario *played, text *error) {
+    if (on->link != NULL && lane_can_restart(on) && !on->fresh) {
+        /* A new relay has counted no attempts, and starts sooner than an old one forgets them. */
+        bool must_wait =
+            attempt_pacer_free_at(&on->pacer, &on->relay.limits, played->connections) > link_now(on->link);
+        if (played->wants_fresh_relay || must_wait) {
+            lane_stop(on);
+        }
+    }
+    return lane_start(on, error);
+}
+
+static bool spoils_session(const finding *must) {
+    return must != NULL && ((must->rule >= COPROTO_SES_1 && must->rule <= COPROTO_LIM_11) ||
+                            (must->rule >= COPROTO_HST_1 && must->rule <= COPROTO_HST_6));
+}
+
+static void tidy_up(lane *on, const drive_outcome *outcome) {
+    bool backlog =
+        rule_set_has(&outcome->exercised, COPROTO_LIM_5) || rule_set_has(&outcome->exercised, COPROTO_FRM_15);
+    if (backlog || (lane_can_restart(on) && spoils_session(finding_list_first_must(&outcome->findings)) &&
+                    ledger_count(on->shared, &on->shared->restarts) <= MOST_RESTARTS)) {
+        lane_recover(on);
+    }
+}
+
+typedef enum { TRY_DECIDED, TRY_AGAIN, TRY_AGAIN_LATE, TRY_RELAY_OUT } try_end;
+
+static try_end try_once(lane *on, const scenario *played, unsigned rung, bool plain, trial *result) {
+    allowances allowed = {settle_at(on->shared, rung), ledger_deadline(on->shared, rung == 0), plain};
+    bool brisk = allowed.deadline < ledger_deadline(on->shared, false);
+    if (rung > 0 && !on->fresh) {
+        lane_pause(on, allowed.settle);
+    }
+    drive_outcome *outcome = &result->outcome;
+    judge_settings judging;
+    coproto_time began = link_now(on->link);
+    lane_play(on, played, allowed, outcome, &judging);
+    result->duration = link_now(on->link) - began;
+    bool late = (double)link_lateness(on->link) > TOLERATED_LATENESS * on->shared->patience;
+    ledger_attribute(on->shared, played, &outcome->findings);
+    if (outcome->interrupted || outcome->record.events.count == 0) {
+        return TRY_DECIDED;
+    }
+    /* A relay that never answered anything has no service to lose, and breaks SES-1 instead. */
+    bool answered = transcript_has(&outcome->record, EVENT_RECEIVE);
+    on->has_answered |= answered;
+    bool troubled = finding_list_first_must(&outcome->findings) != NULL || outcome->skipped != NULL;
+    if (troubled && on->has_answered && trial_check_relay(on, result)) {
+        result->found_out = !answered && !judging.fresh_relay;
+        return TRY_RELAY_OUT;
+    }
+    if (outcome->findings.count == 0) {
+        bool hasty = rung == 0 && (late || (brisk && result->duration >= allowed.deadline));
+        return outcome->skipped != NULL && hasty ? TRY_AGAIN : TRY_DECIDED;
+    }
+    bool clean = (rung > 0 || judging.fresh_relay) && !brisk && !late;
+    if (is_conclusive(on, outcome, &judging, clean)) {
+        return TRY_DECIDED;
+    }
+    if (late) {
+        return TRY_AGAIN_LATE;
+    }
+    return rung == LAST_RUNG ? TRY_DECIDED : TRY_AGAIN;
+}
+
+bool trial_run(lane *on, const scenario *played, bool plain, trial *result, text *error) {
+    /* Beside a slow scenario's waits, a longer settle time costs nothing. */
+    unsigned rung = played->waiting >= SCENARIO_SLOW ? 1 : 0;
+    size_t first_findings = 0;
+    *result = (trial){0};
+    for (unsigned tries = 1;; tries++) {
+        if (!prepare(on, played, error)) {
+            return false;
+        }
+        try_end end = try_once(on, played, rung, plain, result);
+        if (end == TRY_RELAY_OUT) {
+            return true;
+        }
+        first_findings = tries == 1 ? result->outcome.findings.count : first_findings;
+        if (end == TRY_DECIDED) {
+            break;
+        }
+        if (tries == MOST_TRIES) {
+            finding_list_free(&result->outcome.findings);
+            free(result->outcome.skipped);
+            result->outcome.skipped =
+                string_printf("this machine was too busy for a verdict; raise --patience");
+            break;
+        }
+        tidy_up(on, &(drive_outcome){.exercised = result->outcome.exercised});
+        trial_free(result);
+        rung += rung < LAST_RUNG;
+    }
+    if (result->outcome.findings.count < first_findings) {
+        ledger_lengthen_settle(on->shared);
+    }
+    if (result->outcome.findings.count > 0) {
+        keep_relay_output(on, result);
+        ledger_confirm(on->shared, &result->outcome.findings, plain);
+    }
+    if (!result->outcome.interrupted) {
+        tidy_up(on, &result->outcome);
+    }
+    return true;
+}
+
+void trial_free(trial *result) {
+    drive_outcome_free(&result->outcome);
+    free(result->relay_output);
+    *result = (trial){0};
+}

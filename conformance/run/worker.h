@@ -1,0 +1,22 @@
+/* Plays cases on one lane, and writes their outcomes into the casebook. */
+#ifndef RUN_WORKER_H
+#define RUN_WORKER_H
+
+#include "run/casebook.h"
+
+typedef struct {
+    lane on;
+    casebook *book;
+    bool takes_quick, takes_slow;
+    size_t previous; /* the case that was last played on its relay */
+    text error;      /* why its relay could not be started */
+} worker;
+
+/* Plays a scenario, and leaves the trial for the caller to record. A relay that is found down is put to
+ * the previous case's account. Returns false if there is no relay to play on. */
+bool worker_try(worker *self, const scenario *played, bool plain, trial *result);
+void worker_record(worker *self, size_t index, trial *result);
+/* Plays cases until none is left, and stops its relay. Takes a worker; fit to start a thread with. */
+void *worker_work(void *argument);
+
+#endif
