@@ -147,7 +147,7 @@ finding blame_describe(judge *self, breach broken, const occasion *seen) {
         .expected = describe_expected(seen),
         .actual = describe_actual(self, seen),
         .connection = seen->at->connection,
-        .time = self->now,
+        .time = self->clock,
         .place = seen->place != 0 ? seen->place : self->place,
         .overdue = seen->missing,
     };

@@ -41,13 +41,18 @@ static coproto_time made_since(const judge *self, const client *recipient) {
 
 static breach wrong_host(judge *self, const coproto_packet *packet, const client *named) {
     client *host = NULL;
-    bool handed_over = false;
     FOR_EACH_CLIENT(self, each) {
         if (session_may_be_host(self, each, self->now, self->now) && each->leave.earliest == NEVER) {
             host = each;
-            handed_over = each->hosting.from > each->activation.active.latest;
         }
     }
+    bool handed_over = false;
+    FOR_EACH_CLIENT(self, former) {
+        handed_over |= host != NULL && former != host && former->hosting.from != NEVER &&
+                       earlier(former->closed, former->leave.latest) > host->activation.active.latest;
+    }
+    /* The host may have been closed, and not have seen it yet. */
+    bool may_be_handing_over = handed_over || (host != NULL && leaving_is_excused(self, host));
     if (named != NULL && named->closed == NEVER && named->activation.active.earliest > self->now) {
         return BREACH("was told that @ is host, which is only pending",
                       rule_if(named->sent_invalid_gameplay, COPROTO_SES_4), COPROTO_HST_2, COPROTO_HST_3,
@@ -59,12 +64,12 @@ static breach wrong_host(judge *self, const coproto_packet *packet, const client
     if (!handed_over && (self->had_host || (!present && !self->settings.fresh_relay))) {
         election = COPROTO_HST_6;
     }
-    return BREACH(present ? "was told that @ is host, which it is not"
-                          : "was told that @ is host, which has left",
-                  rule_if(announced && present && packet->type == COPROTO_WORLD_STATE_HOST, COPROTO_HST_5),
-                  rule_if(host != NULL && !announced, election), COPROTO_HST_3,
-                  rule_if(announced && present, COPROTO_HST_5), election,
-                  rule_if(!handed_over, COPROTO_HST_6), rule_if(!handed_over, COPROTO_HST_1));
+    return BREACH(
+        present ? "was told that @ is host, which it is not" : "was told that @ is host, which has left",
+        rule_if(announced && present && packet->type == COPROTO_WORLD_STATE_HOST, COPROTO_HST_5),
+        rule_if(host != NULL && !announced, election), COPROTO_HST_3,
+        rule_if(announced && present, COPROTO_HST_5), election, rule_if(!handed_over, COPROTO_HST_6),
+        rule_if(!handed_over, COPROTO_HST_1), rule_if(may_be_handing_over, COPROTO_HST_4));
 }
 
 static void check_host(judge *self, client *recipient, const coproto_packet *packet, coproto_time from) {

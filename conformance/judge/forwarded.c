@@ -50,7 +50,7 @@ static bool consider(judge *self, account *best, const delivery *route, const co
             !session_may_be_host(self, route->sender, handling.earliest, handling.latest);
     }
     /* Of two equally bad accounts, the later line is the likelier. */
-    if (weight(&candidate) < weight(best) ||
+    if (best->route.sent == NULL || weight(&candidate) < weight(best) ||
         (weight(&candidate) == weight(best) && route->sent->sent > best->route.sent->sent)) {
         *best = candidate;
     }

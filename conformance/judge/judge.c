@@ -99,6 +99,7 @@ static void handle(judge *self, client *subject, const event *happened) {
 
 void judge_feed(judge *self, const event *happened) {
     self->now = later(self->now + 1, happened->time);
+    self->clock = happened->time;
     self->place = happened->place;
     if (happened->kind == EVENT_SETTLED) {
         settle(self);
@@ -117,6 +118,7 @@ void judge_feed(judge *self, const event *happened) {
 
 void judge_advance(judge *self, coproto_time now) {
     self->now = later(self->now, now);
+    self->clock = now;
     sweep(self, false);
 }
 
@@ -130,6 +132,7 @@ coproto_time judge_owed_until(judge *self) {
 
 void judge_finish(judge *self, coproto_time now) {
     self->now = later(self->now, now);
+    self->clock = now;
     sweep(self, true);
 }
 

@@ -201,7 +201,8 @@ struct judge {
     unsigned reported[COPROTO_RULE_COUNT];
     bool failed, keep_delays;
 
-    coproto_time now; /* rises with every event, so that it orders them too */
+    coproto_time now;   /* rises with every event, so that it orders them too */
+    coproto_time clock; /* as the transcript has it */
     uint64_t place;
     const char *line; /* the relay's line that is being judged */
     size_t line_length;
@@ -223,9 +224,10 @@ struct judge {
 };
 
 #define FOR_EACH_CLIENT(self, each)                                                                          \
-    for (client *const *each##_at = (self)->clients.items, *each = NULL;                                     \
-         each##_at != (self)->clients.items + (self)->clients.count && ((each) = *each##_at) != NULL;        \
-         each##_at++)
+    for (size_t each##_index = 0, each##_goes_on = 1;                                                        \
+         each##_goes_on && each##_index < (self)->clients.count; each##_index++)                             \
+        for (client * (each) = (each##_goes_on = 0, (self)->clients.items[each##_index]); !each##_goes_on;   \
+             each##_goes_on = 1)
 
 static inline coproto_time earlier(coproto_time a, coproto_time b) {
     return a < b ? a : b;

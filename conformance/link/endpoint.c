@@ -45,11 +45,11 @@ static int look_up(const char *host, const char *port, socket_address *relay) {
     if (status != 0) {
         return status;
     }
-    const struct addrinfo *ipv4 = answers;
-    while (ipv4 != NULL && ipv4->ai_family != AF_INET) {
-        ipv4 = ipv4->ai_next;
+    const struct addrinfo *chosen = answers;
+    for (const struct addrinfo *next = answers; chosen->ai_family != AF_INET && next != NULL;
+         next = next->ai_next) {
+        chosen = next->ai_family == AF_INET ? next : chosen;
     }
-    const struct addrinfo *chosen = ipv4 != NULL ? ipv4 : answers;
     memcpy(relay, chosen->ai_addr, chosen->ai_addrlen);
     freeaddrinfo(answers);
     return 0;

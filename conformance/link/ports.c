@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum { FIRST_PORT = 10000, PORT_COUNT = UINT16_MAX + 1 - FIRST_PORT };
@@ -19,9 +20,11 @@ static port_range ephemeral_ports(void) {
     port_range range = {32768, UINT16_MAX};
     FILE *setting = fopen("/proc/sys/net/ipv4/ip_local_port_range", "re");
     if (setting != NULL) {
-        port_range read;
-        if (fscanf(setting, "%u %u", &read.low, &read.high) == 2) {
-            range = read;
+        char line[32];
+        if (fgets(line, sizeof line, setting) != NULL) {
+            char *rest;
+            range.low = (unsigned)strtoul(line, &rest, 10);
+            range.high = (unsigned)strtoul(rest, NULL, 10);
         }
         fclose(setting);
     }

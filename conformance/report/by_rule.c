@@ -11,15 +11,24 @@ static const finding *finding_under(const case_result *result, coproto_rule rule
     return NULL;
 }
 
+/* A case that is about the rule shows it best, if its transcript was kept. */
+static int fitness(const case_result *result, coproto_rule rule) {
+    return 2 * (result->record.events.count > 0) + rule_set_has(&result->rules, rule);
+}
+
 static breach breach_of(const run_results *results, coproto_rule rule) {
     breach made = {0};
     for (size_t i = 0; i < results->cases.count; i++) {
         const case_result *result = &results->cases.items[i];
         const finding *found = finding_under(result, rule);
-        if (found != NULL && made.shown == NULL) {
+        if (found != NULL && (made.shown == NULL || fitness(result, rule) > fitness(made.shown, rule))) {
             made.shown = result;
             made.found = found;
-        } else if (found != NULL) {
+        }
+    }
+    for (size_t i = 0; i < results->cases.count; i++) {
+        const case_result *result = &results->cases.items[i];
+        if (result != made.shown && finding_under(result, rule) != NULL) {
             LIST_ADD(made.others, result->name);
         }
     }

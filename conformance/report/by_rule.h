@@ -6,9 +6,9 @@
 
 /* It points into the results that it was made from. */
 typedef struct {
-    const case_result *shown;  /* the first case that broke the rule */
+    const case_result *shown;  /* the first of the cases that show it best */
     const finding *found;      /* that case's finding */
-    LIST(const char *) others; /* the names of the later ones */
+    LIST(const char *) others; /* the names of the others */
 } breach;
 
 /* Each rule that binds a relay is in exactly one of the three sets. */

@@ -27,7 +27,7 @@ void casebook_init(casebook *book, const run_plan *plan, const scenario_list *sc
     pthread_mutex_init(&book->lock, NULL);
     book->taken = memory_new(scenarios->count * sizeof *book->taken);
     FOR_EACH_RULE(rule) {
-        book->first_to_break[rule] = NO_CASE;
+        book->first_to_break[rule][0] = book->first_to_break[rule][1] = NO_CASE;
     }
     for (size_t i = 0; i < scenarios->count; i++) {
         const scenario *played = &scenarios->items[i];
@@ -48,7 +48,7 @@ void casebook_free(casebook *book) {
 }
 
 static bool is_left(const casebook *book, size_t index, bool slow) {
-    return !book->taken[index] && (book->scenarios->items[index].waiting >= SCENARIO_SLOW) == slow;
+    return !book->taken[index] && (book->scenarios->items[index].waiting >= COPROTO_SECOND) == slow;
 }
 
 size_t casebook_take(casebook *book, bool slow) {
@@ -113,8 +113,9 @@ static bool take_findings(casebook *book, size_t index, trial *result) {
         } else if (ended->outcome != VERDICT_FAIL) {
             ended->outcome = VERDICT_WARN;
         }
-        if (index < book->first_to_break[rule]) {
-            book->first_to_break[rule] = index;
+        size_t *first = &book->first_to_break[rule][rule_set_has(&ended->rules, rule)];
+        if (index < *first) {
+            *first = index;
             is_first = true;
         }
     }

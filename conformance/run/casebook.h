@@ -14,14 +14,14 @@ typedef struct {
     run_results *results;
     bool *taken;
     size_t ended;
-    size_t first_to_break[COPROTO_RULE_COUNT];
+    size_t first_to_break[COPROTO_RULE_COUNT][2]; /* by whether the case is about the rule */
 } casebook;
 
 void casebook_init(casebook *book, const run_plan *plan, const scenario_list *scenarios,
                    run_results *results);
 void casebook_free(casebook *book);
 
-/* Takes the next quick case, or the slow one that waits longest. */
+/* Takes the case that waits longest, of the quick or the slow ones. Here, slow is a second or more. */
 size_t casebook_take(casebook *book, bool slow);
 /* Takes the built-in case of that name. */
 size_t casebook_take_named(casebook *book, const char *name);

@@ -95,8 +95,9 @@ void ledger_attribute(ledger *shared, const scenario *played, finding_list *find
     for (size_t i = 0; i < findings->count; i++) {
         finding found = findings->items[i];
         found.rule = likeliest_rule(shared, played, &found);
-        bool stands = &findings->items[i] == must ||
-                      (coproto_rule_level(found.rule) == COPROTO_SHOULD && found.time < cutoff);
+        bool stands =
+            &findings->items[i] == must || (coproto_rule_level(found.rule) == COPROTO_SHOULD &&
+                                            found.time <= cutoff && (found.time < cutoff || !found.overdue));
         if (stands && !rule_set_has(&seen, found.rule)) {
             rule_set_add(&seen, found.rule);
             findings->items[kept++] = found;

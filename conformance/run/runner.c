@@ -1,11 +1,12 @@
 #include "run/runner.h"
 
 #include "run/basics.h"
+#include "run/root_causes.h"
 
 #include <stdlib.h>
 
 /* A quick scenario mostly waits for the settle time, so the longer that is, the more run at once. */
-enum { FEWEST_QUICK_LANES = 4, MOST_QUICK_LANES = 24, CASES_PER_LANE = 8, MOST_SLOW_LANES = 40 };
+enum { FEWEST_QUICK_LANES = 6, MOST_QUICK_LANES = 24, CASES_PER_LANE = 8, MOST_SLOW_LANES = 40 };
 
 static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
@@ -18,12 +19,16 @@ static void count_lanes(casebook *book, ledger *shared, size_t *quick, size_t *s
     size_t wanted = FEWEST_QUICK_LANES + (size_t)(ledger_settle(shared) / (2 * COPROTO_MILLISECOND));
     *quick = smaller(smaller(wanted, MOST_QUICK_LANES), 1 + quick_cases / CASES_PER_LANE);
     *slow = smaller(slow_cases, MOST_SLOW_LANES);
-    if (plan->relay.kind == TARGET_CONNECT || plan->relay.kind == TARGET_SIMULATED) {
+    if (plan->relay.kind == TARGET_CONNECT) {
         *quick = 1;
         *slow = 0;
     } else if (plan->jobs != 0) {
         *quick = smaller(plan->jobs, quick_cases + slow_cases + 1);
         *slow = 0;
+    } else if (plan->relay.kind == TARGET_SIMULATED) {
+        /* One lane of each kind, so that every run plays the same cases on the same relay. */
+        *quick = 1;
+        *slow = smaller(slow_cases, 1);
     }
 }
 
@@ -76,6 +81,7 @@ bool runner_run(const run_plan *plan, const scenario_list *scenarios, run_result
     } else if (error->length == 0) {
         text_add(error, first.error.bytes, first.error.length);
     }
+    root_causes_fold(results);
     results->settle = ledger_settle(&shared);
     text_free(&first.error);
     casebook_free(&book);

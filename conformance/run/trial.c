@@ -29,7 +29,7 @@ static rule_set proven_rules(const drive_outcome *outcome, judge_settings judgin
     for (size_t i = 0; i < outcome->findings.count; i++) {
         end = outcome->findings.items[i].time > end ? outcome->findings.items[i].time : end;
     }
-    judge_finish(second, end);
+    judge_finish(second, end + COPROTO_MILLISECOND);
     rule_set proven = {0};
     const finding_list *findings = &judge_result(second)->findings;
     for (size_t i = 0; i < findings->count; i++) {

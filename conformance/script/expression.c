@@ -26,7 +26,7 @@ static char peek(evaluation *self) {
     while (self->cursor < end && is_blank(*self->cursor)) {
         self->cursor++;
     }
-    return self->cursor < end ? *self->cursor : '\0';
+    return (char)(self->cursor < end ? *self->cursor : '\0');
 }
 
 static bool take(evaluation *self, char sign) {

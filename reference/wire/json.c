@@ -91,8 +91,8 @@ static cJSON *parse_repaired(scanner scan) {
 
 static bool scan_and_parse(const char *text, size_t length, unsigned char *spellings, coproto_json *json) {
     const unsigned char *bytes = (const unsigned char *)text;
-    const scanner fresh = {
-        .start = bytes, .at = bytes, .end = bytes + length, .json = json, .spellings = spellings};
+    scanner fresh = {.start = bytes, .at = bytes, .end = bytes + length, .json = json};
+    fresh.spellings = spellings;
     scanner scan = fresh;
     if (!coproto_scan_text(&scan)) {
         return true;

@@ -140,7 +140,7 @@ static void decode_member(subject about, coproto_member member, const coproto_ch
     if (got.readable) {
         coproto_record_set(about.record, member, got.value);
         if (check->kind == COPROTO_KIND_STRING) {
-            keep_string(about.packet, member, item->valuestring);
+            keep_string(about.packet, member, cJSON_GetStringValue(item));
         }
     } else if (got.form != COPROTO_FORM_MISSING && got.form != COPROTO_FORM_NULL) {
         about.record->given |= COPROTO_BIT(member);
@@ -152,7 +152,7 @@ static void decode_member(subject about, coproto_member member, const coproto_ch
     judge_reading(&about, member, check, got);
     if (is_spelled(item, COPROTO_SPELLED_LONG)) {
         apply(&about, member, (coproto_ruling)UNDECIDED, NULL);
-    } else if (got.form == COPROTO_FORM_WRONG_KIND && item->child != NULL) {
+    } else if (got.form == COPROTO_FORM_WRONG_KIND && cJSON_GetArrayItem(item, 0) != NULL) {
         judge_opaque(&about, item);
     }
 }
@@ -218,7 +218,7 @@ static bool decode_entries(const subject *about, const cJSON *list) {
         return false;
     }
     subject entry = *about;
-    for (const cJSON *item = list->child; packet->npc_count < count; item = item->next) {
+    for (const cJSON *item = cJSON_GetArrayItem(list, 0); packet->npc_count < count; item = item->next) {
         entry.record = &packet->npcs[packet->npc_count++];
         decode_entry(&entry, item);
         coproto_pass_ruling(about, effect_on_snapshot(entry.record), NULL, NULL, 0);

@@ -282,7 +282,7 @@ static const coproto_field SESSION_ENDED[] = {
     {COPROTO_REASON,      NULL, &OPTIONAL_TEXT},
     {COPROTO_SERVER_TIME, NULL, &SERVER_TIME}};
 
-#define FIELDS(list) list, sizeof list / sizeof *list
+#define FIELDS(list) (list), sizeof(list) / sizeof *(list)
 
 const coproto_layout coproto_layouts[COPROTO_KNOWN_TYPES] = {
     /*                                              client relay */

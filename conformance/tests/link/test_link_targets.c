@@ -182,7 +182,7 @@ int main(int argc, char **argv) {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     if (argc == 3) {
         signal(SIGPIPE, SIG_IGN);
-        socket_address address = endpoint_local((uint16_t)atoi(argv[2]));
+        socket_address address = endpoint_local((uint16_t)strtoul(argv[2], NULL, 10));
         return strcmp(argv[1], "reference") == 0 ? serve_reference(&address) : serve_badly(&address, argv[1]);
     }
     const struct CMUnitTest tests[] = {

@@ -38,7 +38,7 @@ static void expect_remark(const char *text, size_t length, int expected, size_t 
     cJSON_Delete(json.tree);
 }
 
-#define REMARK(text, remark, position) expect_remark(text, sizeof text - 1, COPROTO_JSON_##remark, position)
+#define REMARK(text, remark, position) expect_remark(text, sizeof(text) - 1, COPROTO_JSON_##remark, position)
 #define CLEAN(text) REMARK(text, REMARK_COUNT, 0)
 
 static void accepts_json(void **state) {

@@ -30,7 +30,7 @@ static void validate(const char *text, coproto_direction from) {
     static char line[70000];
     size_t length = strlen(text);
     for (size_t i = 0; i < length; i++) {
-        line[i] = text[i] == '\'' ? '"' : text[i];
+        line[i] = (char)(text[i] == '\'' ? '"' : text[i]);
     }
     coproto_packet_free(&packet);
     assert_true(coproto_validate(line, length, from, &packet));
