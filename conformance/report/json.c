@@ -1,8 +1,8 @@
 #include "report/by_rule.h"
-#include "report/clean_text.h"
 #include "report/limit_table.h"
 #include "report/report.h"
 #include "report/wire_excerpt.h"
+#include "support/clean_text.h"
 
 #include <cjson/cJSON.h>
 

@@ -1,7 +1,7 @@
-#include "report/clean_text.h"
 #include "report/finding_block.h"
 #include "report/limit_table.h"
 #include "report/report.h"
+#include "support/clean_text.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "report/page.h"
 
-#include "report/clean_text.h"
+#include "support/clean_text.h"
 
 #include <stdlib.h>
 #include <string.h>

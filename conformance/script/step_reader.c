@@ -1,12 +1,13 @@
 #include "script/step_reader.h"
 
+#include "support/clean_text.h"
 #include "support/user_file.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_TITLE = 300, MAX_WAITING_DAYS = 7 };
+enum { MAX_WAITING_DAYS = 7 };
 
 static bool is_in_repeat(const step_reader *reader) {
     for (size_t i = 0; i < reader->depth; i++) {
@@ -91,7 +92,7 @@ static bool read_title(step_reader *reader, const char *title) {
         return refuse(&reader->cause, "a second `title`; `scenario NAME` starts another scenario");
     }
     text printable = {0};
-    text_add_printable(&printable, title, strlen(title), MAX_TITLE);
+    text_add_clean(&printable, title);
     reader->into->title = printable.bytes;
     return *title != '\0' || refuse(&reader->cause, "`title` needs a text");
 }

@@ -56,7 +56,7 @@ def test_a_should_fails_only_if_strict(options, status):
 
 @pytest.mark.parametrize("packet", [b"\xef\xbb\xbf" + HELLO, b'{"type":"keepAlive","a":1,"a":2}'])
 def test_an_open_input_gets_a_note_and_never_fails(packet):
-    assert rules(lines(packet), "--from", "client", "--strict") == [("O-16", "OPEN")]
+    assert rules(lines(HELLO, packet), "--from", "client", "--strict") == [("O-16", "OPEN")]
 
 
 def test_crlf_and_empty_lines_are_accepted_and_counted():

@@ -37,8 +37,8 @@ run_results sample_run(void) {
     run_results results = {.target = strdup("a relay"), .limits = coproto_limits_standard()};
     sample_case(&results, "one/passes", VERDICT_PASS, COPROTO_SES_1);
     sample_finding(sample_case(&results, "one/warns", VERDICT_WARN, COPROTO_TRN_1), COPROTO_TRN_7);
-    sample_finding(sample_case(&results, "two/fails", VERDICT_FAIL, COPROTO_WLD_1), COPROTO_HST_4);
-    sample_finding(sample_case(&results, "two/again", VERDICT_FAIL, COPROTO_HST_4), COPROTO_HST_4);
+    sample_finding(sample_case(&results, "two/fails", VERDICT_FAIL, COPROTO_HST_4), COPROTO_HST_4);
+    sample_finding(sample_case(&results, "two/again", VERDICT_FAIL, COPROTO_WLD_1), COPROTO_HST_4);
     sample_case(&results, "full/a", VERDICT_SKIP, COPROTO_SES_6);
     sample_case(&results, "full/b", VERDICT_SKIP, COPROTO_SES_6);
     return results;

@@ -1,6 +1,6 @@
 /* Text that a terminal, JSON and XML can all carry. */
-#ifndef REPORT_CLEAN_TEXT_H
-#define REPORT_CLEAN_TEXT_H
+#ifndef SUPPORT_CLEAN_TEXT_H
+#define SUPPORT_CLEAN_TEXT_H
 
 #include "support/text.h"
 

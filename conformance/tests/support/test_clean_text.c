@@ -1,5 +1,10 @@
-#include "report/clean_text.h"
-#include "sample.h"
+#include "support/clean_text.h"
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
 
 static void assert_cleaned(const char *raw, const char *expected) {
     text out = {0};
