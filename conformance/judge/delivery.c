@@ -141,9 +141,13 @@ bool delivery_is_catch_up(judge *self, const delivery *route, const coproto_pack
 }
 
 bool delivery_may_be_old_cache(judge *self, const client *recipient, coproto_type type) {
+    if (!is_hosts(type) || self->unknown_cached_at == 0) {
+        return false;
+    }
+    coproto_time replaced = session_first_accepted(self, type, self->unknown_cached_at);
     invitation_walk walk = {.recipient = recipient, .type = type, .flushed_since = self->now};
-    for (const action *invitation; is_hosts(type) && (invitation = next_invitation(&walk)) != NULL;) {
-        if (invitation->sent < self->unknown_cache_until[type]) {
+    for (const action *invitation; (invitation = next_invitation(&walk)) != NULL;) {
+        if (invitation->sent < replaced) {
             return true;
         }
     }

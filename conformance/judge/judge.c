@@ -17,9 +17,7 @@ judge *judge_new(const judge_settings *settings) {
     judge *self = memory_new(sizeof *self);
     self->settings = *settings;
     self->capacity_seen = 1;
-    if (!settings->fresh_relay) {
-        self->unknown_cache_until[COPROTO_WORLD_STATE] = self->unknown_cache_until[COPROTO_NPC_STATE] = NEVER;
-    }
+    self->unknown_cached_at = settings->fresh_relay ? 0 : 1;
     return self;
 }
 

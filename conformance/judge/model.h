@@ -217,8 +217,8 @@ struct judge {
     bool had_host, had_hit;
     double supplied_time; /* the last serverTime that a client put in a packet, or 0 */
     span lenient_series;  /* the last series of attempts that LIM-10 should have cut short */
-    /* Until when the relay may hold a worldState or npcState that the transcript does not show. */
-    coproto_time unknown_cache_until[COPROTO_GAMEPLAY_TYPES];
+    /* The last moment at which the relay may have cached a packet that the transcript does not show, or 0. */
+    coproto_time unknown_cached_at;
     coproto_time spoofed_until[COPROTO_KNOWN_TYPES];
     coproto_time junk_until, flood_until, stall_until;
 };

@@ -169,7 +169,7 @@ static void add_line(judge *self, client *sender, const coproto_packet *packet, 
         (packet->traits & COPROTO_TRAIT_REPEATED_NAME) != 0 && sent->members.fate != COPROTO_MUST_REJECT;
     if (unreadable) {
         sender->unreadable_at = self->now + 1;
-        self->unknown_cache_until[COPROTO_WORLD_STATE] = self->unknown_cache_until[COPROTO_NPC_STATE] = NEVER;
+        self->unknown_cached_at = self->now;
     }
     if (!active) {
         try_activation(self, sender, sent, unreadable);

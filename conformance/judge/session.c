@@ -210,17 +210,17 @@ static coproto_time next_accepted(judge *self, const client *sender, coproto_typ
     return NEVER;
 }
 
+coproto_time session_first_accepted(judge *self, coproto_type type, coproto_time moment) {
+    coproto_time first = NEVER;
+    FOR_EACH_CLIENT(self, each) {
+        first = earlier(first, next_accepted(self, each, type, each->streams[type].first, moment));
+    }
+    return first;
+}
+
 coproto_time session_superseded(judge *self, const client *sender, size_t position, coproto_type type) {
     const action *sent = stream_at(&sender->streams[type], position);
-    coproto_time moment = next_accepted(self, sender, type, position + 1, sent->sent);
-    if (type == COPROTO_TRANSFORM) {
-        return earlier(moment, sender->leave.latest);
-    }
-    FOR_EACH_CLIENT(self, other) {
-        if (other != sender) {
-            moment =
-                earlier(moment, next_accepted(self, other, type, other->streams[type].first, sent->done));
-        }
-    }
-    return moment;
+    coproto_time by_own = next_accepted(self, sender, type, position + 1, sent->sent);
+    return earlier(by_own, type == COPROTO_TRANSFORM ? sender->leave.latest
+                                                     : session_first_accepted(self, type, sent->done));
 }

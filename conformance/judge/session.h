@@ -21,6 +21,8 @@ bool session_must_be_host(judge *self, const client *each, coproto_time from, co
 
 /* Whether the relay took a gameplay packet in, whoever it then had to send it to. */
 certainty session_accepted(judge *self, const client *sender, const action *sent);
+/* By when a packet of the type that was sent after `moment` had surely been accepted, or NEVER. */
+coproto_time session_first_accepted(judge *self, coproto_type type, coproto_time moment);
 /* By when a later packet had surely taken its place as the latest of its type, or NEVER. */
 coproto_time session_superseded(judge *self, const client *sender, size_t position, coproto_type type);
 

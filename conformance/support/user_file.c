@@ -47,6 +47,10 @@ static bool check_content(user_file *file, text *error) {
         return user_file_error(error, file->name, line_at(bytes, bytes + strlen(bytes)),
                                "a NUL byte; the file must be text, in UTF-8");
     }
+    const char *carriage_return = strchr(bytes, '\r');
+    if (carriage_return != NULL && carriage_return[1] != '\0' && strchr(bytes, '\n') == NULL) {
+        return user_file_error(error, file->name, 1, "its lines end in CR alone; save it with LF or CRLF");
+    }
     file->offset = starts_with(file, "\xef\xbb\xbf") ? 3 : 0;
     return true;
 }

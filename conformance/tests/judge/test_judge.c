@@ -1,0 +1,112 @@
+/* Orders of events that a scripted run seldom produces, each beside the fault that it resembles. */
+#include "story.h"
+
+#define PLACE(cell, z) "'x':0,'y':0,'z':" #z ",'angleZ':0,'cellId':'000000" #cell "'}"
+#define MOVE(cell, z) "{'type':'transform'," PLACE(cell, z)
+#define MOVED(id, cell, z) "{'type':'transform','serverTime':1.8e9,'playerId':" #id "," PLACE(cell, z)
+#define WORLD(days) "{'type':'worldState','gameHour':1,'gameDaysPassed':" #days "}"
+#define WORLD_OF(id, days)                                                                                   \
+    "{'type':'worldState','serverTime':1.8e9,'playerId':" #id ",'gameHour':1,'gameDaysPassed':" #days "}"
+#define HOST(id) "{'type':'worldStateHost','worldStateHostPlayerId':" #id "}"
+#define GONE(id) "{'type':'disconnect','playerId':" #id "}"
+#define READY(host) "{'type':'sessionReady','worldStateHostPlayerId':" #host "}"
+#define HELLO "{'type':'hello','protocolVersion':2}"
+#define TWO "0 join 1 1", "1 join 2 1"
+#define THREE TWO, "2 join 3 1"
+#define TOGETHER                                                                                             \
+    TWO, "0> " MOVE(AA, 1), "1< " MOVED(1, AA, 1), "1> " MOVE(AA, 2), "0< " MOVED(2, AA, 2), "settle"
+#define TWO_HELLOS                                                                                           \
+    "0 open", "1 open", "0< {'type':'welcome','playerId':1}", "1< {'type':'welcome','playerId':2}",          \
+        "0> " HELLO, "1> " HELLO
+
+static void either_of_two_racing_hellos_may_win_but_not_both(void **state) {
+    (void)state;
+    ASSERT_VERDICT("", TWO_HELLOS, "0< " READY(1), "1< " READY(1));
+    ASSERT_VERDICT("", TWO_HELLOS, "0< " READY(2), "1< " READY(2));
+    ASSERT_VERDICT("HST-3", TWO_HELLOS, "0< " READY(1), "1< " READY(2));
+}
+
+static void a_move_that_races_a_transform_allows_either_outcome(void **state) {
+    (void)state;
+    ASSERT_VERDICT("", TOGETHER, "1> " MOVE(BB, 3), "0> " MOVE(AA, 4));
+    ASSERT_VERDICT("", TOGETHER, "1> " MOVE(BB, 3), "0> " MOVE(AA, 4), "1< " MOVED(1, AA, 4));
+    ASSERT_VERDICT("INT-5", TOGETHER, "1> " MOVE(BB, 3), "settle", "0> " MOVE(AA, 4), "1< " MOVED(1, AA, 4));
+}
+
+static void a_repeat_is_catch_up_only_after_a_change_of_scope(void **state) {
+    (void)state;
+    ASSERT_VERDICT("", TOGETHER, "1< " MOVED(1, AA, 1));
+    ASSERT_VERDICT("TRN-1", TOGETHER, "+3000", "1< " MOVED(1, AA, 1));
+    ASSERT_VERDICT("TRN-1", TOGETHER, "0> " MOVE(AA, 5), "1< " MOVED(1, AA, 5), "1< " MOVED(1, AA, 5));
+}
+
+static void a_transform_may_give_way_only_to_a_later_one(void **state) {
+    (void)state;
+    ASSERT_VERDICT("TRN-10", TOGETHER, "0> " MOVE(AA, 5), "0> " MOVE(AA, 6), "1< " MOVED(1, AA, 6));
+    ASSERT_VERDICT("TRN-1", TOGETHER, "0> " MOVE(AA, 5), "0> " MOVE(AA, 6), "1< " MOVED(1, AA, 5));
+}
+
+static void identical_packets_are_each_owed(void **state) {
+    (void)state;
+    ASSERT_VERDICT("", TWO, "0> " WORLD(1), "0> " WORLD(1), "1< " WORLD_OF(1, 1), "1< " WORLD_OF(1, 1));
+    ASSERT_VERDICT("WLD-1", TWO, "0> " WORLD(1), "1< " WORLD_OF(1, 1), "0> " WORLD(1));
+}
+
+static void a_handover_may_show_before_the_close_that_causes_it(void **state) {
+    (void)state;
+    ASSERT_VERDICT("", TWO, "0> junk", "1< " GONE(1), "1< " HOST(2), "+500", "0 dropped");
+    ASSERT_VERDICT("HST-5", TWO, "0> junk", "1< " HOST(2));
+    ASSERT_VERDICT("SES-13", TWO, "1< " GONE(1), "1< " HOST(2), "0 dropped");
+}
+
+static void a_successor_that_is_leaving_too_may_be_passed_over(void **state) {
+    (void)state;
+    ASSERT_VERDICT("", THREE, "0 close", "1 close", "2< " GONE(2), "2< " GONE(1), "2< " HOST(3));
+    ASSERT_VERDICT("", THREE, "0 close", "1 close", "2< " GONE(1), "2< " HOST(2), "2< " GONE(2),
+                   "2< " HOST(3));
+    ASSERT_VERDICT("HST-4", THREE, "0 close", "1< " GONE(1), "2< " GONE(1), "1< " HOST(3), "2< " HOST(3));
+}
+
+static void a_departed_hosts_world_may_be_caught_up_but_not_an_older_one(void **state) {
+    (void)state;
+    ASSERT_VERDICT("", "0 join 1 1", "0> " WORLD(1), "0> " WORLD(2), "settle", "0 close", "+30000",
+                   "1 join 1 1", "1< " WORLD_OF(1, 2));
+    ASSERT_VERDICT("WLD-1", "0 join 1 1", "0> " WORLD(1), "0> " WORLD(2), "settle", "1 join 2 1",
+                   "1< " WORLD_OF(1, 1));
+    ASSERT_VERDICT("HST-7", "0 join 1 1", "0< " WORLD_OF(1, 1));
+}
+
+static void timeouts_have_their_tolerance_on_both_sides(void **state) {
+    (void)state;
+    ASSERT_VERDICT("LIM-1", "0 open", "0< {'type':'welcome','playerId':1}", "+9400", "0 dropped");
+    ASSERT_VERDICT("", "0 open", "0< {'type':'welcome','playerId':1}", "+9600", "0 dropped");
+    ASSERT_VERDICT("", "0 open", "0< {'type':'welcome','playerId':1}", "+11900", "0 dropped");
+    ASSERT_VERDICT("LIM-1", "0 open", "0< {'type':'welcome','playerId':1}", "+12100", "0 dropped");
+    ASSERT_VERDICT("LIM-2", "0 join 1 1", "+59400", "0 dropped");
+    ASSERT_VERDICT("", "0 join 1 1", "+61900", "0 dropped");
+    ASSERT_VERDICT("LIM-2", "0 join 1 1", "+62100", "0 dropped");
+}
+
+static void a_broken_should_causes_no_must(void **state) {
+    (void)state;
+    ASSERT_VERDICT("SES-8", "0 open", "0< {'type':'welcome','playerId':1}", "0> {'type':'keepAlive'}",
+                   "settle", "1 join 2 1", "0< " HOST(1));
+    ASSERT_VERDICT("LIM-11", "0 join 1 1", "+30000", "0> {'type':'keepAlive'}", "+30000", "0 dropped");
+    ASSERT_VERDICT("FRM-13", "0 join 1 1", "0> {'type':'chat'}", "0 dropped");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(either_of_two_racing_hellos_may_win_but_not_both),
+        cmocka_unit_test(a_move_that_races_a_transform_allows_either_outcome),
+        cmocka_unit_test(a_repeat_is_catch_up_only_after_a_change_of_scope),
+        cmocka_unit_test(a_transform_may_give_way_only_to_a_later_one),
+        cmocka_unit_test(identical_packets_are_each_owed),
+        cmocka_unit_test(a_handover_may_show_before_the_close_that_causes_it),
+        cmocka_unit_test(a_successor_that_is_leaving_too_may_be_passed_over),
+        cmocka_unit_test(a_departed_hosts_world_may_be_caught_up_but_not_an_older_one),
+        cmocka_unit_test(timeouts_have_their_tolerance_on_both_sides),
+        cmocka_unit_test(a_broken_should_causes_no_must),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
