@@ -1,0 +1,5 @@
+import sys
+
+from proof.mutation import main
+
+sys.exit(main(sys.argv[1:]))
