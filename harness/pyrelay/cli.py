@@ -1,0 +1,82 @@
+"""The command line. Whatever a start does not need is not imported."""
+from __future__ import annotations
+
+import argparse
+import signal
+import sys
+
+from .model import Settings
+from .relay import Relay
+from .switches import PACED, SWITCHES, broken_shoulds, mix
+
+
+def new_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description="An example Protocol V2 relay, listening on 127.0.0.1.")
+    add = parser.add_argument
+    add("--port", type=int, metavar="N", help="the port to listen on")
+    add("--max-players", type=int, default=16, metavar="N", help="capacity (16)")
+    add("--switch", action="append", default=[], metavar="NAME", help="turn a switch on; may be repeated")
+    add("--mix", type=int, metavar="SEED", help="turn on a seeded mix of switches")
+    add("--fault", metavar="NAME", help="run with a deliberate bug")
+    add("--handshake-timeout", type=float, default=10.0, metavar="S", help="time to become active (10)")
+    add("--idle-timeout", type=float, default=60.0, metavar="S", help="silence allowed once active (60)")
+    add("--attempt-window", type=float, default=10.0, metavar="S", help="window of the connection limit (10)")
+    add("--attempts", type=int, default=8, metavar="N", help="connections per address and window (8)")
+    add("--first-id", type=int, default=1, metavar="N", help="the first playerId (1)")
+    add("--list", action="store_true", help="list the switches and faults, or with --mix its switches")
+    return parser
+
+
+def print_list(seed: int | None) -> None:
+    for name, switch in SWITCHES.items():
+        if seed is None or name in mix(seed):
+            print(f"switch {name:32} {'breaks ' * bool(switch.breaks) + switch.rule:14} {switch.description}")
+    if seed is None:
+        from .faults import FAULTS
+        for name, fault in FAULTS.items():
+            print(f"fault  {name:32} {'breaks ' + fault.rule:14} {fault.description}")
+
+
+def build_relay(settings: Settings, faulty: type[Relay] | None = None) -> Relay:
+    """Stacks the subclasses that the switches and the fault call for."""
+    layers = [faulty] if faulty else []
+    if broken_shoulds(settings.switches):
+        from .lapses import LaxRelay
+        layers.append(LaxRelay)
+    if settings.switches & PACED:
+        from .pacing import PacedRelay
+        if not (faulty and issubclass(faulty, PacedRelay)):
+            layers.append(PacedRelay)
+    relay: Relay = type("ConfiguredRelay", (*layers, Relay), {})(settings)
+    return relay
+
+
+def main() -> None:
+    parser = new_parser()
+    given = parser.parse_args()
+    if given.list:
+        print_list(given.mix)
+        return
+    if given.port is None:
+        parser.error("--port is required")
+    if min(given.attempt_window, given.attempts, given.first_id) <= 0:
+        parser.error("--attempt-window, --attempts and --first-id must be positive")
+    switches = frozenset(given.switch) | (frozenset() if given.mix is None else mix(given.mix))
+    if unknown := switches - SWITCHES.keys():
+        parser.error(f"no switch is called {min(unknown)}; see --list")
+    faulty = None
+    if given.fault:
+        from .faults import FAULTS
+        if given.fault not in FAULTS:
+            parser.error(f"no fault is called {given.fault}; see --list")
+        faulty = FAULTS[given.fault].relay
+        switches |= FAULTS[given.fault].switches
+
+    settings = Settings(given.port, given.max_players, given.handshake_timeout, given.idle_timeout,
+                        given.attempt_window, given.attempts, given.first_id, switches, given.mix or 0)
+    for stop in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(stop, lambda *_: sys.exit(0))
+    try:
+        build_relay(settings, faulty).serve_forever()
+    except (OSError, OverflowError) as error:
+        sys.exit(f"cannot serve on port {given.port}: {error}")

@@ -1,0 +1,15 @@
+"""Deliberate bugs, each a mistake that a real author could make and each breaking one named rule.
+
+To add one, subclass `Relay` in any module of this folder, decorate it with `registry.fault`, and tell the
+mistake in its docstring. Every module here is loaded.
+"""
+import importlib
+import os
+
+from .registry import FAULTS, Fault, fault
+
+__all__ = ["FAULTS", "Fault", "fault"]
+
+for _file in sorted(os.listdir(os.path.dirname(__file__))):
+    if _file.endswith(".py") and not _file.startswith(("_", ".")):
+        importlib.import_module(f"{__name__}.{_file[:-3]}")
