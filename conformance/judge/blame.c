@@ -41,11 +41,11 @@ coproto_rule blame_refusal(const judge *self, breach *broken, const client *send
         [COPROTO_WORLD_STATE] = {COPROTO_WLD_3, COPROTO_WLD_4},
         [COPROTO_COMBAT_HIT] = {COPROTO_CMB_2, COPROTO_CMB_4},
     };
-    breach likely =
-        BREACH(NULL, rule_if(sender->traffic.excess > 0, COPROTO_LIM_8),
-               rule_if(self->flood_until > sent->sent && sender->traffic.excess == 0, COPROTO_LIM_6),
-               rule_if(sender->activation.tried_gameplay && !sender->activation.shown, COPROTO_SES_3),
-               blame_traits(broken, sent->traits));
+    breach likely = BREACH(
+        NULL, rule_if(sender->traffic.excess > 0 && sent->sent > sender->traffic.first_excess, COPROTO_LIM_8),
+        rule_if(self->flood_until > sent->sent && sender->traffic.excess == 0, COPROTO_LIM_6),
+        rule_if(sender->activation.tried_gameplay && !sender->activation.shown, COPROTO_SES_3),
+        blame_traits(broken, sent->traits));
     rule_set_merge(&broken->suspects, &likely.suspects);
     if (is_gameplay(sent->type)) {
         breach promises = breach_of(NULL, PROMISES[sent->type], COUNT_OF(PROMISES[0]));

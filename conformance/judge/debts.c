@@ -26,7 +26,13 @@ static debt activation_debt(judge *self, const client *asker) {
         others_pending |= other->activation.tries == 0 && other->closed == NEVER;
     }
     debt owed = {NO_BREACH, NULL};
-    if (state->demand.needs_answer && !state->answered) {
+    if (!state->granted) {
+        if (!state->answered) {
+            owed =
+                (debt){BREACH("got no answer to a hello that a relay should accept", state->demand.promise),
+                       "sessionReady"};
+        }
+    } else if (state->demand.needs_answer && !state->answered) {
         owed = (debt){BREACH("got no answer to its hello, though a slot was free", COPROTO_SES_2,
                              rule_if(others_pending, COPROTO_SES_5), COPROTO_SES_6,
                              rule_if(self->flood_until > self->now, COPROTO_LIM_6)),

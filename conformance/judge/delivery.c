@@ -221,7 +221,7 @@ breach delivery_debt(judge *self, const delivery *route, bool open_fate) {
         return NO_BREACH;
     }
     bool activating = !session_sent_while_active(self, sender, sent);
-    if (activating && !(sent->type == COPROTO_TRANSFORM && sender->activation.has_room &&
+    if (activating && !(sent->type == COPROTO_TRANSFORM && sender->activation.granted &&
                         sender->activation.demand.sent == sent->sent)) {
         return NO_BREACH;
     }

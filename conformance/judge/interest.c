@@ -148,7 +148,7 @@ relevance interest_of_sender(judge *self, const client *sender, const action *se
     bool first = true;
     scope_walk walk = walk_scopes(sender, during, sent->sent);
     for (scope own; next_scope(self, &walk, &own);) {
-        relevance next = own.kind == SCOPE_NONE
+        relevance next = own.kind == SCOPE_NONE || (own.vague && unscoped != YES)
                              ? (relevance){unscoped, unscoped == YES ? COPROTO_INT_4 : COPROTO_O_15}
                              : interest_of_scope(self, &own, viewer, during);
         if (!agrees(&answer, &first, next)) {

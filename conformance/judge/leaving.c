@@ -22,7 +22,7 @@ static bool is_handshake_over(judge *self, const client *each) {
 static bool may_be_refused(judge *self, const client *each) {
     session_infer(self);
     return each->activation.first_try != NEVER && each->activation.active.latest == NEVER &&
-           each->activation.doubt == COPROTO_RULE_NONE;
+           each->activation.doubt == COPROTO_RULE_NONE && !each->activation.has_room;
 }
 
 static bool is_idle(const judge *self, const client *each) {

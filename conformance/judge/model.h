@@ -84,6 +84,7 @@ typedef struct {
         uint64_t place;
         unsigned traits;
         bool needs_answer;
+        coproto_rule promise; /* the SHOULD that asks a relay to accept it; NONE if a relay must */
     } demand;
     coproto_time proven; /* active by then, whatever is learnt later */
     coproto_time after;  /* its own lines sent after this find it active */
@@ -91,6 +92,7 @@ typedef struct {
     bool answered;       /* it got sessionReady */
     span active;         /* inferred */
     bool has_room;       /* inferred: its demand surely found a slot */
+    bool granted;        /* inferred: and so it surely activated */
 } activation;
 
 typedef struct {

@@ -105,7 +105,8 @@ static void try_activation(judge *self, client *sender, action *sent, bool unrea
     bool is_hello = sent->type == COPROTO_HELLO;
     bool demands = sent->members.fate == COPROTO_MUST_ACCEPT &&
                    (is_hello || (sent->type == COPROTO_TRANSFORM && self->settings.limits.legacy_activation));
-    if (demands) {
+    if (demands || (is_hello && state->tries == 0 && sent->members.fate == COPROTO_SHOULD_ACCEPT)) {
+        state->demand.promise = demands ? COPROTO_RULE_NONE : sent->members.fate_rule;
         state->demand.sent = sent->sent;
         state->demand.done = sent->done;
         state->demand.place = sent->place;
@@ -113,7 +114,7 @@ static void try_activation(judge *self, client *sender, action *sent, bool unrea
         /* Any other line may have activated it without a word, and then hello needs no answer (O-9). */
         state->demand.needs_answer =
             is_hello && (state->tries == 0 || (state->said_hello && !state->tried_gameplay));
-        sender->last_accepted = sent->sent;
+        sender->last_accepted = demands ? sent->sent : sender->last_accepted;
     }
     state->said_hello |= demands && is_hello && state->tries == 0;
     state->tried_gameplay |= !is_hello || !demands;

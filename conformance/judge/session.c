@@ -40,7 +40,8 @@ static void infer_activations(judge *self) {
     FOR_EACH_CLIENT(self, each) {
         activation *state = &each->activation;
         state->has_room = state->demand.sent != NEVER && surely_found_room(self, each);
-        state->active.latest = earlier(state->proven, state->has_room ? state->demand.done : NEVER);
+        state->granted = state->has_room && state->demand.promise == COPROTO_RULE_NONE;
+        state->active.latest = earlier(state->proven, state->granted ? state->demand.done : NEVER);
     }
     uint32_t capacity = self->settings.limits.max_players;
     FOR_EACH_CLIENT(self, each) {
@@ -119,7 +120,7 @@ void session_infer(judge *self) {
 void session_close_demand(judge *self, client *asker) {
     session_infer(self);
     activation *state = &asker->activation;
-    if (state->has_room) {
+    if (state->granted) {
         state->proven = state->active.latest;
         state->after = earlier(state->after, state->demand.sent);
     }
@@ -158,7 +159,7 @@ bool session_sent_while_active(judge *self, const client *sender, const action *
     session_infer(self);
     const activation *state = &sender->activation;
     return sent->sent > state->after || sent->sent > state->active.latest ||
-           (state->has_room && sent->sent > state->demand.sent);
+           (state->granted && sent->sent > state->demand.sent);
 }
 
 bool session_may_be_host(judge *self, const client *each, coproto_time from, coproto_time to) {

@@ -10,6 +10,8 @@ enum { LAST_RUNG = 2, MOST_TRIES = 5, MOST_RESTARTS = 30 };
 /* Past this, the runner's own delay may have spoiled a rate or a timeout. */
 #define TOLERATED_LATENESS (150 * COPROTO_MILLISECOND)
 
+#define LONG_WAIT (30 * COPROTO_SECOND)
+
 static coproto_time settle_at(ledger *shared, unsigned rung) {
     static const struct {
         coproto_time factor, milliseconds;
@@ -37,6 +39,15 @@ static rule_set proven_rules(const drive_outcome *outcome, judge_settings judgin
     }
     judge_free(second);
     return proven;
+}
+
+static bool has_overdue(const finding_list *findings) {
+    for (size_t i = 0; i < findings->count; i++) {
+        if (findings->items[i].overdue) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* These show in one line, whatever the timing and whatever came before. */
@@ -137,7 +148,8 @@ static void tidy_up(lane *on, const drive_outcome *outcome) {
 
 typedef enum { TRY_DECIDED, TRY_AGAIN, TRY_AGAIN_LATE, TRY_RELAY_OUT } try_end;
 
-static try_end try_once(lane *on, const scenario *played, unsigned rung, bool plain, trial *result) {
+static try_end try_once(lane *on, const scenario *played, unsigned rung, bool is_first, bool plain,
+                        trial *result) {
     allowances allowed = {settle_at(on->shared, rung), ledger_deadline(on->shared, rung == 0), plain};
     bool brisk = allowed.deadline < ledger_deadline(on->shared, false);
     if (rung > 0 && !on->fresh) {
@@ -165,7 +177,9 @@ static try_end try_once(lane *on, const scenario *played, unsigned rung, bool pl
         bool hasty = rung == 0 && (late || (brisk && result->duration >= allowed.deadline));
         return outcome->skipped != NULL && hasty ? TRY_AGAIN : TRY_DECIDED;
     }
-    bool clean = (rung > 0 || judging.fresh_relay) && !brisk && !late;
+    /* A relay that was starved of the processor misses deadlines too, so that has to happen twice. */
+    bool may_be_starved = is_first && played->waiting < LONG_WAIT && has_overdue(&outcome->findings);
+    bool clean = (rung > 0 || judging.fresh_relay) && !brisk && !late && !may_be_starved;
     if (is_conclusive(on, outcome, &judging, clean)) {
         return TRY_DECIDED;
     }
@@ -184,7 +198,7 @@ bool trial_run(lane *on, const scenario *played, bool plain, trial *result, text
         if (!prepare(on, played, error)) {
             return false;
         }
-        try_end end = try_once(on, played, rung, plain, result);
+        try_end end = try_once(on, played, rung, tries == 1, plain, result);
         if (end == TRY_RELAY_OUT) {
             return true;
         }

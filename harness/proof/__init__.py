@@ -1,0 +1,1 @@
+"""Instruments that measure whether relaycheck's verdict can be trusted."""

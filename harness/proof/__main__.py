@@ -1,0 +1,89 @@
+"""Shows the verdict both ways: every broken relay is caught, and no legal one fails."""
+
+from __future__ import annotations
+
+import argparse
+import multiprocessing
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+from proof import mutation
+from proof.trials import Trial, try_fault, try_lapse, try_mix, try_quick_run
+from pyrelay.faults import FAULTS
+from pyrelay.switches import SWITCHES
+
+Subject = TypeVar("Subject")
+BUSY_LOOPS = 2
+
+
+def spin() -> None:
+    parent = multiprocessing.parent_process()
+    while parent is not None and parent.is_alive():
+        sum(range(1_000_000))
+
+
+@contextmanager
+def busy_machine() -> Iterator[None]:
+    loops = [multiprocessing.Process(target=spin, daemon=True) for _ in range(BUSY_LOOPS)]
+    for loop in loops:
+        loop.start()
+    try:
+        yield
+    finally:
+        for loop in loops:
+            loop.terminate()
+
+
+def measure(
+    title: str, attempt: Callable[[Subject], Trial], subjects: Iterable[Subject], jobs: int, verbose: bool
+) -> bool:
+    right = total = 0
+    with ThreadPoolExecutor(jobs) as pool:
+        for trial in pool.map(attempt, subjects):
+            total += 1
+            right += trial.problem is None
+            print(f"{trial.name}: {trial.problem or 'right'} ({trial.remark})", flush=True)
+            if trial.problem is not None and verbose:
+                print(trial.report.output, flush=True)
+    print(f"{title}: {right} of {total} right", flush=True)
+    return right == total
+
+
+def main() -> int:
+    parts = ["mixes", "lapses", "faults", "mutants", "flakes"]
+    parser = argparse.ArgumentParser(prog="ci/prove", description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)}; by default, all")
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(1, 13), help="of the mixes")
+    parser.add_argument("--faults", nargs="+", choices=FAULTS, default=list(FAULTS), metavar="NAME")
+    parser.add_argument("--narrow", action="store_true", help="run only the scenarios of a fault's rule")
+    parser.add_argument("--runs", type=int, default=100, help="quick runs in a row, beside busy loops")
+    parser.add_argument("--jobs", type=int, default=multiprocessing.cpu_count() + 1, help="runs at once")
+    parser.add_argument("--verbose", action="store_true", help="show the output of a run that is wrong")
+    given = parser.parse_args()
+    if unknown := set(given.parts) - set(parts):
+        parser.error(f"there is no part '{unknown.pop()}'")
+    chosen = given.parts or parts
+
+    held = True
+    if "mixes" in chosen:
+        held &= measure("Legal mixes", try_mix, given.seeds, given.jobs, given.verbose)
+    if "lapses" in chosen:
+        lapses = [name for name, switch in SWITCHES.items() if switch.breaks]
+        held &= measure("Broken SHOULDs", try_lapse, lapses, given.jobs, given.verbose)
+    if "faults" in chosen:
+        # Those that wait go first, so that their waiting overlaps the others' work.
+        names = sorted(given.faults, key=lambda name: not FAULTS[name].waits)
+        held &= measure("Faults", lambda name: try_fault(name, given.narrow), names, given.jobs, given.verbose)
+    if "mutants" in chosen:
+        held &= mutation.main([]) == 0
+    if "flakes" in chosen:
+        with busy_machine():
+            held &= measure("Quick runs on a busy machine", try_quick_run, range(given.runs), 1, given.verbose)
+    return 0 if held else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
