@@ -27,6 +27,7 @@ typedef struct {
     bool interrupted;
     rule_set exercised;
     choice_set choices;
+    unsigned types_forwarded;
     LIST(coproto_time) delays;
     uint32_t next_unique;
     size_t steps; /* how many were played */

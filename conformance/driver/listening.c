@@ -120,6 +120,7 @@ static void copy_verdict(const judge_verdict *verdict, drive_outcome *outcome) {
     }
     outcome->exercised = verdict->exercised;
     outcome->choices = verdict->choices;
+    outcome->types_forwarded = verdict->types_forwarded;
 }
 
 void play_conclude(play *self) {

@@ -29,7 +29,8 @@ coproto_rule blame_traits(breach *broken, unsigned traits) {
                rule_if(traits & TRAIT_UNKNOWN_MEMBER, COPROTO_FRM_8),
                rule_if(traits & TRAIT_SPELLED, COPROTO_FRM_2), rule_if(traits & TRAIT_CUT, COPROTO_FRM_1));
     rule_set_merge(&broken->suspects, &likely.suspects);
-    /* Member order and whole numbers are spellings too, though common ones. */
+    /* Every line has to be cut out of the stream, and member order and whole numbers are spellings too. */
+    rule_set_add(&broken->suspects, COPROTO_FRM_1);
     rule_set_add(&broken->suspects, COPROTO_FRM_2);
     return likely.rule;
 }

@@ -33,9 +33,8 @@ client *client_add(judge *self, const event *opening) {
     }
     added->opened = added->last_byte = added->last_accepted = added->last_served = self->now;
     added->opened_place = opening->place;
-    added->activation.first_try = added->activation.demand.sent = NEVER;
-    added->activation.proven = added->activation.after = NEVER;
-    added->activation.active = added->leave = (span){NEVER, NEVER};
+    added->activation = activation_untried();
+    added->leave = (span){NEVER, NEVER};
     added->hosting.from = added->hosting.inherited = added->hosting.named = NEVER;
     added->closed = NEVER;
     LIST_ADD(self->clients, added);

@@ -108,7 +108,7 @@ breach combat_debt(judge *self, const delivery *route, span during) {
     bool skips = sequence != history.forwarded + 1 || history.forwarded == 0;
     return BREACH("did not get a valid hit of @", rule_if(found.reason != COPROTO_INT_1, COPROTO_CMB_7),
                   rule_if(skips && self->had_hit, COPROTO_CMB_4), COPROTO_CMB_1, COPROTO_CMB_4, COPROTO_CMB_3,
-                  COPROTO_CMB_7, found.reason, COPROTO_INT_5);
+                  COPROTO_CMB_7, found.reason, found.other_reason, COPROTO_INT_5);
 }
 
 void combat_note_forwarded(client *sender, const action *hit) {

@@ -179,7 +179,7 @@ static breach routing_debt(judge *self, const delivery *route, span during) {
     bool stale = interest_stale_scope_explains(route->sender, sent, route->recipient, NO);
     return BREACH("did not get a transform of @, which is relevant to it", rule_if(stale, COPROTO_INT_5),
                   rule_if(found.reason != COPROTO_INT_1 || sent->witnessed, found.reason), COPROTO_TRN_1,
-                  found.reason, COPROTO_INT_5);
+                  found.reason, found.other_reason, COPROTO_INT_5);
 }
 
 /* Whether a later line of the sender's may have taken this one's place in a queue. */

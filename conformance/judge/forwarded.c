@@ -146,6 +146,7 @@ static void note_first_copy(judge *self, const account *found, const coproto_pac
     }
     note_exercised(self, blame_delivery_rule(sent->type));
     note_exercised(self, COPROTO_TRN_2);
+    self->verdict.types_forwarded |= 1U << sent->type;
     note_open_choices(self, found, packet);
     if (!found->is_catch_up && sent->flushed >= self->now) {
         rate_note_forwarded(self, sender, sent);
@@ -222,9 +223,10 @@ static breach changed_member(const action *sent, uint32_t changes) {
         return BREACH("got a packet made from a line of @ that the relay was to reject",
                       sent->members.fate_rule, rule_if(sent->traits & TRAIT_UNKNOWN_MEMBER, COPROTO_FRM_8));
     }
+    bool only_animation = changes != 0 && (changes & ~animation) == 0;
     breach broken = BREACH("got a packet of @ that the relay had changed",
-                           rule_if(changes != 0 && (changes & ~animation) == 0, COPROTO_TRN_6),
-                           RULES[sent->type], rule_if(changes & COPROTO_BIT(COPROTO_CELL_ID), COPROTO_TRN_4),
+                           only_animation ? COPROTO_TRN_6 : RULES[sent->type],
+                           rule_if(changes & COPROTO_BIT(COPROTO_CELL_ID), COPROTO_TRN_4),
                            rule_if(changes & COPROTO_BIT(COPROTO_WORLDSPACE_ID), COPROTO_TRN_5),
                            rule_if(sent->type == COPROTO_WORLD_STATE, COPROTO_HST_7));
     blame_traits(&broken, sent->traits & ~(unsigned)(TRAIT_FAST | TRAIT_LONG));

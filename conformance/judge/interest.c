@@ -48,25 +48,26 @@ static certainty within_radius(const scope *a, const scope *b) {
 
 static relevance between(const scope *a, const scope *b) {
     if (a->kind == SCOPE_NONE || b->kind == SCOPE_NONE) {
-        return (relevance){YES, COPROTO_INT_4};
+        return (relevance){.relevant = YES, .reason = COPROTO_INT_4};
     }
     if (a->kind == SCOPE_UNKNOWN || b->kind == SCOPE_UNKNOWN) {
-        return (relevance){MAYBE, COPROTO_RULE_NONE};
+        return (relevance){.relevant = MAYBE, .reason = COPROTO_RULE_NONE};
     }
     if (a->cell == b->cell) {
-        return (relevance){YES, COPROTO_INT_1};
+        return (relevance){.relevant = YES, .reason = COPROTO_INT_1};
     }
     if (a->vague || b->vague) {
-        return (relevance){MAYBE, COPROTO_O_20};
+        return (relevance){.relevant = MAYBE, .reason = COPROTO_O_20};
     }
     if (!a->has_worldspace || !b->has_worldspace || a->worldspace != b->worldspace) {
-        return (relevance){NO, COPROTO_INT_3};
+        return (relevance){.relevant = NO, .reason = COPROTO_INT_3};
     }
     certainty near = within_radius(a, b);
     if (near == NO) {
-        return (relevance){NO, COPROTO_INT_3};
+        return (relevance){.relevant = NO, .reason = COPROTO_INT_3};
     }
-    return a->worldspace == 0 ? (relevance){MAYBE, COPROTO_O_17} : (relevance){near, COPROTO_INT_2};
+    return a->worldspace == 0 ? (relevance){.relevant = MAYBE, .reason = COPROTO_O_17}
+                              : (relevance){.relevant = near, .reason = COPROTO_INT_2};
 }
 
 /* Walks back through the scopes that a client may have had. */
@@ -127,13 +128,15 @@ static bool agrees(relevance *so_far, bool *first, relevance next) {
         *so_far = next;
         *first = false;
     } else if (so_far->relevant != next.relevant) {
-        *so_far = (relevance){MAYBE, COPROTO_RULE_NONE};
+        *so_far = (relevance){.relevant = MAYBE, .reason = COPROTO_RULE_NONE};
+    } else if (so_far->reason != next.reason) {
+        so_far->other_reason = next.reason;
     }
     return so_far->relevant != MAYBE;
 }
 
 relevance interest_of_scope(judge *self, const scope *subject, const client *viewer, span during) {
-    relevance answer = {MAYBE, COPROTO_RULE_NONE};
+    relevance answer = {.relevant = MAYBE, .reason = COPROTO_RULE_NONE};
     bool first = true;
     scope_walk walk = walk_scopes(viewer, during, 0);
     scope view;
@@ -144,13 +147,14 @@ relevance interest_of_scope(judge *self, const scope *subject, const client *vie
 
 relevance interest_of_sender(judge *self, const client *sender, const action *sent, const client *viewer,
                              span during, certainty unscoped) {
-    relevance answer = {MAYBE, COPROTO_RULE_NONE};
+    relevance answer = {.relevant = MAYBE, .reason = COPROTO_RULE_NONE};
     bool first = true;
     scope_walk walk = walk_scopes(sender, during, sent->sent);
     for (scope own; next_scope(self, &walk, &own);) {
-        relevance next = own.kind == SCOPE_NONE || (own.vague && unscoped != YES)
-                             ? (relevance){unscoped, unscoped == YES ? COPROTO_INT_4 : COPROTO_O_15}
-                             : interest_of_scope(self, &own, viewer, during);
+        relevance next =
+            own.kind == SCOPE_NONE || (own.vague && unscoped != YES)
+                ? (relevance){.relevant = unscoped, .reason = unscoped == YES ? COPROTO_INT_4 : COPROTO_O_15}
+                : interest_of_scope(self, &own, viewer, during);
         if (!agrees(&answer, &first, next)) {
             break;
         }

@@ -13,7 +13,8 @@ typedef struct {
 
 typedef struct {
     certainty relevant;
-    coproto_rule reason; /* the rule that decides it, for the last scope looked at */
+    coproto_rule reason;       /* the rule that decides it, for the latest scope */
+    coproto_rule other_reason; /* another that does for an earlier one, if any */
 } relevance;
 
 /* The scope of a transform or of an NPC entry. `sender` is NULL for an entry. */

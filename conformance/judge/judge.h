@@ -24,6 +24,7 @@ typedef struct {
     finding_list findings; /* in the order found; only the first few of each rule */
     rule_set exercised;    /* rules that the transcript put to the test */
     choice_set choices;
+    unsigned types_forwarded; /* a bit for each gameplay coproto_type */
     /* For each packet forwarded, the time from its sending to its first arrival, if asked for. */
     LIST(coproto_time) delays;
 } judge_verdict;

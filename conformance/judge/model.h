@@ -248,6 +248,11 @@ static inline coproto_time late_allowance(const judge *self) {
     return later(self->settings.deadline, JUDGE_DEADLINE);
 }
 
+static inline activation activation_untried(void) {
+    return (activation){
+        .first_try = NEVER, .demand.sent = NEVER, .proven = NEVER, .after = NEVER, .active = {NEVER, NEVER}};
+}
+
 static inline size_t stream_end(const stream *lines) {
     return lines->first + lines->kept.count;
 }

@@ -135,7 +135,7 @@ void received_bytes(judge *self, client *recipient, const char *bytes, size_t le
         if (frame == COPROTO_FRAME_OVERSIZED) {
             note_garbled(self, recipient);
             blame(
-                self, BREACH("got an oversized line", COPROTO_FRM_14),
+                self, BREACH("got an oversized line", COPROTO_FRM_14, COPROTO_FRM_7),
                 &(occasion){.at = recipient, .expected = "an LF within 65,537 bytes", .actual = "no LF yet"});
             continue;
         }

@@ -16,6 +16,25 @@ static bool may_hold(const client *each, uint32_t id) {
     return each->id == id || (each->id == 0 && each->activation.first_try != NEVER);
 }
 
+/* A client that became host with no handover was the only active one, so the tries that others had made by
+ * then came to nothing. */
+static void refute_doubts(judge *self, const client *host) {
+    coproto_time founded = host->activation.first_try;
+    FOR_EACH_CLIENT(self, other) {
+        if (other != host && other->activation.first_try != NEVER && other->leave.earliest != NEVER &&
+            other->leave.latest > founded) {
+            return;
+        }
+    }
+    FOR_EACH_CLIENT(self, other) {
+        activation *state = &other->activation;
+        if (other != host && state->doubt != COPROTO_RULE_NONE && !state->shown &&
+            other->last_byte < self->settled && self->settled < founded) {
+            *state = activation_untried();
+        }
+    }
+}
+
 static void learn_host(judge *self, client *host, client *recipient, coproto_time moment) {
     host->hosting.told |= host == recipient;
     self->had_host = true;
@@ -29,6 +48,7 @@ static void learn_host(judge *self, client *host, client *recipient, coproto_tim
             leaving_shown(self, former);
         }
     }
+    refute_doubts(self, host);
     suspicion_note_active(self, host, COPROTO_HST_2);
 }
 

@@ -5,11 +5,13 @@
 
 #define ADDRESSES "basics/0-addresses"
 #define HANDSHAKE "basics/1-handshake"
-#define TRANSFORM "basics/2-transform"
+#define TRANSFORM "basics/2-transform/in-full"
 
 typedef struct {
     LIST(coproto_time) delays;
     bool hopeless; /* nothing is forwarded, so there is nothing to measure */
+    unsigned types_measured, types_forwarded;
+    unsigned types_failed; /* in a case that the run reports */
 } measurement;
 
 static bool is_built_in(const scenario *candidate, unsigned least_connections) {
@@ -45,7 +47,7 @@ static bool fall_back_to_one_address(worker *self) {
     lane_stop(&self->on);
     self->on.relay.one_address = true;
     ledger *shared = self->on.shared;
-    shared->confirmed = shared->broken_plain = (rule_set){0};
+    shared->confirmed = shared->broken_plain = shared->plain_peers = (rule_set){0};
     return lane_start(&self->on, &self->error);
 }
 
@@ -61,11 +63,6 @@ static void spare_the_rest(worker *self, const scenario *played, const trial *re
                (rule_set_has(&must->suspects, COPROTO_SES_1) || must->rule == COPROTO_SES_2 ||
                 must->rule == COPROTO_FRM_7 || must->rule == COPROTO_FRM_14)) {
         casebook_skip(self->book, is_built_in, 0, reason);
-    } else if (must != NULL && must->overdue && must->rule == played->first_rule && played->types_sent != 0 &&
-               must->rule != COPROTO_INT_4) {
-        /* The type that a basic scenario is about comes last in coproto_type's order. */
-        unsigned type_bit = 1U << (31 - __builtin_clz(played->types_sent));
-        casebook_skip(self->book, sends_type, type_bit, reason);
     }
     free(reason);
 }
@@ -75,7 +72,7 @@ static bool play_one(worker *self, const scenario *played, measurement *measured
     bool one_address = !link_has_addresses(self->on.link);
     bool is_addresses = strcmp(played->name, ADDRESSES) == 0;
     bool is_transform = strcmp(played->name, TRANSFORM) == 0;
-    bool measures = is_transform || (played->types_sent > 1 && !one_address);
+    bool measures = is_transform || ((played->types_sent & ~measured->types_measured) != 0 && !one_address);
     bool probes_addresses = is_addresses && !one_address && self->on.relay.kind == TARGET_CONNECT;
     if (index == NO_CASE && (measured->hopeless || !(measures || probes_addresses))) {
         return true;
@@ -97,12 +94,15 @@ static bool play_one(worker *self, const scenario *played, measurement *measured
     for (size_t i = 0; i < result.outcome.delays.count; i++) {
         LIST_ADD(measured->delays, result.outcome.delays.items[i]);
     }
+    measured->types_measured |= played->types_sent;
+    measured->types_forwarded |= result.outcome.types_forwarded;
     ledger_calibrate(self->on.shared, measured->delays.items, measured->delays.count);
     bool untestable = is_transform && result.outcome.skipped != NULL && result.outcome.findings.count == 0 &&
                       self->on.relay.limits.max_players != 1 && !result.outcome.interrupted;
     if (untestable) {
         text_printf(&self->error, "cannot test this relay: in %s, %s", played->name, result.outcome.skipped);
     } else if (index != NO_CASE) {
+        measured->types_failed |= broken_must(&result) != NULL ? played->types_sent : 0;
         spare_the_rest(self, played, &result);
         worker_record(self, index, &result);
     } else {
@@ -121,6 +121,11 @@ bool basics_play(worker *self) {
     for (size_t i = 0; testable && i < basics.count && link_interrupted() == 0; i++) {
         bool is_needed = casebook_count_left(self->book, false) + casebook_count_left(self->book, true) > 0;
         testable = !is_needed || play_one(self, &basics.items[i], &measured);
+    }
+    unsigned never_forwarded = measured.types_failed & ~measured.types_forwarded;
+    if (never_forwarded != 0) {
+        casebook_skip(self->book, sends_type, never_forwarded,
+                      "the basic scenarios got no packet of a type that it needs");
     }
     if (testable && !link_has_addresses(self->on.link)) {
         add_note(self,

@@ -77,7 +77,10 @@ static coproto_rule first_suspect_in(const finding *found, const rule_set *rules
 /* A rule that fails on plain packets explains more than the scenario's own, and that more than a guess. */
 static coproto_rule likeliest_rule(const ledger *shared, const scenario *played, const finding *found) {
     coproto_rule rule = first_suspect_in(found, &shared->broken_plain);
-    if (rule == COPROTO_RULE_NONE && rule_set_has(&found->suspects, played->first_rule)) {
+    bool is_as_likely =
+        rule == COPROTO_RULE_NONE || (rule_set_has(&shared->plain_peers, played->first_rule) &&
+                                      !rule_set_has(&shared->broken_plain, played->first_rule));
+    if (is_as_likely && rule_set_has(&found->suspects, played->first_rule)) {
         rule = played->first_rule;
     }
     if (rule == COPROTO_RULE_NONE) {
@@ -116,13 +119,19 @@ bool ledger_has_confirmed(ledger *shared, coproto_rule rule) {
     return confirmed;
 }
 
-void ledger_confirm(ledger *shared, const finding_list *findings, bool plain) {
+/* These would take over every lost packet of their type, whatever more exact rule is broken. */
+static bool explains_any_loss(coproto_rule rule) {
+    return rule == COPROTO_TRN_1 || rule == COPROTO_WLD_1 || rule == COPROTO_NPC_1 || rule == COPROTO_CMB_1;
+}
+
+void ledger_confirm(ledger *shared, const finding_list *findings, const scenario *plain) {
     pthread_mutex_lock(&shared->lock);
     for (size_t i = 0; i < findings->count; i++) {
         rule_set_add(&shared->confirmed, findings->items[i].rule);
         shared->timeouts += findings->items[i].overdue;
-        if (plain) {
+        if (plain != NULL && !explains_any_loss(findings->items[i].rule)) {
             rule_set_add(&shared->broken_plain, findings->items[i].rule);
+            rule_set_merge(&shared->plain_peers, &plain->rules);
         }
     }
     pthread_mutex_unlock(&shared->lock);

@@ -12,6 +12,7 @@ typedef struct {
     coproto_time settle, settle_ceiling;
     rule_set confirmed;    /* broken beyond doubt */
     rule_set broken_plain; /* broken even by the plain packets of the basic scenarios */
+    rule_set plain_peers;  /* the other rules that those scenarios are about */
     unsigned timeouts;     /* cases that waited out the deadline for a confirmed rule */
     unsigned outages;      /* crashes and hangs */
     unsigned restarts;     /* to get rid of the state that a failure left */
@@ -32,7 +33,8 @@ coproto_time ledger_deadline(ledger *shared, bool brisk);
  * broken MUST, and the SHOULDs broken before it. */
 void ledger_attribute(ledger *shared, const scenario *played, finding_list *findings);
 bool ledger_has_confirmed(ledger *shared, coproto_rule rule);
-void ledger_confirm(ledger *shared, const finding_list *findings, bool plain);
+/* `plain` is the scenario, if it is a basic one. */
+void ledger_confirm(ledger *shared, const finding_list *findings, const scenario *plain);
 /* Adds one to a counter of the ledger, and returns the sum. */
 unsigned ledger_count(ledger *shared, unsigned *counter);
 

@@ -222,7 +222,7 @@ bool trial_run(lane *on, const scenario *played, bool plain, trial *result, text
     }
     if (result->outcome.findings.count > 0) {
         keep_relay_output(on, result);
-        ledger_confirm(on->shared, &result->outcome.findings, plain);
+        ledger_confirm(on->shared, &result->outcome.findings, plain ? played : NULL);
     }
     if (!result->outcome.interrupted) {
         tidy_up(on, &result->outcome);

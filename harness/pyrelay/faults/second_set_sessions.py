@@ -34,7 +34,7 @@ class KickedPlayerKeepsSlot(Relay):
         return len(self.players) + self.leaked_slots < self.settings.max_players
 
 
-@fault("SES-13")
+@fault("SES-12")
 class SecondHelloFindsRelayFull(Relay):
     """Checks the capacity at the top of the hello handler, even for a client that has a slot already."""
 
