@@ -9,7 +9,8 @@
 
 typedef struct {
     LIST(coproto_time) delays;
-    bool hopeless; /* nothing is forwarded, so there is nothing to measure */
+    bool hopeless;          /* nothing is forwarded, so there is nothing to measure */
+    const scenario *failed; /* the first case of the current file that did */
     unsigned types_measured, types_forwarded;
     unsigned types_failed; /* in a case that the run reports */
 } measurement;
@@ -67,6 +68,16 @@ static void spare_the_rest(worker *self, const scenario *played, const trial *re
     free(reason);
 }
 
+/* The cases of one file build on each other, so once one has failed, the rest show no more than it did. */
+static scenario in_light_of(const scenario *failed, const scenario *next) {
+    scenario seen = *next;
+    if (failed != NULL && strcmp(failed->file, next->file) == 0) {
+        seen.rules = failed->rules;
+        seen.first_rule = failed->first_rule;
+    }
+    return seen;
+}
+
 static bool play_one(worker *self, const scenario *played, measurement *measured) {
     size_t index = casebook_take_named(self->book, played->name);
     bool one_address = !link_has_addresses(self->on.link);
@@ -78,8 +89,12 @@ static bool play_one(worker *self, const scenario *played, measurement *measured
         return true;
     }
     trial result = {0};
-    if (!(is_addresses && one_address) && !worker_try(self, played, true, &result)) {
+    scenario seen = in_light_of(measured->failed, played);
+    if (!(is_addresses && one_address) && !worker_try(self, &seen, true, &result)) {
         return false;
+    }
+    if (broken_must(&result) != NULL && seen.first_rule == played->first_rule) {
+        measured->failed = played;
     }
     if (probes_addresses && was_refused(&result)) {
         trial_free(&result);

@@ -17,6 +17,8 @@ from pyrelay.switches import SWITCHES
 
 Subject = TypeVar("Subject")
 BUSY_LOOPS = 2
+# The first few, and others whose mixes keep only the newest packet, stall or activate too readily.
+SEEDS = [1, 2, 3, 4, 5, 6, 7, 8, 13, 21, 45, 82, 95, 96]
 
 
 def spin() -> None:
@@ -37,16 +39,14 @@ def busy_machine() -> Iterator[None]:
             loop.terminate()
 
 
-def measure(
-    title: str, attempt: Callable[[Subject], Trial], subjects: Iterable[Subject], jobs: int, verbose: bool
-) -> bool:
+def measure(title: str, attempt: Callable[[Subject], Trial], subjects: Iterable[Subject], jobs: int) -> bool:
     right = total = 0
     with ThreadPoolExecutor(jobs) as pool:
         for trial in pool.map(attempt, subjects):
             total += 1
             right += trial.problem is None
             print(f"{trial.name}: {trial.problem or 'right'} ({trial.remark})", flush=True)
-            if trial.problem is not None and verbose:
+            if trial.problem is not None:
                 print(trial.report.output, flush=True)
     print(f"{title}: {right} of {total} right", flush=True)
     return right == total
@@ -56,12 +56,11 @@ def main() -> int:
     parts = ["mixes", "lapses", "faults", "mutants", "flakes"]
     parser = argparse.ArgumentParser(prog="ci/prove", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)}; by default, all")
-    parser.add_argument("--seeds", type=int, nargs="+", default=range(1, 13), help="of the mixes")
+    parser.add_argument("--seeds", type=int, nargs="+", default=SEEDS, help="of the mixes")
     parser.add_argument("--faults", nargs="+", choices=FAULTS, default=list(FAULTS), metavar="NAME")
     parser.add_argument("--narrow", action="store_true", help="run only the scenarios of a fault's rule")
     parser.add_argument("--runs", type=int, default=100, help="quick runs in a row, beside busy loops")
     parser.add_argument("--jobs", type=int, default=multiprocessing.cpu_count() + 1, help="runs at once")
-    parser.add_argument("--verbose", action="store_true", help="show the output of a run that is wrong")
     given = parser.parse_args()
     if unknown := set(given.parts) - set(parts):
         parser.error(f"there is no part '{unknown.pop()}'")
@@ -69,19 +68,19 @@ def main() -> int:
 
     held = True
     if "mixes" in chosen:
-        held &= measure("Legal mixes", try_mix, given.seeds, given.jobs, given.verbose)
+        held &= measure("Legal mixes", try_mix, given.seeds, given.jobs)
     if "lapses" in chosen:
         lapses = [name for name, switch in SWITCHES.items() if switch.breaks]
-        held &= measure("Broken SHOULDs", try_lapse, lapses, given.jobs, given.verbose)
+        held &= measure("Broken SHOULDs", try_lapse, lapses, given.jobs)
     if "faults" in chosen:
         # Those that wait go first, so that their waiting overlaps the others' work.
         names = sorted(given.faults, key=lambda name: not FAULTS[name].waits)
-        held &= measure("Faults", lambda name: try_fault(name, given.narrow), names, given.jobs, given.verbose)
+        held &= measure("Faults", lambda name: try_fault(name, given.narrow), names, given.jobs)
     if "mutants" in chosen:
         held &= mutation.main([]) == 0
     if "flakes" in chosen:
         with busy_machine():
-            held &= measure("Quick runs on a busy machine", try_quick_run, range(given.runs), 1, given.verbose)
+            held &= measure("Quick runs on a busy machine", try_quick_run, range(given.runs), 1)
     return 0 if held else 1
 
 

@@ -30,15 +30,15 @@ def judge_legal(name: str, report: Report, shoulds: set[str], most_skipped: floa
     return Trial(name, problem, remark, report)
 
 
-def try_mix(seed: int, selectors: Sequence[str] = ()) -> Trial:
-    report = relaycheck("run", [*python_relay("--mix", str(seed)), *selectors])
+def try_mix(seed: int) -> Trial:
+    report = relaycheck("run", python_relay("--mix", str(seed)))
     return judge_legal(f"mix {seed}", report, broken_shoulds(mix(seed)))
 
 
-def try_lapse(name: str) -> Trial:
+def try_lapse(name: str, options: Sequence[str] = ()) -> Trial:
     """One broken SHOULD, on the scenarios of its rule."""
     rules = broken_shoulds([name])
-    report = relaycheck("run", [*python_relay("--switch", name), *rules])
+    report = relaycheck("run", [*python_relay("--switch", name), *options, *rules])
     return judge_legal(name, report, rules, most_skipped=1)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -10,6 +11,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("RELAYCHECK", ROOT / "build-test" / "relaycheck")).resolve()
+RULES_PAGE = ROOT / "docs" / "rules.md"
+RULE_LEVELS = dict(re.findall(r"^\| ([A-Z]+-\d+) \| (\w+) \|", RULES_PAGE.read_text("utf-8"), re.MULTILINE))
+RELAY_RULES = {rule: level for rule, level in RULE_LEVELS.items() if not rule.startswith("CLN")}
 HELD, BROKEN, UNTESTED = 0, 1, 2
 # Sanitizers exit with 1 by default, which would pass for a broken rule.
 SANITIZER_STATUS = 99

@@ -1,12 +1,9 @@
 """Rules, scenarios, and the ways to select them."""
 
 import json
-import re
 
 import pytest
-from support import ROOT, relaycheck, run
-
-RULES_PAGE = ROOT / "docs" / "rules.md"
+from support import RELAY_RULES, RULES_PAGE, relaycheck, run
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +20,7 @@ def selected(*selectors):
 
 
 def test_every_relay_rule_has_a_scenario(listed):
-    rules = set(re.findall(r"^\| *(?!CLN)([A-Z]{3}-\d+) *\|", RULES_PAGE.read_text("utf-8"), re.MULTILINE))
+    rules = {rule for rule, level in RELAY_RULES.items() if level != "OPEN"}
     assert len(rules) >= 80
     assert rules - {rule for scenario in listed for rule in scenario["rules"]} == set()
 

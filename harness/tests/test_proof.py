@@ -3,15 +3,15 @@
 import random
 
 import pytest
-from support import BINARY, ENVIRONMENT, RULES_PAGE_ROWS
+from support import BINARY, ENVIRONMENT, RELAY_RULES
 
 from proof.suite import python_relay, relaycheck
 from proof.trials import judge_legal, try_fault, try_lapse
 from pyrelay.faults import FAULTS
 from pyrelay.switches import SWITCHES, broken_shoulds, mix
 
-REAL_FAULTS = ["probe-causes-disconnect", "host-on-connect", "whole-float-sequence-refused", "no-player-limit",
-               "interleaved-writes", "weather-goes-to-first-player"]
+REAL_FAULTS = ["probe-causes-disconnect", "host-on-connect", "whole-float-sequence-refused",
+               "no-player-limit", "interleaved-writes", "weather-goes-to-first-player"]
 OTHER_FAULTS = sorted(name for name, fault in FAULTS.items() if not fault.waits and name not in REAL_FAULTS)
 
 
@@ -51,6 +51,5 @@ def test_a_fault_fails_under_its_rule(name):
 def test_every_rule_has_a_fault_or_a_switch():
     covered = {"MUST": {fault.rule for fault in FAULTS.values()}, "SHOULD": broken_shoulds(SWITCHES),
                "OPEN": {switch.rule for switch in SWITCHES.values()}}
-    rules = [(rule, level) for rule, level in RULES_PAGE_ROWS if not rule.startswith("CLN")]
-    assert len(rules) == 106
-    assert [rule for rule, level in rules if rule not in covered[level]] == []
+    assert len(RELAY_RULES) == 106
+    assert [rule for rule, level in RELAY_RULES.items() if rule not in covered[level]] == []
