@@ -55,6 +55,9 @@ coproto_rule blame_refusal(const judge *self, breach *broken, const client *send
     if (coproto_record_has(&sent->members, COPROTO_PLAYER_ID)) {
         rule_set_add(&broken->suspects, COPROTO_TRN_2);
     }
+    if (sender->last_long_line != 0 && sender->last_long_line > sent->sent - self->settings.deadline) {
+        rule_set_add(&broken->suspects, COPROTO_FRM_3);
+    }
     if (sender->activation.tried_gameplay) {
         rule_set_add(&broken->suspects, COPROTO_SES_3);
     }

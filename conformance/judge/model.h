@@ -153,7 +153,7 @@ typedef struct {
     bool ended_by_relay, leave_judged, timeout_judged;
     excuse rejected;   /* it sent something that a relay may reject */
     excuse frowned_on; /* it sent something that only a SHOULD protects */
-    coproto_time last_byte, last_accepted, last_keep_alive, last_served, last_invitation;
+    coproto_time last_long_line, last_byte, last_accepted, last_keep_alive, last_served, last_invitation;
     coproto_rule last_fault; /* the rule that rejects its last faulty line */
     bool sent_invalid_gameplay, repeated_hello, asked_to_leave;
     coproto_time unreadable_at; /* its last line whose meaning depends on the parser, or 0 */

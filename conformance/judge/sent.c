@@ -154,6 +154,9 @@ static void add_line(judge *self, client *sender, const coproto_packet *packet, 
     }
     sent->type_hash = content_type_hash(packet);
     sent->traits = traits | traits_of(line, length, packet);
+    if ((sent->traits & TRAIT_LONG) != 0) {
+        sender->last_long_line = sent->sent;
+    }
     rate_note_sent(self, sender, sent);
     if (length > LONG_LINE && forwarded_size_bound(line, length, sent->npc_count) > COPROTO_MAX_LINE) {
         leave_open(sent);

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 enum { FIRST_PORT = 10000, PORT_COUNT = UINT16_MAX + 1 - FIRST_PORT };
@@ -14,7 +15,7 @@ typedef struct {
 } port_range;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static bool reserved[UINT16_MAX + 1];
+static int claims[UINT16_MAX + 1];
 
 static port_range ephemeral_ports(void) {
     port_range range = {32768, UINT16_MAX};
@@ -40,7 +41,20 @@ bool port_is_free(uint16_t port) {
     return bound;
 }
 
-/* In a random order, so that two runs at once are unlikely to pick the same port. */
+/* A relay takes a while to bind its port, and meanwhile another run must not pick it. The claim is a socket
+ * in the abstract namespace, which ends with the process. */
+static bool claim(uint16_t port) {
+    struct sockaddr_un name = {.sun_family = AF_UNIX};
+    snprintf(name.sun_path + 1, sizeof name.sun_path - 1, "relaycheck port %u", port);
+    int holder = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (bind(holder, (const struct sockaddr *)&name, sizeof name) != 0 || !port_is_free(port)) {
+        close(holder);
+        return false;
+    }
+    claims[port] = holder;
+    return true;
+}
+
 static uint16_t find_outside(port_range avoided) {
     enum { STRIDE = 7919 }; /* a prime, so that every port comes up */
     uint32_t index = (uint32_t)uv_hrtime();
@@ -48,7 +62,7 @@ static uint16_t find_outside(port_range avoided) {
     for (unsigned tried = 0; tried < PORT_COUNT; tried++) {
         index = (index % PORT_COUNT + STRIDE) % PORT_COUNT;
         uint16_t port = (uint16_t)(FIRST_PORT + index);
-        if ((port < avoided.low || port > avoided.high) && !reserved[port] && port_is_free(port)) {
+        if ((port < avoided.low || port > avoided.high) && claim(port)) {
             return port;
         }
     }
@@ -61,13 +75,15 @@ uint16_t port_reserve(void) {
     if (port == 0) {
         port = find_outside((port_range){0, 0});
     }
-    reserved[port] = true;
     pthread_mutex_unlock(&lock);
     return port;
 }
 
 void port_release(uint16_t port) {
     pthread_mutex_lock(&lock);
-    reserved[port] = false;
+    if (claims[port] > 0) {
+        close(claims[port]);
+        claims[port] = 0;
+    }
     pthread_mutex_unlock(&lock);
 }

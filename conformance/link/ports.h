@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A free port that no other link holds, if possible one that the system gives to no outgoing
+/* A free port that no other link or run holds, if possible one that the system gives to no outgoing
  * connection. 0 if there is none. */
 uint16_t port_reserve(void);
 void port_release(uint16_t port);

@@ -2,10 +2,11 @@
 
 #include "driver/pacing.h"
 
+#include <math.h>
 #include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
-enum { LAST_RUNG = 2, MOST_TRIES = 5, MOST_RESTARTS = 30 };
+enum { LAST_RUNG = 2, MOST_TRIES = 5, MOST_RESTARTS = 30, MOST_OVERLOAD = 5 };
 
 /* Past this, the runner's own delay may have spoiled a rate or a timeout. */
 #define TOLERATED_LATENESS (150 * COPROTO_MILLISECOND)
@@ -39,6 +40,13 @@ static rule_set proven_rules(const drive_outcome *outcome, judge_settings judgin
     }
     judge_free(second);
     return proven;
+}
+
+/* On a machine with several times more work than cores, a legal relay can miss any fixed deadline. */
+static double overload(void) {
+    double load = 0;
+    getloadavg(&load, 1);
+    return fmin(fmax(load / (2 * (double)sysconf(_SC_NPROCESSORS_ONLN)), 1), MOST_OVERLOAD);
 }
 
 static bool has_overdue(const finding_list *findings) {
@@ -152,6 +160,9 @@ static try_end try_once(lane *on, const scenario *played, unsigned rung, bool is
                         trial *result) {
     allowances allowed = {settle_at(on->shared, rung), ledger_deadline(on->shared, rung == 0), plain};
     bool brisk = allowed.deadline < ledger_deadline(on->shared, false);
+    if (!is_first && on->relay.kind != TARGET_SIMULATED) {
+        allowed.deadline = (coproto_time)((double)allowed.deadline * overload());
+    }
     if (rung > 0 && !on->fresh) {
         lane_pause(on, allowed.settle);
     }
