@@ -74,7 +74,7 @@ static bool concerns_session_state(coproto_rule rule) {
 
 /* A MUST is not reported where a broken SHOULD would explain it. */
 static coproto_rule milder_explanation(const judge *self, coproto_rule rule, const occasion *seen) {
-    if (seen->missing && self->stall_until > self->now) {
+    if (seen->missing && rule != COPROTO_TRN_10 && self->stall_until > self->now) {
         return COPROTO_FRM_15;
     }
     FOR_EACH_CLIENT(self, each) {

@@ -160,7 +160,8 @@ static try_end try_once(lane *on, const scenario *played, unsigned rung, bool is
                         trial *result) {
     allowances allowed = {settle_at(on->shared, rung), ledger_deadline(on->shared, rung == 0), plain};
     bool brisk = allowed.deadline < ledger_deadline(on->shared, false);
-    if (!is_first && on->relay.kind != TARGET_SIMULATED) {
+    /* FRM-15 is about delay itself. */
+    if (!is_first && on->relay.kind != TARGET_SIMULATED && !rule_set_has(&played->rules, COPROTO_FRM_15)) {
         allowed.deadline = (coproto_time)((double)allowed.deadline * overload());
     }
     if (rung > 0 && !on->fresh) {
