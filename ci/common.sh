@@ -29,7 +29,7 @@ python_with() {
 }
 
 pytest_python() {
-    python_with pytest xdist
+    python_with pytest xdist hypothesis
 }
 
 have_header() {
@@ -43,8 +43,11 @@ have_package() {
     libc6-dev) have_header stdio.h ;;
     libcjson-dev) have_header cjson/cJSON.h ;;
     libuv1-dev) have_header uv.h ;;
+    afl++) command -v afl-clang-fast ;;
+    llvm) command -v llvm-cov ;;
+    libclang-rt-dev) echo 'int main(void) { return 0; }' | clang -fsanitize=address -x c -o /dev/null - ;;
     libcmocka-dev) have_header cmocka.h ;;
-    python3-pytest | python3-pytest-xdist) pytest_python ;;
+    python3-pytest | python3-pytest-xdist | python3-hypothesis) pytest_python ;;
     *) command -v "$1" || [[ $(dpkg-query -W -f '${db:Status-Status}' "$1") == installed ]] ;;
     esac >/dev/null 2>&1
 }

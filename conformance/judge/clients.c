@@ -59,6 +59,15 @@ client *client_of(const judge *self, uint32_t connection) {
     return NULL;
 }
 
+client *client_with_id(const judge *self, double id) {
+    for (size_t i = self->clients.count; id != 0 && i-- > 0;) {
+        if (self->clients.items[i]->id == id) {
+            return self->clients.items[i];
+        }
+    }
+    return NULL;
+}
+
 const char *client_label(const judge *self, client *named) {
     const transcript *names = self->settings.names;
     const char *name = names != NULL ? transcript_name(names, named->connection) : NULL;

@@ -7,6 +7,8 @@
 client *client_add(judge *self, const event *opening);
 /* NULL if it is forgotten. */
 client *client_of(const judge *self, uint32_t connection);
+/* The latest connection to have had the id, or NULL. */
+client *client_with_id(const judge *self, double id);
 /* "alice (player 3)" */
 const char *client_label(const judge *self, client *named);
 pairing *client_pairing(client *recipient, const client *other);

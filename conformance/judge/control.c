@@ -16,16 +16,6 @@ static uint32_t id_in(const coproto_packet *packet, coproto_member member) {
     return usable && value >= 1 && value <= UINT32_MAX ? (uint32_t)value : 0;
 }
 
-/* The latest connection to have had the id, or NULL. */
-static client *holder_of(const judge *self, uint32_t id) {
-    for (size_t i = self->clients.count; i-- > 0;) {
-        if (self->clients.items[i]->id == id) {
-            return self->clients.items[i];
-        }
-    }
-    return NULL;
-}
-
 /* A wrong packet of a type that a client has just sent is most likely that client's. */
 static breach or_spoofed(const judge *self, const coproto_packet *packet, breach broken) {
     if (self->spoofed_until[packet->type] > self->now) {
@@ -83,7 +73,7 @@ static void check_host(judge *self, client *recipient, const coproto_packet *pac
     if (suspicion_test(self, &doubt)) {
         return;
     }
-    client *named = holder_of(self, id);
+    client *named = client_with_id(self, id);
     text expected = {0};
     FOR_EACH_CLIENT(self, each) {
         if (session_may_be_host(self, each, from, self->now)) {
@@ -99,7 +89,7 @@ static void check_host(judge *self, client *recipient, const coproto_packet *pac
 }
 
 static void take_id(judge *self, client *recipient, uint32_t id) {
-    client *holder = holder_of(self, id);
+    client *holder = client_with_id(self, id);
     if (holder != NULL) {
         note_choice(self, CHOICE_REUSES_IDS);
     } else if (id < self->last_id) {
@@ -201,7 +191,7 @@ static void on_disconnect(judge *self, client *recipient, const coproto_packet *
     if (id == 0 || suspicion_test(self, &doubt)) {
         return;
     }
-    client *named = holder_of(self, id);
+    client *named = client_with_id(self, id);
     bool was_pending = named != NULL && named->activation.tries == 0;
     breach broken = BREACH(was_pending ? "was told of the leave of @, which was never active"
                                        : "was told of the leave of @, which has not left",

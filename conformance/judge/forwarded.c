@@ -18,6 +18,9 @@ typedef struct {
     bool lacks_authority;
 } account;
 
+/* How far ahead identical lines are looked for; further on, they are past any rate. */
+enum { MOST_TWINS = 256 };
+
 static int weight(const account *candidate) {
     if (candidate->route.sent == NULL) {
         return 4;
@@ -127,17 +130,19 @@ static void note_still_present(judge *self, client *sender, const action *sent) 
     self->session_changed = true;
 }
 
-static void note_first_copy(judge *self, const account *found, const coproto_packet *packet) {
+static void note_first_copy(judge *self, const account *found, const coproto_packet *packet,
+                            coproto_time latest_twin) {
     client *sender = found->route.sender;
     action *sent = found->route.sent;
     sent->witnessed = true;
+    sent->has_twin = latest_twin != sent->sent;
     if (sent->members.fate == COPROTO_MUST_REJECT) {
         return;
     }
     client_establish(self, sender, sent->sent);
     sender->last_served = later(sender->last_served, sent->sent);
     sender->last_accepted = later(sender->last_accepted, sent->sent);
-    sender->activation.after = earlier(sender->activation.after, sent->sent);
+    sender->activation.after = earlier(sender->activation.after, latest_twin);
     suspicion_note_active(self, sender, COPROTO_SES_2);
     note_still_present(self, sender, sent);
     if (sent->type == COPROTO_COMBAT_HIT) {
@@ -156,21 +161,21 @@ static void note_first_copy(judge *self, const account *found, const coproto_pac
     }
 }
 
-/* The packet pays for every identical line that it may really be a copy of. */
-static void pay(const delivery *route, const coproto_packet *packet) {
+/* The packet pays for every identical line that it may really be a copy of. Returns when the last was sent.
+ */
+static coproto_time pay_twins(const delivery *route, const coproto_packet *packet) {
+    coproto_time latest = route->sent->sent;
     const stream *lines = &route->sender->streams[packet->type];
-    size_t *next = &client_pairing(route->recipient, route->sender)->next[packet->type];
-    if (*next <= route->position) {
-        *next = route->position + 1;
-    }
     action_pay(route->sent, route->recipient);
     size_t position = route->position + 1 > lines->unjudged ? route->position + 1 : lines->unjudged;
-    for (; position < stream_end(lines) && !stream_at(lines, position)->throttled; position++) {
+    for (; position < stream_end(lines) && position < route->position + MOST_TWINS; position++) {
         action *twin = stream_at(lines, position);
-        if (!action_is_paid(twin, route->recipient) && content_is_copy(twin, packet)) {
+        if (content_is_copy(twin, packet)) {
             action_pay(twin, route->recipient);
+            latest = twin->sent;
         }
     }
+    return latest;
 }
 
 static void doubt_authority(judge *self, const account *found) {
@@ -206,9 +211,11 @@ static void accept_account(judge *self, const account *found, const coproto_pack
         note_choice(self, CHOICE_EMPTY_SNAPSHOTS);
         return;
     }
-    pay(route, packet);
+    size_t *next = &client_pairing(route->recipient, route->sender)->next[packet->type];
+    *next = *next > route->position ? *next : route->position + 1;
+    coproto_time latest_twin = pay_twins(route, packet);
     if (!route->sent->witnessed && !found->lacks_authority) {
-        note_first_copy(self, found, packet);
+        note_first_copy(self, found, packet, latest_twin);
     }
 }
 
@@ -299,26 +306,51 @@ static const action *judge_unmatched(judge *self, client *sender, client *recipi
     return nearest.route.sent;
 }
 
-/* Searches the lines of the clients that have the id, or with `others`, of those that do not. */
+/* A client whose welcome is still on the way may have any id that nobody else surely has. */
+static bool may_have_id(const client *each, double id, const client *named) {
+    return each->id != 0 ? each->id == id : named == NULL || named->leave.earliest != NEVER;
+}
+
+/* Searches the lines of the clients that may have the id, or with `others`, of the rest. */
 static account search_clients(judge *self, client *recipient, const coproto_packet *packet, bool others,
-                              client **named) {
-    double id = packet->members.value[COPROTO_PLAYER_ID];
+                              const client *named) {
     account best = {0};
     for (size_t i = self->clients.count; i-- > 0;) {
         client *each = self->clients.items[i];
-        if (each->id == id && each->id != 0 && *named == NULL) {
-            *named = each;
-        }
-        if ((each->id == id || each->id == 0) != others && search(self, &best, each, recipient, packet)) {
+        if (may_have_id(each, packet->members.value[COPROTO_PLAYER_ID], named) != others &&
+            search(self, &best, each, recipient, packet)) {
             break;
         }
     }
     return best;
 }
 
+/* If the packet may be from several clients, it pays for each one's line and proves nothing of any. */
+static bool pay_if_ambiguous(judge *self, client *recipient, const coproto_packet *packet,
+                             const account *found, const client *named) {
+    bool ambiguous = false;
+    FOR_EACH_CLIENT(self, each) {
+        account other = {0};
+        if (each != found->route.sender &&
+            may_have_id(each, packet->members.value[COPROTO_PLAYER_ID], named) &&
+            search(self, &other, each, recipient, packet)) {
+            pay_twins(&other.route, packet);
+            ambiguous = true;
+        }
+    }
+    if (ambiguous) {
+        pay_twins(&found->route, packet);
+    }
+    return ambiguous;
+}
+
 const action *forwarded_received(judge *self, client *recipient, const coproto_packet *packet) {
-    client *named = NULL;
-    account best = search_clients(self, recipient, packet, false, &named);
+    client *named = client_with_id(self, packet->members.value[COPROTO_PLAYER_ID]);
+    account best = search_clients(self, recipient, packet, false, named);
+    if (weight(&best) == 0 && !snapshot_is_empty(packet) &&
+        pay_if_ambiguous(self, recipient, packet, &best, named)) {
+        return NULL;
+    }
     if (weight(&best) > 0 && recipient->has_stalled) {
         return NULL;
     }
@@ -335,7 +367,7 @@ const action *forwarded_received(judge *self, client *recipient, const coproto_p
         return NULL;
     }
     if (best.route.sent == NULL) {
-        best = search_clients(self, recipient, packet, true, &named);
+        best = search_clients(self, recipient, packet, true, named);
         /* A rejected line's flawed members match anything, which is no proof of another sender. */
         if (best.route.sent == NULL || (named != NULL && best.route.sent->members.flawed != 0)) {
             return judge_unmatched(self, named, recipient, packet);

@@ -179,7 +179,7 @@ static bool named_scope(const client *owner, coproto_time moment, size_t back, s
 bool interest_stale_scope_explains(const client *sender, const action *sent, const client *viewer,
                                    certainty outcome) {
     scope subject = interest_scope_of(sender, &sent->members);
-    scope view = {SCOPE_NONE};
+    scope view = {.kind = SCOPE_NONE};
     scope other;
     if (named_scope(viewer, sent->sent, 0, &view) && between(&subject, &view).relevant == outcome) {
         return true;

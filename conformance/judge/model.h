@@ -46,6 +46,7 @@ typedef struct {
     bool may_activate;
     bool invites_catch_up;
     bool witnessed;
+    bool has_twin; /* the copy that was witnessed may be that of a later, identical line */
     char *excerpt;
     size_t excerpt_length;
     size_t slots;

@@ -183,7 +183,7 @@ certainty session_accepted(judge *self, const client *sender, const action *sent
     if (sent->members.fate == COPROTO_MUST_REJECT) {
         return NO;
     }
-    if (sent->witnessed) {
+    if (sent->witnessed && !sent->has_twin) {
         return YES;
     }
     bool needs_host = sent->type == COPROTO_WORLD_STATE || sent->type == COPROTO_NPC_STATE;

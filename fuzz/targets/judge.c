@@ -1,0 +1,56 @@
+/* No transcript crashes or stalls the judge, and its findings are printable text.
+ *
+ *   o  open      > <  a line to or from the relay    c C  the client or the relay closes
+ *   s  settled   z Z  stall, resume                  t T  time passes                          */
+#include "judge/judge.h"
+#include "targets/commands.h"
+#include "targets/target.h"
+
+static bool is_printable(const char *string) {
+    while (*string >= ' ' && *string <= '~') {
+        string++;
+    }
+    return *string == '\0';
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static const char LETTERS[] = {
+        [EVENT_OPEN] = 'o',        [EVENT_SEND] = '>',  [EVENT_RECEIVE] = '<', [EVENT_CLIENT_CLOSE] = 'c',
+        [EVENT_RELAY_CLOSE] = 'C', [EVENT_STALL] = 'z', [EVENT_RESUME] = 'Z',  [EVENT_SETTLED] = 's'};
+    judge_settings settings = {
+        .limits = coproto_limits_standard(), .deadline = JUDGE_DEADLINE, .fresh_relay = size % 2 == 0};
+    /* Low limits, which a short input can pass. */
+    settings.limits.max_players = size % 3;
+    settings.limits.packet_rate = 4;
+    settings.limits.attempts_per_window = 2;
+    judge *judging = judge_new(&settings);
+    uint32_t connections[CLIENT_COUNT] = {0};
+    uint32_t opened = 0;
+    coproto_time now = 0;
+    for (command next; command_next(&data, &size, &next);) {
+        const char *letter = memchr(LETTERS, next.letter, sizeof LETTERS);
+        if (next.letter == 'o') {
+            connections[next.client] = opened++;
+        }
+        if (letter != NULL) {
+            judge_feed(judging, &(event){.kind = (event_kind)(letter - LETTERS),
+                                         .time = now,
+                                         .connection = connections[next.client],
+                                         .bytes = next.rest,
+                                         .length = next.length});
+        } else {
+            now += command_milliseconds(&next) * COPROTO_MILLISECOND;
+            judge_advance(judging, now);
+            REQUIRE(judge_owed_until(judging) < now + 3600 * COPROTO_SECOND && judge_host(judging) < opened);
+        }
+    }
+    judge_finish(judging, now + JUDGE_DEADLINE);
+    const finding_list *findings = &judge_result(judging)->findings;
+    for (size_t i = 0; i < findings->count; i++) {
+        const finding *found = &findings->items[i];
+        REQUIRE(coproto_rule_level(found->rule) != COPROTO_OPEN && found->rule != COPROTO_RULE_NONE);
+        REQUIRE(is_printable(found->message) && is_printable(found->expected) && is_printable(found->actual));
+    }
+    judge_free(judging);
+    return 0;
+}

@@ -1,0 +1,1 @@
+"""Builds the fuzz targets, and runs them under libFuzzer or AFL++."""
