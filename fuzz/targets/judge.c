@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     judge_settings settings = {
         .limits = coproto_limits_standard(), .deadline = JUDGE_DEADLINE, .fresh_relay = size % 2 == 0};
     /* Low limits, which a short input can pass. */
-    settings.limits.max_players = size % 3;
+    settings.limits.max_players = (uint32_t)(size % 3);
     settings.limits.packet_rate = 4;
     settings.limits.attempts_per_window = 2;
     judge *judging = judge_new(&settings);
