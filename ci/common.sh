@@ -4,7 +4,7 @@
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 JOBS=$(getconf _NPROCESSORS_ONLN)
 # shellcheck disable=SC2034 # used by the scripts that source this file
-BUILD_PACKAGES=(gcc libc6-dev make cmake libcjson-dev libuv1-dev)
+BUILD_PACKAGES=(gcc libc6-dev make cmake libcjson-dev libuv1-dev libpcap-dev)
 
 say() {
     printf '%s: %s\n' "${0##*/}" "$*" >&2
@@ -42,8 +42,10 @@ have_package() {
     gcc) command -v "${CC:-cc}" ;;
     libc6-dev) have_header stdio.h ;;
     libcjson-dev) have_header cjson/cJSON.h ;;
+    libpcap-dev) have_header pcap/pcap.h ;;
     libuv1-dev) have_header uv.h ;;
     afl++) command -v afl-clang-fast ;;
+    time) type -P time ;;
     llvm) command -v llvm-cov ;;
     libclang-rt-dev) echo 'int main(void) { return 0; }' | clang -fsanitize=address -x c -o /dev/null - ;;
     libcmocka-dev) have_header cmocka.h ;;

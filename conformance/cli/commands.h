@@ -8,6 +8,9 @@ int command_run(int argc, char **argv);
 int command_list(int argc, char **argv);
 int command_explain(int argc, char **argv);
 int command_validate(int argc, char **argv);
+int command_record(int argc, char **argv);
+int command_audit(int argc, char **argv);
+int command_replay(int argc, char **argv);
 int command_serve(int argc, char **argv);
 
 #endif

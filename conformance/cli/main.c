@@ -15,6 +15,9 @@ static const struct {
     {"explain", command_explain, "show a rule"},
     {"validate", command_validate, "check packet lines"},
     {"serve", command_serve, "run the reference relay"},
+    {"record", command_record, "record clients and a relay, as a proxy"},
+    {"audit", command_audit, "judge a capture"},
+    {"replay", command_replay, "play a capture's clients against a relay"},
 };
 
 static void print_usage(FILE *out) {

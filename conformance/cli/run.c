@@ -1,16 +1,9 @@
 #include "cli/commands.h"
-#include "cli/report_options.h"
-#include "cli/target_options.h"
-#include "link/clock.h"
-#include "run/runner.h"
-
-#include <errno.h>
+#include "cli/playing.h"
 
 typedef struct {
-    target_options target;
-    report_options reports;
+    playing_options playing;
     bool quick;
-    uint32_t jobs;
     operand_list selectors;
 } run_options;
 
@@ -40,33 +33,11 @@ static bool select_scenarios(const run_options *given, const coproto_limits *lim
     return scenarios->count > 0;
 }
 
-static int run_selected(const run_options *given, run_plan *plan, const scenario_list *scenarios,
-                        text *error) {
-    text rerun = {0};
-    text_add_shell_word(&rerun, program_invocation_name);
-    text_add_string(&rerun, given->reports.strict ? " run --strict" : " run");
-    target_options_repeat(&given->target, &rerun);
-    plan->rerun = rerun.bytes + 1;
-    run_results results = {.target = target_options_describe(&plan->relay),
-                           .limits = plan->relay.limits,
-                           .strict = given->reports.strict};
-    coproto_time began = clock_now();
-    link_catch_interrupts();
-    bool tested = runner_run(plan, scenarios, &results, error);
-    results.duration = clock_now() - began;
-    int status = tested ? report_options_write(&given->reports, &results) : STATUS_UNTESTED;
-    run_results_free(&results);
-    text_free(&rerun);
-    return status;
-}
-
 int command_run(int argc, char **argv) {
-    run_options given = {.target = TARGET_OPTIONS_DEFAULT};
+    run_options given = {.playing.target = TARGET_OPTIONS_DEFAULT};
     const option options[] = {
-        TARGET_OPTION_ROWS(given.target),
         {"quick", NULL, "leave out the scenarios that must wait 3 s or more", .flag = &given.quick},
-        {"jobs", "N", "run at most this many relays at once", .whole = &given.jobs, .least = 1, .most = 256},
-        REPORT_OPTION_ROWS(given.reports),
+        PLAYING_OPTION_ROWS(given.playing),
     };
     const command_syntax syntax = {
         .usage = "run [OPTION...] [SELECTOR...]",
@@ -83,14 +54,16 @@ int command_run(int argc, char **argv) {
     if (!options_parse(&syntax, argc, argv, &given.selectors, &status)) {
         return status;
     }
-    run_plan plan = {.patience = given.target.patience, .jobs = given.jobs, .progress = stderr};
+    target relay;
     scenario_list scenarios = {0};
+    run_results results = {0};
     text error = {0};
-    if (target_options_resolve(&given.target, &plan.relay, &error) &&
-        select_scenarios(&given, &plan.relay.limits, &scenarios, &error) &&
-        report_options_prepare(&given.reports, &error)) {
-        status = run_selected(&given, &plan, &scenarios, &error);
+    if (target_options_resolve(&given.playing.target, &relay, &error) &&
+        select_scenarios(&given, &relay.limits, &scenarios, &error) &&
+        playing_run(&given.playing, &relay, "run", &scenarios, &results, &error)) {
+        status = report_options_write(&given.playing.reports, &results);
     }
+    run_results_free(&results);
     if (error.length > 0) {
         status = command_error("%s", text_string(&error));
     }

@@ -34,6 +34,12 @@ typedef struct {
          .flag = &(given).one_address},                                                                      \
         LIMIT_OPTION_ROWS(given)
 
+#define PORT_OPTION_ROW(port)                                                                                \
+    {                                                                                                        \
+        "port", "N", "the relay's port in a pcap; found if not given", .whole = &(port), .least = 1,         \
+                                                                       .most = 65535                         \
+    }
+
 /* Each returns false with the mistake in `error`. */
 bool target_options_limits(const target_options *given, coproto_limits *limits, text *error);
 bool target_options_resolve(const target_options *given, target *relay, text *error);

@@ -4,7 +4,7 @@
 #define WAIT_SLICE (250 * COPROTO_MILLISECOND)
 #define LEAST_CLOSE_ALLOWANCE (50 * COPROTO_MILLISECOND)
 
-enum { MAX_MEGABYTES = 64, MAX_EVENTS = 500000, MAX_SYNC_DEADLINES = 16 };
+enum { MAX_MEGABYTES = 512, MAX_EVENTS = 3000000, MAX_SYNC_DEADLINES = 16 };
 
 static void note_greeting(client *who, arrival *received) {
     coproto_packet packet;
@@ -129,6 +129,10 @@ void play_conclude(play *self) {
     }
     play_sync(self);
     bool cut_short = self->overflowed || self->outcome->interrupted;
+    /* The transcript has to show for how long something that is missing was awaited. */
+    if (judge_has_failed(self->judge)) {
+        record(self, (event){.kind = EVENT_END, .time = link_now(self->link)});
+    }
     judge_finish(self->judge, cut_short ? self->last_event : link_now(self->link));
     self->concluded = true;
     copy_verdict(judge_result(self->judge), self->outcome);

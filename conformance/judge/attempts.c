@@ -55,7 +55,10 @@ static unsigned count_pending(judge *self, const client *opener) {
 }
 
 bool attempt_may_be_refused(judge *self, const client *opener) {
-    return is_past_limit(self, opener) || count_pending(self, opener) >= PENDING_LIMIT;
+    /* Attempts from before a capture began may still count. */
+    bool may_lack_history =
+        self->verdict.saw_outsiders || (self->settings.real_traffic && opener->opened < memory_of(self));
+    return may_lack_history || is_past_limit(self, opener) || count_pending(self, opener) >= PENDING_LIMIT;
 }
 
 /* Notes the answer. If the attempt ends a series of the kind that LIM-10 describes, returns when the

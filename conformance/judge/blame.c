@@ -157,6 +157,7 @@ finding blame_describe(judge *self, breach broken, const occasion *seen) {
     };
     if (seen->missing && seen->cause != NULL) {
         found.place = seen->cause->place;
+        found.time = self->settings.real_traffic ? seen->cause->sent : found.time;
     }
     rule_set_add(&found.suspects, found.rule);
     if (found.rule != broken.rule) {
@@ -175,16 +176,20 @@ finding blame_describe(judge *self, breach broken, const occasion *seen) {
 void blame_record(judge *self, finding found) {
     note_exercised(self, found.rule);
     self->failed |= coproto_rule_level(found.rule) == COPROTO_MUST;
-    if (self->reported[found.rule] == FINDINGS_PER_RULE) {
+    if (++self->verdict.breaches[found.rule] > FINDINGS_PER_RULE) {
         finding_free(&found);
         return;
     }
-    self->reported[found.rule]++;
     LIST_ADD(self->verdict.findings, found);
 }
 
 void blame(judge *self, breach broken, const occasion *seen) {
-    if (broken.rule != COPROTO_RULE_NONE && self->reported[broken.rule] < FINDINGS_PER_RULE) {
+    if (broken.rule == COPROTO_RULE_NONE) {
+        return;
+    }
+    if (self->verdict.breaches[broken.rule] >= FINDINGS_PER_RULE) {
+        self->verdict.breaches[broken.rule]++;
+    } else {
         blame_record(self, blame_describe(self, broken, seen));
     }
 }

@@ -24,7 +24,7 @@ static bool may_follow(double earlier_sequence, double later_sequence) {
 static bool is_in_sequence(const delivery *route) {
     const client *sender = route->sender;
     const action *hit = route->sent;
-    if (sender->last_forwarded_hit == 0 || sender->unreadable_at != 0) {
+    if (sender->last_forwarded_hit <= sender->unreadable_at) {
         return true;
     }
     if (sender->last_forwarded_hit < hit->sent) {

@@ -6,6 +6,7 @@
 #include "judge/leaving.h"
 #include "judge/session.h"
 #include "judge/suspicion.h"
+#include "judge/unseen.h"
 
 #include <cjson/cJSON.h>
 
@@ -70,7 +71,8 @@ static void check_host(judge *self, client *recipient, const coproto_packet *pac
     note_exercised(self, COPROTO_HST_3);
     suspicion doubt = {
         .unless = UNLESS_HOST, .recipient = recipient, .id = id, .from = from, .to = self->now};
-    if (suspicion_test(self, &doubt)) {
+    recipient->hosting.was_named_to_itself |= id == recipient->id;
+    if (suspicion_test(self, &doubt) || unseen_player(self, id)) {
         return;
     }
     client *named = client_with_id(self, id);
@@ -95,8 +97,8 @@ static void take_id(judge *self, client *recipient, uint32_t id) {
     } else if (id < self->last_id) {
         note_choice(self, CHOICE_NUMBERS_UNORDERED);
     }
-    recipient->id = self->last_id = id;
-    self->session_changed = true;
+    self->last_id = id;
+    unseen_identify(self, recipient, id);
     suspicion doubt = {.unless = UNLESS_ID_FREE, .recipient = recipient, .id = id, .to = self->now};
     if (id != 0 && !suspicion_test(self, &doubt)) {
         suspicion_raise(self, doubt, BREACH("was given the id of @, which is still open", COPROTO_SES_1),
@@ -130,7 +132,7 @@ static void on_welcome(judge *self, client *recipient, const coproto_packet *pac
         if (session_count_active(self, self->now) == 0) {
             note_choice(self, given ? CHOICE_EMPTY_HOST : CHOICE_OMITS_HOST);
         }
-    } else if (self->reported[COPROTO_HST_8] == 0) {
+    } else if (self->verdict.breaches[COPROTO_HST_8] == 0) {
         suspicion_raise(self, doubt,
                         BREACH("got a welcome that names no host, though there is one", COPROTO_HST_8),
                         &(occasion){.at = recipient, .expected = "a worldStateHostPlayerId"});
@@ -188,7 +190,7 @@ static void on_disconnect(judge *self, client *recipient, const coproto_packet *
                        .id = id,
                        .from = made_since(self, recipient),
                        .to = self->now};
-    if (id == 0 || suspicion_test(self, &doubt)) {
+    if (id == 0 || suspicion_test(self, &doubt) || unseen_player(self, id)) {
         return;
     }
     client *named = client_with_id(self, id);

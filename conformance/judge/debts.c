@@ -170,7 +170,7 @@ static void collect_deliveries(judge *self, client *sender, int type, bool end) 
     stream *lines = &sender->streams[type];
     for (; lines->unjudged < stream_end(lines); lines->unjudged++) {
         action *sent = stream_at(lines, lines->unjudged);
-        bool overdue = sent->sent + self->settings.deadline <= self->now;
+        bool overdue = sent->sent <= self->overdue_before;
         if (!overdue && !end) {
             break;
         }
@@ -189,7 +189,7 @@ static void collect_deliveries(judge *self, client *sender, int type, bool end) 
 
 static void collect_activation(judge *self, client *asker) {
     activation *state = &asker->activation;
-    coproto_time horizon = self->now - self->settings.deadline;
+    coproto_time horizon = self->overdue_before;
     if (state->demand.sent <= horizon) {
         debt owed = activation_debt(self, asker);
         blame(self, owed.broken,
@@ -208,7 +208,7 @@ static void collect_activation(judge *self, client *asker) {
 }
 
 void debts_collect(judge *self, client *each, bool end) {
-    if (!each->greeted && each->closed == NEVER && each->opened + self->settings.deadline <= self->now) {
+    if (!each->greeted && each->closed == NEVER && each->opened <= self->overdue_before) {
         attempt_refused(self, each, NULL);
     }
     /* Before the demand is closed: the transform that made it is judged by it. */
@@ -216,7 +216,7 @@ void debts_collect(judge *self, client *each, bool end) {
         collect_deliveries(self, each, type, end);
     }
     collect_activation(self, each);
-    if (leave_due(self, each) <= self->now) {
+    if (leave_due(self, each) - self->settings.deadline <= self->overdue_before) {
         each->leave_judged = true;
         FOR_EACH_CLIENT(self, recipient) {
             for (news which = NEWS_OF_HOST; which < NEWS_COUNT; which++) {

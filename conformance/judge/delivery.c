@@ -208,7 +208,10 @@ static bool both_stayed(judge *self, const delivery *route) {
     const action *sent = route->sent;
     bool overtaken = delivery_is_overtaken(route);
     coproto_time due = overtaken ? sent->sent : sent->sent + self->settings.deadline;
-    return route->recipient->deaf_until < sent->sent && route->sender->leave.earliest > due &&
+    /* A connection on which nothing has moved since may be cut off, through no fault of the relay's. */
+    bool is_dead = self->settings.real_traffic &&
+                   later(route->recipient->last_received, route->recipient->last_byte) < sent->sent;
+    return !is_dead && route->recipient->deaf_until < sent->sent && route->sender->leave.earliest > due &&
            session_surely_active(self, route->recipient, sent->sent, due);
 }
 

@@ -7,6 +7,7 @@
 #include "judge/session.h"
 #include "judge/snapshot.h"
 #include "judge/suspicion.h"
+#include "judge/unseen.h"
 
 #include <limits.h>
 
@@ -145,6 +146,13 @@ static void note_first_copy(judge *self, const account *found, const coproto_pac
     sender->activation.after = earlier(sender->activation.after, latest_twin);
     suspicion_note_active(self, sender, COPROTO_SES_2);
     note_still_present(self, sender, sent);
+    if (sender->id == 0 && sender->greeted && coproto_record_has(&packet->members, COPROTO_PLAYER_ID) &&
+        (packet->members.flawed & COPROTO_BIT(COPROTO_PLAYER_ID)) == 0) {
+        unseen_identify(self, sender, (uint32_t)packet->members.value[COPROTO_PLAYER_ID]);
+    }
+    if (sent->type == COPROTO_TRANSFORM) {
+        sender->last_moved = later(sender->last_moved, sent->sent);
+    }
     if (sent->type == COPROTO_COMBAT_HIT) {
         combat_note_forwarded(sender, sent);
         self->had_hit = true;
@@ -274,10 +282,19 @@ static account nearest_account(const judge *self, client *sender, client *recipi
     return best;
 }
 
+/* A line that could not be read may be forwarded for a while, and repeated as catch-up for longer. */
+static bool may_be_unreadable_line(const judge *self, const client *sender, const client *recipient,
+                                   const coproto_packet *packet) {
+    bool may_be_latest = packet->type != COPROTO_COMBAT_HIT &&
+                         recipient->last_invitation > self->now - self->settings.deadline &&
+                         (packet->type != COPROTO_TRANSFORM || sender->last_moved < sender->unreadable_at);
+    return sender->unreadable_at != 0 &&
+           (may_be_latest || self->now < sender->unreadable_at + 2 * late_allowance(self));
+}
+
 static const action *judge_unmatched(judge *self, client *sender, client *recipient,
                                      const coproto_packet *packet) {
-    if (sender != NULL &&
-        (sender->unreadable_at != 0 || sender->traffic.flooded || sender->streams[packet->type].lost)) {
+    if (sender != NULL && (sender->traffic.flooded || sender->streams[packet->type].lost)) {
         return NULL;
     }
     uint32_t changes = 0;
@@ -351,7 +368,9 @@ const action *forwarded_received(judge *self, client *recipient, const coproto_p
         pay_if_ambiguous(self, recipient, packet, &best, named)) {
         return NULL;
     }
-    if (weight(&best) > 0 && recipient->has_stalled) {
+    double id = packet->members.value[COPROTO_PLAYER_ID];
+    if (weight(&best) > 0 &&
+        (recipient->has_stalled || (self->verdict.saw_outsiders && unseen_player(self, id)))) {
         return NULL;
     }
     /* Only a line that is still on its way speaks against a packet cached before the transcript. */
@@ -359,6 +378,9 @@ const action *forwarded_received(judge *self, client *recipient, const coproto_p
                     snapshot_is_empty(packet) || best.route.sent->members.flawed != 0;
     if (weight(&best) > 0 && is_stale && delivery_may_be_old_cache(self, recipient, packet->type)) {
         note_choice(self, CHOICE_CATCHES_UP);
+        return NULL;
+    }
+    if (weight(&best) > 0 && named != NULL && may_be_unreadable_line(self, named, recipient, packet)) {
         return NULL;
     }
     if (best.route.sent == NULL && recipient->activation.tries == 0 && packet->type != COPROTO_COMBAT_HIT) {
@@ -370,7 +392,8 @@ const action *forwarded_received(judge *self, client *recipient, const coproto_p
         best = search_clients(self, recipient, packet, true, named);
         /* A rejected line's flawed members match anything, which is no proof of another sender. */
         if (best.route.sent == NULL || (named != NULL && best.route.sent->members.flawed != 0)) {
-            return judge_unmatched(self, named, recipient, packet);
+            return named == NULL && unseen_player(self, id) ? NULL
+                                                            : judge_unmatched(self, named, recipient, packet);
         }
         best.broken = BREACH("got a packet of @ with another playerId", COPROTO_TRN_2,
                              rule_if(packet->type == COPROTO_WORLD_STATE, COPROTO_HST_7));

@@ -4,10 +4,12 @@
 #include "judge/clients.h"
 #include "judge/debts.h"
 #include "judge/leaving.h"
+#include "judge/line_cache.h"
 #include "judge/received.h"
 #include "judge/sent.h"
 #include "judge/session.h"
 #include "judge/suspicion.h"
+#include "judge/unseen.h"
 
 #include <stdlib.h>
 
@@ -17,6 +19,7 @@ judge *judge_new(const judge_settings *settings) {
     judge *self = memory_new(sizeof *self);
     self->settings = *settings;
     self->capacity_seen = 1;
+    self->cache = line_cache_new();
     self->unknown_cached_at = settings->fresh_relay ? 0 : 1;
     return self;
 }
@@ -30,6 +33,7 @@ void judge_free(judge *self) {
     }
     finding_list_free(&self->verdict.findings);
     free(self->verdict.delays.items);
+    line_cache_free(self->cache);
     free(self->clients.items);
     free(self->slot_taken.items);
     free(self->attempts.items);
@@ -42,6 +46,9 @@ void judge_keep_delays(judge *self) {
 }
 
 static void sweep(judge *self, bool end) {
+    /* With real traffic, nobody is waiting for the verdict, and a close or a late copy may yet explain. */
+    self->overdue_before =
+        self->now - self->settings.deadline * (self->settings.real_traffic && !end ? 2 : 1);
     suspicions_expire(self);
     FOR_EACH_CLIENT(self, each) {
         debts_collect(self, each, end);
@@ -89,6 +96,12 @@ static void handle(judge *self, client *subject, const event *happened) {
     case EVENT_RELAY_CLOSE:
         leaving_by_relay(self, subject, happened->reset);
         break;
+    case EVENT_SEND_GAP:
+        unseen_sent(self, subject, happened->until);
+        break;
+    case EVENT_RECEIVE_GAP:
+        unseen_received(self, subject, happened->until);
+        break;
     default:
         set_reading(self, subject, happened->kind == EVENT_RESUME);
         break;
@@ -102,8 +115,13 @@ void judge_feed(judge *self, const event *happened) {
     if (happened->kind == EVENT_SETTLED) {
         settle(self);
     } else if (happened->kind == EVENT_OPEN) {
-        attempt_begin(self, client_add(self, happened));
-    } else {
+        client *opener = client_add(self, happened);
+        if (happened->midway) {
+            unseen_beginning(self, opener);
+        } else {
+            attempt_begin(self, opener);
+        }
+    } else if (happened->kind != EVENT_END) {
         client *subject = client_of(self, happened->connection);
         if (subject != NULL) {
             handle(self, subject, happened);

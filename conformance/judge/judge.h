@@ -11,6 +11,14 @@
 
 #define JUDGE_DEADLINE (2 * COPROTO_SECOND)
 
+/* Optional callbacks, for a summary of the transcript. */
+typedef struct {
+    void *user;
+    void (*packet)(void *user, uint32_t connection, bool from_client, coproto_type type);
+    void (*id)(void *user, uint32_t connection, uint32_t id);
+    void (*host)(void *user, uint32_t id, coproto_time since);
+} judge_watcher;
+
 typedef struct {
     coproto_limits limits;
     coproto_time deadline;   /* for a required packet; JUDGE_DEADLINE unless stretched */
@@ -18,11 +26,16 @@ typedef struct {
     bool fresh_relay;        /* it has no catch-up caches from before the transcript */
     bool ignore_settled;     /* trust only evidence and the deadline, not EVENT_SETTLED */
     const transcript *names; /* optional: names for the connections in messages */
+    /* The transcript may lack connections and suffer a network's stalls, and its clients are judged too. */
+    bool real_traffic;
+    judge_watcher watcher;
 } judge_settings;
 
 typedef struct {
-    finding_list findings; /* in the order found; only the first few of each rule */
-    rule_set exercised;    /* rules that the transcript put to the test */
+    finding_list findings;                 /* in the order found; only the first few of each rule */
+    rule_set exercised;                    /* rules that the transcript put to the test */
+    uint64_t breaches[COPROTO_RULE_COUNT]; /* how often each was broken */
+    bool saw_outsiders; /* the relay had players that the transcript lacks, wholly or in part */
     choice_set choices;
     unsigned types_forwarded; /* a bit for each gameplay coproto_type */
     /* For each packet forwarded, the time from its sending to its first arrival, if asked for. */

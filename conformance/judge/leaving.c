@@ -239,7 +239,7 @@ static breach overdue_timeout(judge *self, const client *each) {
             return BREACH("outlived the handshake timeout, as if it were active", each->activation.doubt);
         }
     }
-    coproto_time last_read = later(each->last_byte, each->traffic.backlog_until);
+    coproto_time last_read = later(later(each->last_byte, each->unreadable_at), each->traffic.backlog_until);
     if (self->now >
         last_read + later(limits->idle_timeout, limits->handshake_timeout) + late_allowance(self)) {
         return BREACH("has sent nothing for the whole idle time, and was not closed", COPROTO_LIM_2);
@@ -248,7 +248,8 @@ static breach overdue_timeout(judge *self, const client *each) {
 }
 
 void leaving_check_timeouts(judge *self, client *each) {
-    if (each->closed != NEVER || each->timeout_judged || each->has_stalled || each->id == 0) {
+    if (each->closed != NEVER || each->timeout_judged || each->has_stalled || each->id == 0 ||
+        (each->leave.earliest != NEVER && (each->inbound_lost || each->outbound_lost))) {
         return;
     }
     breach broken = overdue_timeout(self, each);

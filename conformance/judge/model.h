@@ -101,6 +101,7 @@ typedef struct {
     coproto_time inherited;    /* what `from` owes to clients that are forgotten */
     bool founding_ruled;       /* whether it was first to be active is part of `inherited` */
     coproto_time named;        /* the relay has shown it as host by then */
+    bool was_named_to_itself;  /* rightly or not */
     bool told;                 /* it was itself told */
     coproto_time announced_at; /* the last worldStateHost that it got */
     uint32_t announced_id;
@@ -110,7 +111,8 @@ typedef struct {
     LIST(coproto_time) recent;    /* a ring of the last `packet_rate` lines */
     LIST(coproto_time) forwarded; /* when its forwarded packets were sent, in order */
     uint64_t lines;
-    uint64_t excess; /* lines that may have been past the rate */
+    uint64_t excess;    /* lines that may have been past the rate */
+    uint64_t past_rate; /* of the current excess, those that surely were */
     coproto_time first_excess;
     bool flooded;               /* by more than the one burst that LIM-8 protects */
     coproto_time backlog_until; /* when a relay that reads the excess later has caught up */
@@ -160,6 +162,8 @@ typedef struct {
     coproto_time unreadable_at; /* its last line whose meaning depends on the parser, or 0 */
     coproto_time deaf_until;    /* what it is sent until then may never be read */
     bool has_stalled;
+    bool outbound_lost, inbound_lost; /* the next line may lack its start */
+    coproto_time last_received, last_moved;
 
     sequence_history retired_hits;
     double last_forwarded_sequence;
@@ -201,7 +205,6 @@ typedef struct {
 struct judge {
     judge_settings settings;
     judge_verdict verdict;
-    unsigned reported[COPROTO_RULE_COUNT];
     bool failed, keep_delays;
 
     coproto_time now;   /* rises with every event, so that it orders them too */
@@ -210,6 +213,10 @@ struct judge {
     const char *line; /* the relay's line that is being judged */
     size_t line_length;
     coproto_time settled, next_sweep;
+    coproto_time overdue_before; /* what was asked for before this has had its time */
+    struct line_cache *cache;
+    uint32_t ids_given[256]; /* a ring of the latest */
+    size_t id_count;
 
     LIST(client *) clients; /* in the order of opening, until long gone */
     LIST(bool) slot_taken;
@@ -260,6 +267,12 @@ static inline size_t stream_end(const stream *lines) {
 
 static inline action *stream_at(const stream *lines, size_t position) {
     return lines->kept.items[position - lines->first];
+}
+
+static inline void note_packet(const judge *self, const client *at, bool from_client, coproto_type type) {
+    if (self->settings.watcher.packet != NULL) {
+        self->settings.watcher.packet(self->settings.watcher.user, at->connection, from_client, type);
+    }
 }
 
 static inline void note_choice(judge *self, choice made) {

@@ -56,6 +56,7 @@ void rate_note_sent(judge *self, client *sender, action *sent) {
     /* LIM-8 serves a client again after two quiet seconds, so a line before that prolongs the excess. */
     sent->throttled =
         self->now - sent_before(state, rate, rate) < CROWDED_SECOND || self->now < state->throttled_until;
+    state->past_rate = self->now - sent_before(state, rate, rate) < COPROTO_SECOND ? state->past_rate + 1 : 0;
     if (sent->throttled) {
         note_excess(self, state, rate);
     } else if (state->excess > 0) {

@@ -4,6 +4,7 @@
 #include "judge/blame.h"
 #include "judge/control.h"
 #include "judge/forwarded.h"
+#include "judge/line_cache.h"
 
 #include <math.h>
 
@@ -124,6 +125,7 @@ static void judge_line(judge *self, client *recipient, const coproto_packet *pac
 }
 
 void received_bytes(judge *self, client *recipient, const char *bytes, size_t length) {
+    recipient->last_received = self->now;
     for (;;) {
         coproto_frame frame =
             coproto_framer_next(&recipient->inbound, &bytes, &length, &self->line, &self->line_length);
@@ -139,10 +141,12 @@ void received_bytes(judge *self, client *recipient, const char *bytes, size_t le
                 &(occasion){.at = recipient, .expected = "an LF within 65,537 bytes", .actual = "no LF yet"});
             continue;
         }
-        coproto_packet packet;
-        memory_require(coproto_validate(self->line, self->line_length, COPROTO_FROM_RELAY, &packet));
-        judge_line(self, recipient, &packet);
-        coproto_packet_free(&packet);
+        const coproto_packet *packet = line_cache_decode(self->cache, self->line, self->line_length);
+        if (!recipient->inbound_lost || packet->type != COPROTO_NO_PACKET) {
+            note_packet(self, recipient, false, packet->type);
+            judge_line(self, recipient, packet);
+        }
+        recipient->inbound_lost = false;
     }
     self->line = NULL;
     self->line_length = 0;

@@ -1,6 +1,7 @@
 #include "judge/sent.h"
 
 #include "judge/clients.h"
+#include "judge/conduct.h"
 #include "judge/content.h"
 #include "judge/interest.h"
 #include "judge/rate.h"
@@ -143,8 +144,8 @@ static void note_special_types(judge *self, client *sender, action *sent, bool a
     }
 }
 
-static void add_line(judge *self, client *sender, const coproto_packet *packet, const char *line,
-                     size_t length, unsigned traits) {
+static action *add_line(judge *self, client *sender, const coproto_packet *packet, const char *line,
+                        size_t length, unsigned traits) {
     self->now++;
     action *sent = action_add(self, sender, packet->type, line, length);
     sent->members = packet->members;
@@ -187,13 +188,26 @@ static void add_line(judge *self, client *sender, const coproto_packet *packet, 
         sender->last_invitation = sent->flushed;
     }
     self->now++;
+    return sent;
 }
 
 static void add_oversized_line(judge *self, client *sender) {
     static const char STAND_IN[] = "a line of more than 65,536 bytes";
     coproto_packet packet = {.type = COPROTO_NO_PACKET,
                              .members = {.fate = COPROTO_MUST_REJECT, .fate_rule = COPROTO_FRM_4}};
-    add_line(self, sender, &packet, STAND_IN, sizeof STAND_IN - 1, 0);
+    conduct_check(self, sender, add_line(self, sender, &packet, STAND_IN, sizeof STAND_IN - 1, 0));
+}
+
+void sent_unknown(judge *self, client *sender, coproto_time until) {
+    static const char STAND_IN[] = "bytes that the capture lacks";
+    coproto_packet packet = {
+        .type = COPROTO_NO_PACKET, .members.fate = COPROTO_MAY_ACCEPT, .traits = COPROTO_TRAIT_REPEATED_NAME};
+    action *sent = add_line(self, sender, &packet, STAND_IN, sizeof STAND_IN - 1, 0);
+    sent->may_activate = true;
+    sent->done = sent->flushed = sender->last_invitation =
+        later(sent->flushed, until + self->settings.deadline);
+    sender->rejected.until = sent->flushed + late_allowance(self);
+    sender->unreadable_at = self->unknown_cached_at = later(sender->unreadable_at, until);
 }
 
 void sent_bytes(judge *self, client *sender, const char *bytes, size_t length) {
@@ -218,7 +232,12 @@ void sent_bytes(judge *self, client *sender, const char *bytes, size_t length) {
         }
         coproto_packet packet;
         memory_require(coproto_validate(line, line_length, COPROTO_FROM_CLIENT, &packet));
-        add_line(self, sender, &packet, line, line_length, cut ? TRAIT_CUT : 0);
+        if (!sender->outbound_lost || packet.type != COPROTO_NO_PACKET) {
+            conduct_check(self, sender,
+                          add_line(self, sender, &packet, line, line_length, cut ? TRAIT_CUT : 0));
+            note_packet(self, sender, true, packet.type);
+        }
+        sender->outbound_lost = false;
         coproto_packet_free(&packet);
     }
     /* O-2: a line may be refused on reaching 65,536 bytes, with or without its LF. */
@@ -229,7 +248,7 @@ void sent_bytes(judge *self, client *sender, const char *bytes, size_t length) {
 
 void sent_end(judge *self, client *sender) {
     const coproto_framer *framer = &sender->outbound;
-    if (framer->held_length == 0 || framer->skipping) {
+    if (framer->held_length == 0 || framer->skipping || sender->outbound_lost) {
         return;
     }
     coproto_packet packet;

@@ -8,4 +8,7 @@ void sent_bytes(judge *self, client *sender, const char *bytes, size_t length);
 /* The client ends its stream, perhaps in mid-line. */
 void sent_end(judge *self, client *sender);
 
+/* The client may have sent anything, from now until `until`. */
+void sent_unknown(judge *self, client *sender, coproto_time until);
+
 #endif

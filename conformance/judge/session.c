@@ -11,7 +11,7 @@ static bool surely_found_room(const judge *self, const client *asker) {
         rivals += other != asker && other->activation.first_try <= asker->activation.demand.done &&
                   other->leave.latest > asker->activation.demand.sent;
     }
-    return rivals < (capacity != 0 ? capacity : self->capacity_seen);
+    return !self->verdict.saw_outsiders && rivals < (capacity != 0 ? capacity : self->capacity_seen);
 }
 
 /* The first moment from `moment` on at which fewer than `enough` others, with ids below `id_limit`, are
@@ -66,6 +66,9 @@ static coproto_time earliest_reign(const judge *self, const client *each) {
 
 static coproto_time earliest_founding(const judge *self, const client *each) {
     coproto_time floor = earliest_reign(self, each);
+    if (self->verdict.saw_outsiders) {
+        return floor;
+    }
     if (each->hosting.inherited != NEVER) {
         return later(each->hosting.inherited, floor);
     }
@@ -176,7 +179,7 @@ bool session_must_be_host(judge *self, const client *each, coproto_time from, co
             return false;
         }
     }
-    return true;
+    return !self->verdict.saw_outsiders;
 }
 
 certainty session_accepted(judge *self, const client *sender, const action *sent) {

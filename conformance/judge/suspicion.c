@@ -20,6 +20,9 @@ static bool may_hold(const client *each, uint32_t id) {
  * then came to nothing. */
 static void refute_doubts(judge *self, const client *host) {
     coproto_time founded = host->activation.first_try;
+    if (self->verdict.saw_outsiders) {
+        return;
+    }
     FOR_EACH_CLIENT(self, other) {
         if (other != host && other->activation.first_try != NEVER && other->leave.earliest != NEVER &&
             other->leave.latest > founded) {
@@ -40,6 +43,9 @@ static void learn_host(judge *self, client *host, client *recipient, coproto_tim
     self->had_host = true;
     if (host->hosting.named <= moment) {
         return;
+    }
+    if (host->hosting.named == NEVER && self->settings.watcher.host != NULL) {
+        self->settings.watcher.host(self->settings.watcher.user, host->id, moment);
     }
     host->hosting.named = moment;
     self->session_changed = true;
@@ -136,7 +142,8 @@ void suspicion_raise(judge *self, suspicion doubt, breach broken, const occasion
     if (self->suspicions.count == SUSPICION_LIMIT) {
         return;
     }
-    bool likely_explained = doubt.unless == UNLESS_ANSWERED || doubt.unless == UNLESS_CLOSED;
+    bool likely_explained =
+        doubt.unless == UNLESS_ANSWERED || doubt.unless == UNLESS_CLOSED || self->settings.real_traffic;
     FOR_EACH_CLIENT(self, each) {
         /* A client that is not reading cannot see that it has been closed. */
         if (each->deaf_until == NEVER && each->closed == NEVER) {

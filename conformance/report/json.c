@@ -1,45 +1,8 @@
 #include "report/by_rule.h"
+#include "report/json_values.h"
 #include "report/limit_table.h"
 #include "report/report.h"
 #include "report/wire_excerpt.h"
-#include "support/clean_text.h"
-
-#include <cjson/cJSON.h>
-
-/* Of the report's format. Fields may be added within a version, never renamed or removed. */
-enum { FORMAT_VERSION = 1 };
-
-/* Adds `item` to an object or, with a NULL name, to an array, and returns it. */
-static cJSON *put(cJSON *parent, const char *name, cJSON *item) {
-    memory_require(name != NULL ? cJSON_AddItemToObject(parent, name, item)
-                                : cJSON_AddItemToArray(parent, item));
-    return item;
-}
-
-static void put_string(cJSON *parent, const char *name, const char *string) {
-    text clean = {0};
-    text_add_clean(&clean, string);
-    put(parent, name, cJSON_CreateString(text_string(&clean)));
-    text_free(&clean);
-}
-
-static void put_count(cJSON *parent, const char *name, uint64_t count) {
-    put(parent, name, cJSON_CreateNumber((double)count));
-}
-
-static void put_seconds(cJSON *parent, coproto_time duration) {
-    coproto_time microseconds = duration / 1000;
-    put(parent, "seconds", cJSON_CreateNumber((double)microseconds / 1e6));
-}
-
-static void put_rules(cJSON *parent, const char *name, const rule_set *rules) {
-    cJSON *ids = put(parent, name, cJSON_CreateArray());
-    FOR_EACH_RULE(rule) {
-        if (rule_set_has(rules, rule)) {
-            put_string(ids, NULL, coproto_rule_id(rule));
-        }
-    }
-}
 
 static void put_limits(cJSON *report, const coproto_limits *limits) {
     cJSON *object = put(report, "limits", cJSON_CreateObject());
@@ -64,16 +27,7 @@ static void put_summary(cJSON *report, const run_results *results, const rule_st
     put_count(summary, "held", rule_count(&standing->held));
     put_count(summary, "broken", rule_count(&standing->broken));
     put_count(summary, "untested", rule_count(&standing->untested));
-    put_seconds(summary, results->duration);
-}
-
-static cJSON *put_finding(cJSON *findings, const finding *found) {
-    cJSON *object = put(findings, NULL, cJSON_CreateObject());
-    put_string(object, "rule", coproto_rule_id(found->rule));
-    put_string(object, "level", coproto_level_name(coproto_rule_level(found->rule)));
-    put_string(object, "message", found->message);
-    put_count(object, "line", found->place);
-    return object;
+    put_time(summary, "seconds", results->duration);
 }
 
 static void put_wire(cJSON *object, const breach *broken) {
@@ -88,15 +42,10 @@ static void put_wire(cJSON *object, const breach *broken) {
 static void put_breach(cJSON *findings, const breach *broken) {
     const finding *found = broken->found;
     cJSON *object = put_finding(findings, found);
-    put_string(object, "text", coproto_rule_text(found->rule));
-    put_string(object, "expected", found->expected);
-    put_string(object, "actual", found->actual);
+    put_finding_details(object, found);
     put_string(object, "scenario", broken->shown->name);
     put_string(object, "file", broken->shown->file);
     put_string(object, "rerun", broken->shown->rerun);
-    rule_set suspects = found->suspects;
-    rule_set_add(&suspects, found->rule);
-    put_rules(object, "suspects", &suspects);
     cJSON *names = put(object, "scenarios", cJSON_CreateArray());
     put_string(names, NULL, broken->shown->name);
     for (size_t i = 0; i < broken->others.count; i++) {
@@ -111,7 +60,7 @@ static void put_scenario(cJSON *scenarios, const case_result *result) {
     put_string(object, "title", result->title);
     put_string(object, "verdict", verdict_name(result->outcome));
     put_rules(object, "rules", &result->rules);
-    put_seconds(object, result->duration);
+    put_time(object, "seconds", result->duration);
     if (result->skip_reason != NULL) {
         put_string(object, "reason", result->skip_reason);
     }
@@ -139,20 +88,9 @@ static void put_outcomes(cJSON *report, const run_results *results) {
     rule_standing_free(&standing);
 }
 
-static void put_choices(cJSON *report, choice_set choices) {
-    cJSON *list = put(report, "choices", cJSON_CreateArray());
-    for (unsigned i = 0; i < CHOICE_COUNT; i++) {
-        if ((choices >> i & 1) != 0) {
-            cJSON *object = put(list, NULL, cJSON_CreateObject());
-            put_string(object, "rule", coproto_rule_id(choice_rule((choice)i)));
-            put_string(object, "text", choice_text((choice)i));
-        }
-    }
-}
-
 void report_json(FILE *out, const run_results *results) {
     cJSON *report = cJSON_CreateObject();
-    put_count(report, "version", FORMAT_VERSION);
+    put_count(report, "version", REPORT_VERSION);
     put_string(report, "target", results->target);
     put_string(report, "verdict", verdict_name(run_results_verdict(results)));
     put(report, "strict", cJSON_CreateBool(results->strict));
@@ -164,9 +102,5 @@ void report_json(FILE *out, const run_results *results) {
         put_string(notes, NULL, results->notes.items[i]);
     }
 
-    char *printed = cJSON_Print(report);
-    memory_require(printed != NULL);
-    fprintf(out, "%s\n", printed);
-    cJSON_free(printed);
-    cJSON_Delete(report);
+    print_and_delete(out, report);
 }

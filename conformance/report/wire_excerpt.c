@@ -71,7 +71,7 @@ static void cut_event(line_cutter *cutter, const event *happened) {
     if (happened->kind == EVENT_RELAY_CLOSE) {
         end_line(cutter, partial_of(cutter, happened->connection, EVENT_RECEIVE), true);
     }
-    if (happened->kind != EVENT_SETTLED) {
+    if (happened->kind < EVENT_SETTLED) {
         cutter->visit(cutter->user, &(wire_line){happened, happened->bytes, happened->length, false});
     }
 }

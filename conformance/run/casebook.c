@@ -1,7 +1,9 @@
 #include "run/casebook.h"
 
+#include "capture/capture.h"
 #include "report/report.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -125,9 +127,27 @@ static bool take_findings(casebook *book, size_t index, trial *result) {
     return is_first;
 }
 
+static void save_capture(casebook *book, const char *name, const trial *result) {
+    char *path = string_printf("%s/%s.jsonl", book->plan->save, name);
+    for (char *slash = path + strlen(book->plan->save) + 1; (slash = strchr(slash, '/')) != NULL;) {
+        *slash = '_';
+    }
+    capture_info info = {.epoch = result->judging.epoch,
+                         .from_runner = true,
+                         .fresh_relay = result->judging.fresh_relay,
+                         .limits = result->judging.limits};
+    if (!capture_save(path, info, &result->outcome.record)) {
+        LIST_ADD(book->results->notes, string_printf("%s could not be saved: %s.", path, strerror(errno)));
+    }
+    free(path);
+}
+
 void casebook_record(casebook *book, size_t index, trial *result) {
     case_result *ended = &book->results->cases.items[index];
     pthread_mutex_lock(&book->lock);
+    if (book->plan->save != NULL && result->outcome.findings.count > 0) {
+        save_capture(book, ended->name, result);
+    }
     ended->duration = result->duration;
     book->results->choices |= result->outcome.choices;
     if (take_findings(book, index, result)) {

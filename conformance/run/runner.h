@@ -13,6 +13,7 @@ typedef struct {
     double patience;
     uint32_t jobs;     /* relays at once; 0 to choose */
     const char *rerun; /* the command that, with a selector added, runs one case */
+    const char *save;  /* the folder for captures of the cases that break a rule, or NULL */
     FILE *progress;
 } run_plan;
 

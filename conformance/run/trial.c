@@ -171,6 +171,7 @@ static try_end try_once(lane *on, const scenario *played, unsigned rung, bool is
     judge_settings judging;
     coproto_time began = link_now(on->link);
     lane_play(on, played, allowed, outcome, &judging);
+    result->judging = judging;
     result->duration = link_now(on->link) - began;
     bool late = (double)link_lateness(on->link) > TOLERATED_LATENESS * on->shared->patience;
     ledger_attribute(on->shared, played, &outcome->findings);

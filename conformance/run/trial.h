@@ -9,6 +9,7 @@
 
 typedef struct {
     drive_outcome outcome;
+    judge_settings judging;
     coproto_time duration;
     char *relay_output; /* if a rule was broken and the relay printed something */
     bool relay_out;     /* the relay is down or hung, and that is the outcome's one finding */

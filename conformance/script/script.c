@@ -13,7 +13,7 @@
 
 enum {
     MAX_SCENARIOS = 10000,
-    MAX_MEGABYTES = 8,  /* of a script with every case written out, and its vector files */
+    MAX_MEGABYTES = 40, /* of a script with every case written out, and its vector files */
     LINE_COST = 32,     /* so that the limit bounds the number of steps too */
     USUAL_CAPACITY = 16 /* stands in for one that is not known */
 };

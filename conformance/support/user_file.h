@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-enum { USER_FILE_MAX_MEGABYTES = 4 };
+enum { USER_FILE_MAX_MEGABYTES = 32 };
 
 typedef struct {
     const char *name; /* borrowed */

@@ -14,7 +14,10 @@ typedef enum {
     EVENT_RELAY_CLOSE,  /* a refused connection too, as a reset */
     EVENT_STALL,        /* the client stops reading */
     EVENT_RESUME,
-    EVENT_SETTLED /* of no connection: the relay has had its settle time for all that came before */
+    EVENT_SETTLED,  /* of no connection: the relay has had its settle time for all that came before */
+    EVENT_END,      /* of no connection: nothing else happened until now */
+    EVENT_SEND_GAP, /* a capture lacks bytes of the client's */
+    EVENT_RECEIVE_GAP
 } event_kind;
 
 typedef struct {
@@ -22,6 +25,8 @@ typedef struct {
     coproto_time time;   /* never falls */
     uint32_t connection; /* from 0, in the order of opening */
     bool reset;          /* of a close: a reset, not a FIN */
+    bool midway;         /* of an open: it happened before the capture began */
+    coproto_time until;  /* of a gap: its end */
     const char *bytes;
     size_t length;
     uint64_t place; /* the line of the script or capture that it belongs to */

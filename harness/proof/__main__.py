@@ -10,7 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
-from proof import mutation
+from proof import audit_speed, mutation
+from proof.captures import FAULTY, LEGAL, try_capture
 from proof.trials import Trial, try_fault, try_lapse, try_mix, try_quick_run
 from pyrelay.faults import FAULTS
 from pyrelay.switches import SWITCHES
@@ -53,7 +54,7 @@ def measure(title: str, attempt: Callable[[Subject], Trial], subjects: Iterable[
 
 
 def main() -> int:
-    parts = ["mixes", "lapses", "faults", "mutants", "flakes"]
+    parts = ["mixes", "lapses", "faults", "mutants", "flakes", "captures", "audit-speed"]
     parser = argparse.ArgumentParser(prog="ci/prove", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)}; by default, all")
     parser.add_argument("--seeds", type=int, nargs="+", default=SEEDS, help="of the mixes")
@@ -81,6 +82,10 @@ def main() -> int:
     if "flakes" in chosen:
         with busy_machine():
             held &= measure("Quick runs on a busy machine", try_quick_run, range(given.runs), 1)
+    if "captures" in chosen:
+        held &= measure("Captures", try_capture, [*LEGAL, *FAULTY], given.jobs)
+    if "audit-speed" in chosen:
+        audit_speed.main()
     return 0 if held else 1
 
 

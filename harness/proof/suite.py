@@ -21,9 +21,13 @@ def binary() -> Path:
     return Path(os.environ.get("RELAYCHECK", HARNESS.parent / "build" / "relaycheck")).resolve()
 
 
+def python_relay_command(*options: str) -> list[str]:
+    return [sys.executable, "-S", str(HARNESS / "example_relay.py"), "--max-players", CAPACITY, *options]
+
+
 def python_relay(*options: str) -> list[str]:
     """The options of relaycheck that make the Python relay its target."""
-    command = [sys.executable, "-S", str(HARNESS / "example_relay.py"), "--max-players", CAPACITY, *options]
+    command = python_relay_command(*options)
     return ["--max-players", CAPACITY, "--launch", shlex.join(command) + " --port {port}"]
 
 

@@ -1,0 +1,33 @@
+/* Captures: ours, which are JSON Lines, and pcap or pcapng. docs/captures.md describes them. */
+#ifndef CAPTURE_CAPTURE_H
+#define CAPTURE_CAPTURE_H
+
+#include "support/text.h"
+#include "transcript/transcript.h"
+
+#include <stdio.h>
+
+/* All but the last two members are set before the first event is given. */
+typedef struct {
+    double epoch;     /* the Unix time of moment 0 */
+    bool from_runner; /* the runner had the relay to itself, and knew the following two */
+    bool fresh_relay;
+    coproto_limits limits;
+    uint16_t port;          /* of a pcap: the relay's */
+    const char *place_name; /* what the events' places count: "line" or "packet" */
+    char *remark;           /* why the end of the file could not be read, or NULL; the caller frees it */
+} capture_info;
+
+typedef void capture_listener(void *user, const event *happened);
+
+/* Streams the events in order. `port` is 0 to find the relay's. Returns false with "file[:line]: cause". */
+bool capture_read(const char *path, uint16_t port, capture_info *info, capture_listener *listener, void *user,
+                  text *error);
+
+/* Check the stream afterwards. `name` may be NULL. */
+void capture_write_header(FILE *out, const capture_info *info);
+void capture_write_event(FILE *out, const event *happened, const char *name);
+/* With times counted from the first event. On failure, errno has the cause. */
+bool capture_save(const char *path, capture_info info, const transcript *record);
+
+#endif

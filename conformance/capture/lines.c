@@ -1,0 +1,162 @@
+/* Reads our own format. */
+#include "capture/formats.h"
+#include "support/user_file.h"
+
+#include <cjson/cJSON.h>
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define NOT_A_CAPTURE "this is no capture: it is neither relaycheck's JSON Lines, nor pcap or pcapng"
+
+typedef struct {
+    const capture_reading *reading;
+    unsigned line;
+    bool has_header;
+    uint32_t opened;
+    coproto_time time;
+} line_reader;
+
+static const cJSON *member(const cJSON *object, const char *name) {
+    return cJSON_GetObjectItemCaseSensitive(object, name);
+}
+
+static bool number_in(const cJSON *object, const char *name, double least, double most, double *value) {
+    *value = cJSON_GetNumberValue(member(object, name));
+    return *value >= least && *value <= most;
+}
+
+static bool refuse(const line_reader *self, const char *cause) {
+    return user_file_error(self->reading->error, self->reading->path, self->line, "%s", cause);
+}
+
+static bool read_run(const cJSON *run, capture_info *info) {
+    static const char *const NAMES[] = {"handshake-timeout", "idle-timeout", "attempt-window",
+                                        "attempts",          "packet-rate",  "max-players"};
+    static const double LEAST[] = {0.001, 0.001, 0.001, 1, 1, 0};
+    double values[COUNT_OF(NAMES)];
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        if (!number_in(run, NAMES[i], LEAST[i], 100000, &values[i])) {
+            return false;
+        }
+    }
+    info->from_runner = true;
+    info->fresh_relay = cJSON_IsTrue(member(run, "fresh"));
+    info->limits = (coproto_limits){llround(values[0] * COPROTO_SECOND),
+                                    llround(values[1] * COPROTO_SECOND),
+                                    llround(values[2] * COPROTO_SECOND),
+                                    (uint32_t)values[3],
+                                    (uint32_t)values[4],
+                                    (uint32_t)values[5],
+                                    cJSON_IsTrue(member(run, "legacy-activation"))};
+    return true;
+}
+
+static bool read_header(line_reader *self, const cJSON *header) {
+    const char *format = cJSON_GetStringValue(member(header, "format"));
+    double version = 0;
+    if (format == NULL || strcmp(format, CAPTURE_FORMAT) != 0 ||
+        !number_in(header, "version", 1, 1e9, &version)) {
+        return refuse(self, NOT_A_CAPTURE);
+    }
+    if (version > CAPTURE_VERSION) {
+        return user_file_error(self->reading->error, self->reading->path, self->line,
+                               "the capture is of version %g, newer than the %d that this relaycheck reads",
+                               version, CAPTURE_VERSION);
+    }
+    if (!number_in(header, "epoch", 0, 1e11, &self->reading->info->epoch)) {
+        return refuse(self, "`epoch` must be a Unix time");
+    }
+    const cJSON *run = member(header, "run");
+    self->has_header = true;
+    return run == NULL || read_run(run, self->reading->info) ||
+           refuse(self, "`run` lacks a limit, or has one out of range");
+}
+
+/* In place. */
+static bool decode_hex(char *digits, size_t *length) {
+    size_t count = strlen(digits);
+    if (count % 2 != 0 || strspn(digits, "0123456789abcdefABCDEF") != count) {
+        return false;
+    }
+    for (*length = 0; *length < count / 2; ++*length) {
+        digits[*length] =
+            (char)strtoul((char[]){digits[2 * *length], digits[2 * *length + 1], '\0'}, NULL, 16);
+    }
+    return true;
+}
+
+static bool read_event(line_reader *self, const cJSON *object) {
+    const char *word = cJSON_GetStringValue(member(object, "event"));
+    event happened = {.place = self->line, .reset = cJSON_IsTrue(member(object, "reset"))};
+    while (word != NULL && happened.kind < COUNT_OF(CAPTURE_WORDS) &&
+           strcmp(word, CAPTURE_WORDS[happened.kind]) != 0) {
+        happened.kind++;
+    }
+    if (word == NULL || happened.kind == COUNT_OF(CAPTURE_WORDS)) {
+        return refuse(self, "`event` is missing, or is no known one");
+    }
+    double time = 0;
+    double connection = 0;
+    if (!number_in(object, "t", 0, CAPTURE_MAX_SECONDS, &time)) {
+        return refuse(self, "`t` must be the seconds since `epoch`");
+    }
+    bool opens = happened.kind == EVENT_OPEN;
+    if (happened.kind < EVENT_SETTLED &&
+        !number_in(object, "c", opens ? self->opened : 0, self->opened - (opens ? 0.0 : 1.0), &connection)) {
+        return refuse(self, "`c` must be a connection that was opened; they count from 0, in that order");
+    }
+    char *hex = cJSON_GetStringValue(member(object, "hex"));
+    happened.bytes = hex != NULL ? hex : cJSON_GetStringValue(member(object, "data"));
+    happened.length = happened.bytes != NULL ? strlen(happened.bytes) : 0;
+    if (hex != NULL && !decode_hex(hex, &happened.length)) {
+        return refuse(self, "`hex` must be pairs of hex digits");
+    }
+    if (happened.bytes == NULL && (happened.kind == EVENT_SEND || happened.kind == EVENT_RECEIVE)) {
+        return refuse(self, "it has neither `data` nor `hex`");
+    }
+    self->opened += opens;
+    coproto_time moment = llround(time * COPROTO_SECOND);
+    happened.time = self->time = moment > self->time ? moment : self->time;
+    happened.connection = (uint32_t)connection;
+    self->reading->listener(self->reading->user, &happened);
+    return true;
+}
+
+static bool read_line(line_reader *self, const char *line, bool is_last) {
+    size_t length = strlen(line);
+    if (strspn(line, " \t\r\n") == length) {
+        return true;
+    }
+    cJSON *object = cJSON_ParseWithLengthOpts(line, length + 1, NULL, true);
+    bool read = true;
+    if (!self->has_header) {
+        read = read_header(self, object);
+    } else if (object != NULL) {
+        read = read_event(self, object);
+    } else if (is_last) {
+        self->reading->info->remark =
+            string_printf("Line %u, the last, was cut off, and is left out.", self->line);
+    } else {
+        read = refuse(self, length + 1 == CAPTURE_MAX_LINE ? "the line is longer than 2 MB"
+                                                           : "the line is no JSON");
+    }
+    cJSON_Delete(object);
+    return read;
+}
+
+bool lines_read(const capture_reading *reading, FILE *in) {
+    line_reader self = {.reading = reading};
+    char *line = memory_new(CAPTURE_MAX_LINE);
+    bool read = true;
+    while (read && fgets(line, CAPTURE_MAX_LINE, in) != NULL) {
+        self.line++;
+        read = read_line(&self, line, feof(in) != 0);
+    }
+    free(line);
+    if (read && ferror(in)) {
+        return refuse(&self, strerror(errno));
+    }
+    return read && (self.has_header || refuse(&self, "this is no capture: it is empty"));
+}

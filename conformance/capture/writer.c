@@ -1,0 +1,96 @@
+#include "capture/formats.h"
+
+#include <cjson/cJSON.h>
+#include <iconv.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Escaped, this many bytes still fit a line. */
+enum { MOST_BYTES = CAPTURE_MAX_LINE / 8 };
+
+static double seconds(coproto_time time) {
+    return (double)time / COPROTO_SECOND;
+}
+
+void capture_write_header(FILE *out, const capture_info *info) {
+    const coproto_limits *limits = &info->limits;
+    fprintf(out, "{\"format\":\"" CAPTURE_FORMAT "\",\"version\":%d,\"epoch\":%.6f", CAPTURE_VERSION,
+            info->epoch);
+    if (info->from_runner) {
+        fprintf(out,
+                ",\"run\":{\"fresh\":%s,\"handshake-timeout\":%g,\"idle-timeout\":%g,\"attempt-window\":%g,"
+                "\"attempts\":%u,\"packet-rate\":%u,\"max-players\":%u,\"legacy-activation\":%s}",
+                info->fresh_relay ? "true" : "false", seconds(limits->handshake_timeout),
+                seconds(limits->idle_timeout), seconds(limits->attempt_window), limits->attempts_per_window,
+                limits->packet_rate, limits->max_players, limits->legacy_activation ? "true" : "false");
+    }
+    fputs("}\n", out);
+}
+
+static bool is_text(const char *bytes, size_t length) {
+    iconv_t decoder = iconv_open("UTF-32LE", "UTF-8");
+    memory_require(decoder != (iconv_t)-1);
+    size_t room = 4 * length;
+    char *decoded = memory_new(room);
+    char *in = (char *)bytes;
+    char *end = decoded;
+    bool valid = memchr(bytes, '\0', length) == NULL && iconv(decoder, &in, &length, &end, &room) == 0;
+    free(decoded);
+    iconv_close(decoder);
+    return valid;
+}
+
+static void write_string(FILE *out, const char *name, const char *bytes, size_t length) {
+    char *copy = memory_copy(bytes, length);
+    char *printed = cJSON_PrintUnformatted(&(cJSON){.type = cJSON_String, .valuestring = copy});
+    memory_require(printed != NULL);
+    fprintf(out, ",\"%s\":%s", name, printed);
+    cJSON_free(printed);
+    free(copy);
+}
+
+static void write_line(FILE *out, const event *happened, const char *name) {
+    fprintf(out, "{\"t\":%.6f,\"c\":%u,\"event\":\"%s\"", seconds(happened->time), happened->connection,
+            CAPTURE_WORDS[happened->kind]);
+    if (happened->length > 0 && is_text(happened->bytes, happened->length)) {
+        write_string(out, "data", happened->bytes, happened->length);
+    } else if (happened->length > 0) {
+        fputs(",\"hex\":\"", out);
+        for (size_t i = 0; i < happened->length; i++) {
+            fprintf(out, "%02x", (unsigned char)happened->bytes[i]);
+        }
+        fputc('"', out);
+    }
+    if (name != NULL && happened->kind == EVENT_OPEN) {
+        write_string(out, "name", name, strlen(name));
+    }
+    fputs(happened->reset ? ",\"reset\":true}\n" : "}\n", out);
+}
+
+void capture_write_event(FILE *out, const event *happened, const char *name) {
+    event part = *happened;
+    for (size_t left = happened->length; left > MOST_BYTES; left -= MOST_BYTES) {
+        part.length = MOST_BYTES;
+        write_line(out, &part, name);
+        part.bytes += MOST_BYTES;
+        part.length = left - MOST_BYTES;
+    }
+    write_line(out, &part, name);
+}
+
+bool capture_save(const char *path, capture_info info, const transcript *record) {
+    FILE *out = fopen(path, "we");
+    if (out == NULL) {
+        return false;
+    }
+    coproto_time start = record->events.count > 0 ? record->events.items[0].time : 0;
+    info.epoch += seconds(start);
+    capture_write_header(out, &info);
+    for (size_t i = 0; i < record->events.count; i++) {
+        event happened = record->events.items[i];
+        happened.time -= start;
+        capture_write_event(out, &happened, transcript_name(record, happened.connection));
+    }
+    bool written = ferror(out) == 0;
+    return fclose(out) == 0 && written;
+}

@@ -1,0 +1,27 @@
+/* What `run` and `replay` share: their options, and running scenarios to a report. */
+#ifndef CLI_PLAYING_H
+#define CLI_PLAYING_H
+
+#include "cli/report_options.h"
+#include "cli/target_options.h"
+#include "run/runner.h"
+
+typedef struct {
+    target_options target;
+    report_options reports;
+    uint32_t jobs;
+    const char *save;
+} playing_options;
+
+#define PLAYING_OPTION_ROWS(given)                                                                           \
+    TARGET_OPTION_ROWS((given).target),                                                                      \
+        {"jobs",     "N",        "run at most this many relays at once", .whole = &(given).jobs,             \
+         .least = 1, .most = 256},                                                                           \
+        {"save", "DIR", "write a capture of each case that breaks a rule", .string = &(given).save},         \
+        REPORT_OPTION_ROWS((given).reports)
+
+/* `command` is the words that start a rerun. Free the results whatever it returns. */
+bool playing_run(const playing_options *given, const target *relay, const char *command,
+                 const scenario_list *scenarios, run_results *results, text *error);
+
+#endif

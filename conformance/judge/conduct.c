@@ -1,0 +1,37 @@
+#include "judge/conduct.h"
+
+#include "judge/blame.h"
+#include "judge/session.h"
+
+static void accuse(judge *self, client *sender, const action *sent, const char *fault, const char *expected) {
+    text line = {0};
+    text_add_printable(&line, sent->excerpt, sent->excerpt_length, sent->excerpt_length);
+    blame(self, BREACH(fault, COPROTO_CLN_1),
+          &(occasion){.at = sender, .expected = expected, .actual = line.bytes});
+    text_free(&line);
+}
+
+void conduct_check(judge *self, client *sender, const action *sent) {
+    if (!self->settings.real_traffic) {
+        return;
+    }
+    coproto_rule rule = sent->members.fate_rule;
+    bool is_hosts = sent->type == COPROTO_WORLD_STATE || sent->type == COPROTO_NPC_STATE;
+    /* A client knows only what it was told, and a gap may hide that. */
+    bool may_think_so = sender->hosting.was_named_to_itself || sender->deaf_until != 0;
+    uint32_t rate = self->settings.limits.packet_rate;
+    if (sent->members.fate == COPROTO_MUST_REJECT && rule != COPROTO_RULE_NONE &&
+        coproto_rule_level(rule) == COPROTO_MUST && sent->type != COPROTO_DISCONNECT) {
+        text fault = {0};
+        text_printf(&fault, "sent a line that %s rejects", coproto_rule_id(rule));
+        accuse(self, sender, sent, fault.bytes, "a well-formed packet");
+        text_free(&fault);
+    } else if (is_hosts && !may_think_so && !session_may_be_host(self, sender, sent->sent, sent->sent)) {
+        accuse(self, sender, sent, "sent a host's packet, and was never told that it is host",
+               "no such packet");
+    } else if (sender->traffic.past_rate == rate + 1U) {
+        /* A smaller excess may be packets that bunched up on their way. */
+        accuse(self, sender, sent, "sent far more packets than the rate allows",
+               "no more than the packet rate");
+    }
+}

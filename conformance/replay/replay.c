@@ -1,0 +1,188 @@
+/* Steps go into `together` blocks, between which the runner syncs. A block ends where the recording had come
+ * to rest and something changes that other clients' packets depend on, so cause and effect keep their order,
+ * and races stay races. */
+#include "replay/replay.h"
+
+#include "replay/pace.h"
+#include "replay/wire_text.h"
+#include "support/user_file.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define LONGEST_BLOCK (250 * COPROTO_MILLISECOND)
+
+/* A capture with fewer events can afford a sync after every step. */
+enum { FEW_EVENTS = 400 };
+
+typedef struct {
+    size_t writes;
+    double cell;
+    bool closed, lost_line;
+} speaker;
+
+typedef struct {
+    replay_script *made;
+    const audit *recorded;
+    speaker *speakers;
+    size_t opened;
+    uint64_t place;
+    bool is_short, at_rest, has_change, has_steps;
+    coproto_time block_began, last_step, owed_wait;
+} writer;
+
+PRINTF_LIKE(2, 3) static void add_line(writer *self, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&self->made->script, format, arguments);
+    va_end(arguments);
+    text_add_string(&self->made->script, "\n");
+    LIST_ADD(self->made->places, self->place);
+}
+
+static void add_wait(writer *self) {
+    coproto_time milliseconds = self->owed_wait / COPROTO_MILLISECOND;
+    if (milliseconds > 0) {
+        add_line(self, "  wait %lldms", (long long)milliseconds);
+        self->owed_wait -= milliseconds * COPROTO_MILLISECOND;
+    }
+}
+
+static void begin_step(writer *self, const event *happened, bool changes, bool timed) {
+    bool rested = self->at_rest || happened->time - self->last_step >= COPROTO_MILLISECOND;
+    bool is_due =
+        self->is_short || changes || self->has_change || happened->time - self->block_began > LONGEST_BLOCK;
+    if (self->has_steps && rested && is_due && !timed) {
+        add_line(self, "end");
+        add_line(self, "together");
+        self->block_began = happened->time;
+        self->has_change = false;
+    }
+    self->place = happened->place;
+    add_wait(self);
+    self->has_change |= changes;
+    self->has_steps = true;
+    self->at_rest = false;
+    self->last_step = happened->time;
+}
+
+/* Whether the write may change who is active, or who is relevant to whom by more than a step. */
+static bool is_change(speaker *who, const char *bytes, size_t length) {
+    const char *end = memchr(bytes, '\n', length);
+    coproto_packet packet;
+    memory_require(
+        coproto_validate(bytes, end != NULL ? (size_t)(end - bytes) : length, COPROTO_FROM_CLIENT, &packet));
+    bool changes = who->writes++ == 0 || !packet.usable;
+    if (packet.type == COPROTO_TRANSFORM) {
+        changes |= packet.members.value[COPROTO_CELL_ID] != who->cell;
+        who->cell = packet.members.value[COPROTO_CELL_ID];
+    }
+    coproto_packet_free(&packet);
+    return changes;
+}
+
+static void add_send(writer *self, event sent, bool timed) {
+    speaker *who = &self->speakers[sent.connection];
+    if (who->lost_line && sent.length > 0 && strncmp(sent.bytes, "{\"", 2) != 0) {
+        const char *end = memchr(sent.bytes, '\n', sent.length);
+        who->lost_line = end == NULL;
+        sent.length -= end != NULL ? (size_t)(end + 1 - sent.bytes) : sent.length;
+        sent.bytes = end != NULL ? end + 1 : sent.bytes;
+    }
+    if (sent.length == 0) {
+        return;
+    }
+    who->lost_line = false;
+    begin_step(self, &sent, is_change(who, sent.bytes, sent.length), timed);
+    bool ends_line = sent.length > 1 && sent.bytes[sent.length - 1] == '\n';
+    text wire = {0};
+    wire_text_add(&wire, sent.bytes, sent.length - ends_line, self->recorded, self->opened);
+    /* The runner does not hold a burst back for the rate. */
+    add_line(self, "  c%u %s %s", sent.connection, !ends_line ? ">>" : timed ? "burst 1 >" : ">", wire.bytes);
+    text_free(&wire);
+    if (!ends_line) {
+        /* So that the relay sees the cut. */
+        self->owed_wait += COPROTO_MILLISECOND;
+    }
+}
+
+static void add_event(writer *self, const event *happened, bool timed, unsigned label) {
+    speaker *who = &self->speakers[happened->connection];
+    bool closes = happened->kind == EVENT_CLIENT_CLOSE || happened->kind == EVENT_RELAY_CLOSE;
+    if (happened->kind == EVENT_OPEN) {
+        begin_step(self, happened, true, timed);
+        add_line(self, label > 0 ? "  %s c%u from address%u" : "  %s c%u",
+                 happened->midway ? "join" : "attempt", happened->connection, label);
+        self->opened++;
+        who->lost_line = happened->midway;
+    } else if (happened->kind == EVENT_RECEIVE || happened->kind == EVENT_SETTLED) {
+        self->at_rest = true;
+    } else if (happened->kind == EVENT_SEND && !who->closed) {
+        add_send(self, *happened, timed);
+    } else if (closes && !who->closed) {
+        /* If this relay keeps a client that the recorded one closed, the client leaves by itself. */
+        begin_step(self, happened, true, timed);
+        add_line(self, "  c%u %s", happened->connection, happened->reset ? "reset" : "close");
+        who->closed = true;
+    }
+    who->lost_line |= happened->kind == EVENT_SEND_GAP;
+}
+
+/* A line that runs into a gap cannot be sent. */
+static void drop_cut_lines(transcript *record, size_t connections) {
+    bool *before_gap = memory_new(connections * sizeof *before_gap);
+    for (size_t i = record->events.count; i-- > 0;) {
+        event *each = &record->events.items[i];
+        before_gap[each->connection] |= each->kind == EVENT_SEND_GAP;
+        if (each->kind == EVENT_SEND && before_gap[each->connection]) {
+            const char *end = memrchr(each->bytes, '\n', each->length);
+            each->length = end != NULL ? (size_t)(end + 1 - each->bytes) : 0;
+            before_gap[each->connection] = end == NULL;
+        }
+    }
+    free(before_gap);
+}
+
+static void write_script(const audit *recorded, transcript *record, bool realtime, replay_script *made) {
+    size_t connections = recorded->players.count;
+    drop_cut_lines(record, connections);
+    replay_pace pace = replay_pace_of(record, connections, &recorded->limits);
+    writer self = {.made = made,
+                   .recorded = recorded,
+                   .speakers = memory_new(connections * sizeof(speaker)),
+                   .is_short = record->events.count < FEW_EVENTS};
+    add_line(&self, "title  The clients' side of a capture");
+    add_line(&self, "fresh");
+    add_line(&self, "together");
+    for (size_t i = 0; i < record->events.count; i++) {
+        const event *happened = &record->events.items[i];
+        bool timed = realtime || pace.timed[i];
+        self.owed_wait += timed && i > 0 ? happened->time - happened[-1].time : 0;
+        add_event(&self, happened, timed, pace.labels[happened->connection]);
+    }
+    add_wait(&self);
+    add_line(&self, "end");
+    free(self.speakers);
+    replay_pace_free(&pace);
+}
+
+bool replay_script_of(audit_request asked, bool realtime, replay_script *made, text *error) {
+    transcript record = {0};
+    audit recorded = {0};
+    asked.client_side = &record;
+    bool read =
+        audit_run(&recorded, asked, error) &&
+        (recorded.connections <= AUDIT_MOST_LISTED ||
+         user_file_error(error, asked.path, 0, "a replay takes at most %d connections", AUDIT_MOST_LISTED));
+    if (read) {
+        write_script(&recorded, &record, realtime, made);
+    }
+    audit_free(&recorded);
+    transcript_free(&record);
+    return read;
+}
+
+void replay_script_free(replay_script *made) {
+    text_free(&made->script);
+    free(made->places.items);
+}
