@@ -247,7 +247,7 @@ breach delivery_debt(judge *self, const delivery *route, bool open_fate) {
         coproto_rule likelier = blame_refusal(self, &broken, sender, sent);
         /* Real clients add members and share writes all the time, so these two say little. */
         bool weak = likelier == COPROTO_FRM_8 || likelier == COPROTO_FRM_1;
-        if (likelier != COPROTO_RULE_NONE && (!weak || broken.rule == blame_delivery_rule(sent->type))) {
+        if (likelier != COPROTO_RULE_NONE && !weak) {
             broken.rule = likelier;
         }
     }

@@ -225,6 +225,7 @@ struct judge {
     bool session_changed;
     uint32_t capacity_seen, last_id;
     bool had_host, had_hit;
+    double relay_epoch;   /* moment 0 on the relay's clock, by its last welcome */
     double supplied_time; /* the last serverTime that a client put in a packet, or 0 */
     span lenient_series;  /* the last series of attempts that LIM-10 should have cut short */
     /* The last moment at which the relay may have cached a packet that the transcript does not show, or 0. */

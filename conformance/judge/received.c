@@ -37,10 +37,11 @@ static void report_issues(judge *self, client *recipient, const coproto_packet *
 
 /* A client's time that is about right could be the relay's own by chance. */
 static bool is_clients_time(const judge *self, double supplied, double received) {
-    double unix_now = self->settings.epoch + (double)self->now / COPROTO_SECOND;
+    double its_epoch = supplied - (double)self->now / COPROTO_SECOND;
     double tolerance = 1 + (double)self->settings.deadline / COPROTO_SECOND;
     return supplied != 0 && judge_same_value(COPROTO_SERVER_TIME, supplied, received) &&
-           fabs(supplied - unix_now) > tolerance;
+           fabs(its_epoch - self->settings.epoch) > tolerance &&
+           fabs(its_epoch - self->relay_epoch) > tolerance;
 }
 
 static void check_times(judge *self, client *recipient, const coproto_packet *packet, const action *source) {
@@ -57,6 +58,9 @@ static void check_times(judge *self, client *recipient, const coproto_packet *pa
     if (has_time && (supplied || is_clients_time(self, self->supplied_time, server_time))) {
         blame(self, BREACH("got a serverTime that a client had supplied", COPROTO_WLD_6), &seen);
         return;
+    }
+    if (has_time && packet->type == COPROTO_WELCOME) {
+        self->relay_epoch = server_time - (double)self->now / COPROTO_SECOND;
     }
     if (source == NULL || source->type != packet->type) {
         return;

@@ -51,7 +51,8 @@ class Bot:
             packets.append({"type": "combatHit", "targetPlayerId": self.chance.choice(sorted(self.peers)),
                             "sequence": self.sequence, "damage": 9})
         if self.host == self.id and tick % 10 == 0:
-            packets.append({"type": "worldState", "gameHour": tick / 1000 % 24, "gameDaysPassed": 3.5})
+            packets.append({"type": "worldState", "gameHour": tick / 1000 % 24, "gameDaysPassed": 3.5,
+                            "weatherFormId": "0002B52A"})
             packets.append({"type": "npcState", "npcs": [{"sourceFormId": "000A0001", **self.place()}]})
         return packets
 
