@@ -17,8 +17,9 @@ from proof.suite import CAPACITY, python_relay, python_relay_command, relaycheck
 from proof.trials import Trial, judge_legal
 from pyrelay.faults import FAULTS
 
-LEGAL = {"plain": [], "ticking": ["--switch", "tick", "--switch", "jitter", "--switch", "odd-writes"],
-         "catching-up": ["--mix", "2"]}
+LEGAL: dict[str, list[str]] = {
+    "plain": [], "ticking": ["--switch", "tick", "--switch", "jitter", "--switch", "odd-writes"],
+    "catching-up": ["--mix", "2"]}
 FAULTY = ["weather-goes-to-first-player", "hit-is-broadcast", "successor-is-not-told",
           "transform-is-echoed", "hits-ignore-distance", "range-is-a-square"]
 

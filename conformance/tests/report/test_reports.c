@@ -74,7 +74,8 @@ static void json_groups_findings_by_rule(void **state) {
     assert_contains(compact, "\"verdict\":\"fail\",\"strict\":false");
     assert_contains(compact, "\"max-players\":null,\"standard\":true");
     assert_contains(compact, "\"findings\":[{\"rule\":\"HST-4\",\"level\":\"MUST\"");
-    assert_contains(compact, "\"suspects\":[\"HST-4\"],\"scenarios\":[\"two/fails\",\"two/again\"]");
+    assert_contains(compact, "\"suspects\":[\"HST-4\"]");
+    assert_contains(compact, "\"scenarios\":[\"two/fails\",\"two/again\"]");
     assert_contains(compact, "\"reason\":\"no capacity\"");
     assert_contains(compact, "\"notes\":[\"\\\\xff\"]");
     cJSON_free(compact);
