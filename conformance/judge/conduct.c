@@ -16,7 +16,6 @@ void conduct_check(judge *self, client *sender, const action *sent) {
         return;
     }
     coproto_rule rule = sent->members.fate_rule;
-    bool is_hosts = sent->type == COPROTO_WORLD_STATE || sent->type == COPROTO_NPC_STATE;
     /* A client knows only what it was told, and a gap may hide that. */
     bool may_think_so = sender->hosting.was_named_to_itself || sender->deaf_until != 0;
     uint32_t rate = self->settings.limits.packet_rate;
@@ -26,7 +25,8 @@ void conduct_check(judge *self, client *sender, const action *sent) {
         text_printf(&fault, "sent a line that %s rejects", coproto_rule_id(rule));
         accuse(self, sender, sent, fault.bytes, "a well-formed packet");
         text_free(&fault);
-    } else if (is_hosts && !may_think_so && !session_may_be_host(self, sender, sent->sent, sent->sent)) {
+    } else if (is_host_only(sent->type) && !may_think_so &&
+               !session_may_be_host(self, sender, sent->sent, sent->sent)) {
         accuse(self, sender, sent, "sent a host's packet, and was never told that it is host",
                "no such packet");
     } else if (sender->traffic.past_rate == rate + 1U) {

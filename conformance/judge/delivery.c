@@ -10,10 +10,6 @@
 /* A relay that flushes on a tick may pick the recipients that much after it has handled the line. */
 #define LONGEST_TICK (250 * COPROTO_MILLISECOND)
 
-static bool is_hosts(coproto_type type) {
-    return type == COPROTO_WORLD_STATE || type == COPROTO_NPC_STATE;
-}
-
 bool delivery_is_overtaken(const delivery *route) {
     return client_pairing(route->recipient, route->sender)->next[route->sent->type] > route->position;
 }
@@ -141,7 +137,7 @@ bool delivery_is_catch_up(judge *self, const delivery *route, const coproto_pack
 }
 
 bool delivery_may_be_old_cache(judge *self, const client *recipient, coproto_type type) {
-    if (!is_hosts(type) || self->unknown_cached_at == 0) {
+    if (!is_host_only(type) || self->unknown_cached_at == 0) {
         return false;
     }
     coproto_time replaced = session_first_accepted(self, type, self->unknown_cached_at);
@@ -157,7 +153,8 @@ bool delivery_may_be_old_cache(judge *self, const client *recipient, coproto_typ
 /* The breach that the state of the session alone would make of a missing copy. */
 static breach routing_debt(judge *self, const delivery *route, span during) {
     const action *sent = route->sent;
-    if (is_hosts(sent->type) && !session_must_be_host(self, route->sender, during.earliest, during.latest)) {
+    if (is_host_only(sent->type) &&
+        !session_must_be_host(self, route->sender, during.earliest, during.latest)) {
         return NO_BREACH;
     }
     if (sent->type == COPROTO_WORLD_STATE) {

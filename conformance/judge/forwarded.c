@@ -47,7 +47,7 @@ static bool consider(judge *self, account *best, const delivery *route, const co
         candidate.broken = NO_BREACH;
         candidate.is_catch_up = true;
     }
-    if (packet->type == COPROTO_WORLD_STATE || packet->type == COPROTO_NPC_STATE) {
+    if (is_host_only(packet->type)) {
         span handling = handling_of(self, route->sent);
         candidate.lacks_authority =
             !route->sent->witnessed &&

@@ -252,6 +252,10 @@ static inline bool is_gameplay(coproto_type type) {
     return (int)type < COPROTO_GAMEPLAY_TYPES;
 }
 
+static inline bool is_host_only(coproto_type type) {
+    return type == COPROTO_WORLD_STATE || type == COPROTO_NPC_STATE;
+}
+
 /* How late a timeout may come. A shortened deadline does not shorten it. */
 static inline coproto_time late_allowance(const judge *self) {
     return later(self->settings.deadline, JUDGE_DEADLINE);

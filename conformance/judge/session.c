@@ -189,7 +189,7 @@ certainty session_accepted(judge *self, const client *sender, const action *sent
     if (sent->witnessed && !sent->has_twin) {
         return YES;
     }
-    bool needs_host = sent->type == COPROTO_WORLD_STATE || sent->type == COPROTO_NPC_STATE;
+    bool needs_host = is_host_only(sent->type);
     if (needs_host && !session_may_be_host(self, sender, sent->sent, sent->done)) {
         return NO;
     }

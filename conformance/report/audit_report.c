@@ -159,9 +159,6 @@ void report_audit_json(FILE *out, const audit *done, bool strict) {
     }
     put_summary(report, done);
     put_choices(report, judged->choices);
-    cJSON *notes = put(report, "notes", cJSON_CreateArray());
-    for (size_t i = 0; i < done->notes.count; i++) {
-        put_string(notes, NULL, done->notes.items[i]);
-    }
+    put_strings(report, "notes", done->notes.items, done->notes.count);
     print_and_delete(out, report);
 }

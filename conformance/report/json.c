@@ -31,11 +31,8 @@ static void put_summary(cJSON *report, const run_results *results, const rule_st
 }
 
 static void put_wire(cJSON *object, const breach *broken) {
-    cJSON *lines = put(object, "wire", cJSON_CreateArray());
     wire_excerpt excerpt = wire_excerpt_of(&broken->shown->record, broken->found);
-    for (size_t i = 0; i < excerpt.count; i++) {
-        put_string(lines, NULL, excerpt.items[i]);
-    }
+    put_strings(object, "wire", excerpt.items, excerpt.count);
     wire_excerpt_free(&excerpt);
 }
 
@@ -97,10 +94,7 @@ void report_json(FILE *out, const run_results *results) {
     put_limits(report, &results->limits);
     put_outcomes(report, results);
     put_choices(report, results->choices);
-    cJSON *notes = put(report, "notes", cJSON_CreateArray());
-    for (size_t i = 0; i < results->notes.count; i++) {
-        put_string(notes, NULL, results->notes.items[i]);
-    }
+    put_strings(report, "notes", results->notes.items, results->notes.count);
 
     print_and_delete(out, report);
 }

@@ -15,6 +15,13 @@ void put_string(cJSON *parent, const char *name, const char *string) {
     text_free(&clean);
 }
 
+void put_strings(cJSON *parent, const char *name, char *const *strings, size_t count) {
+    cJSON *list = put(parent, name, cJSON_CreateArray());
+    for (size_t i = 0; i < count; i++) {
+        put_string(list, NULL, strings[i]);
+    }
+}
+
 void put_count(cJSON *parent, const char *name, uint64_t count) {
     put(parent, name, cJSON_CreateNumber((double)count));
 }

@@ -14,6 +14,7 @@ enum { REPORT_VERSION = 1 };
 /* Returns `item`. */
 cJSON *put(cJSON *parent, const char *name, cJSON *item);
 void put_string(cJSON *parent, const char *name, const char *string);
+void put_strings(cJSON *parent, const char *name, char *const *strings, size_t count);
 void put_count(cJSON *parent, const char *name, uint64_t count);
 void put_time(cJSON *parent, const char *name, coproto_time time);
 void put_rules(cJSON *parent, const char *name, const rule_set *rules);
