@@ -11,6 +11,7 @@ int command_validate(int argc, char **argv);
 int command_record(int argc, char **argv);
 int command_audit(int argc, char **argv);
 int command_replay(int argc, char **argv);
+int command_explore(int argc, char **argv);
 int command_serve(int argc, char **argv);
 
 #endif

@@ -18,6 +18,7 @@ static const struct {
     {"record", command_record, "record clients and a relay, as a proxy"},
     {"audit", command_audit, "judge a capture"},
     {"replay", command_replay, "play a capture's clients against a relay"},
+    {"explore", command_explore, "fuzz a relay with random sessions"},
 };
 
 static void print_usage(FILE *out) {

@@ -1,4 +1,4 @@
-/* What `run` and `replay` share: their options, and running scenarios to a report. */
+/* What the commands that play against a relay share: their options, and running scenarios to a report. */
 #ifndef CLI_PLAYING_H
 #define CLI_PLAYING_H
 
@@ -13,12 +13,18 @@ typedef struct {
     const char *save;
 } playing_options;
 
+#define JOBS_OPTION_ROW(jobs)                                                                                \
+    { "jobs", "N", "run at most this many relays at once", .whole = &(jobs), .least = 1, .most = 256 }
+
 #define PLAYING_OPTION_ROWS(given)                                                                           \
-    TARGET_OPTION_ROWS((given).target),                                                                      \
-        {"jobs",     "N",        "run at most this many relays at once", .whole = &(given).jobs,             \
-         .least = 1, .most = 256},                                                                           \
+    TARGET_OPTION_ROWS((given).target), JOBS_OPTION_ROW((given).jobs),                                       \
         {"save", "DIR", "write a capture of each case that breaks a rule", .string = &(given).save},         \
         REPORT_OPTION_ROWS((given).reports)
+
+/* Does nothing if `path` is NULL or the folder is there. */
+bool playing_make_folder(const char *path, text *error);
+/* A space, and the shell command for the same target. */
+text playing_rerun(const target_options *given, const char *command);
 
 /* `command` is the words that start a rerun. Free the results whatever it returns. */
 bool playing_run(const playing_options *given, const target *relay, const char *command,

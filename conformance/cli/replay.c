@@ -48,8 +48,7 @@ static int write_script(const char *path, const replay_list *replays) {
     if (replays->count != 1) {
         return command_error("--script takes one capture");
     }
-    FILE *out = fopen(path, "wxe");
-    if (out == NULL || ((fputs(replays->items[0].script.bytes, out) < 0) | fclose(out)) != 0) {
+    if (!text_save(&replays->items[0].script, path)) {
         return command_error("%s: cannot write the script: %s", path, strerror(errno));
     }
     return STATUS_HELD;

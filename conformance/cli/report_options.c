@@ -6,10 +6,7 @@
 #include <errno.h>
 #include <string.h>
 
-typedef void report_writer(FILE *out, const run_results *results);
-
-/* With no results, only creates the file. */
-static bool write_file(const char *path, report_writer *writer, const run_results *results, text *error) {
+bool report_file_write(const char *path, report_writer *writer, const void *results, text *error) {
     if (path == NULL) {
         return true;
     }
@@ -28,9 +25,17 @@ static bool write_file(const char *path, report_writer *writer, const run_result
     return written;
 }
 
+static void write_json(FILE *out, const void *results) {
+    report_json(out, results);
+}
+
+static void write_junit(FILE *out, const void *results) {
+    report_junit(out, results);
+}
+
 static bool write_files(const report_options *given, const run_results *results, text *error) {
-    return write_file(given->json, report_json, results, error) &&
-           write_file(given->junit, report_junit, results, error);
+    return report_file_write(given->json, write_json, results, error) &&
+           report_file_write(given->junit, write_junit, results, error);
 }
 
 bool report_options_prepare(const report_options *given, text *error) {

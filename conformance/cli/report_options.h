@@ -5,6 +5,8 @@
 #include "cli/options.h"
 #include "report/results.h"
 
+#include <stdio.h>
+
 typedef struct {
     const char *json, *junit;
     bool strict, verbose;
@@ -18,6 +20,10 @@ typedef struct {
         "verbose", NULL, "list every case", .flag = &(given).verbose                                         \
     }
 
+typedef void report_writer(FILE *out, const void *results);
+
+/* Does nothing if `path` is NULL. With no results, only empties the file. */
+bool report_file_write(const char *path, report_writer *writer, const void *results, text *error);
 /* Empties the report files, so that a path that cannot be written shows before the work is done, and no
  * earlier report can pass for this one's. */
 bool report_options_prepare(const report_options *given, text *error);

@@ -399,7 +399,8 @@ const action *forwarded_received(judge *self, client *recipient, const coproto_p
                              rule_if(packet->type == COPROTO_WORLD_STATE, COPROTO_HST_7));
         accept_account(self, &best, packet, "its sender's playerId");
     } else {
-        accept_account(self, &best, packet, NULL);
+        bool is_about_entries = best.broken.rule == COPROTO_NPC_2 || best.broken.rule == COPROTO_NPC_5;
+        accept_account(self, &best, packet, is_about_entries ? "the entries that are relevant to it" : NULL);
     }
     return best.route.sent;
 }

@@ -64,3 +64,15 @@ void page_add_finding(page *self, const case_result *result, const finding *foun
     page_field(self, "output", INK_PLAIN, result->relay_output);
     page_field(self, "rerun", INK_PLAIN, result->rerun);
 }
+
+ink ink_of(verdict outcome) {
+    static const ink INKS[] = {[VERDICT_PASS] = INK_GREEN,
+                               [VERDICT_WARN] = INK_YELLOW,
+                               [VERDICT_FAIL] = INK_RED,
+                               [VERDICT_SKIP] = INK_FAINT};
+    return INKS[outcome];
+}
+
+void page_verdict(page *self, verdict outcome) {
+    page_field(self, "verdict", ink_of(outcome), verdict_in_words(outcome));
+}

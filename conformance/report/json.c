@@ -2,7 +2,6 @@
 #include "report/json_values.h"
 #include "report/limit_table.h"
 #include "report/report.h"
-#include "report/wire_excerpt.h"
 
 static void put_limits(cJSON *report, const coproto_limits *limits) {
     cJSON *object = put(report, "limits", cJSON_CreateObject());
@@ -30,12 +29,6 @@ static void put_summary(cJSON *report, const run_results *results, const rule_st
     put_time(summary, "seconds", results->duration);
 }
 
-static void put_wire(cJSON *object, const breach *broken) {
-    wire_excerpt excerpt = wire_excerpt_of(&broken->shown->record, broken->found);
-    put_strings(object, "wire", excerpt.items, excerpt.count);
-    wire_excerpt_free(&excerpt);
-}
-
 static void put_breach(cJSON *findings, const breach *broken) {
     const finding *found = broken->found;
     cJSON *object = put_finding(findings, found);
@@ -48,7 +41,7 @@ static void put_breach(cJSON *findings, const breach *broken) {
     for (size_t i = 0; i < broken->others.count; i++) {
         put_string(names, NULL, broken->others.items[i]);
     }
-    put_wire(object, broken);
+    put_wire(object, &broken->shown->record, found);
 }
 
 static void put_scenario(cJSON *scenarios, const case_result *result) {

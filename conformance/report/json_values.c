@@ -1,5 +1,6 @@
 #include "report/json_values.h"
 
+#include "report/wire_excerpt.h"
 #include "support/clean_text.h"
 
 cJSON *put(cJSON *parent, const char *name, cJSON *item) {
@@ -67,6 +68,12 @@ void put_finding_details(cJSON *object, const finding *found) {
     rule_set suspects = found->suspects;
     rule_set_add(&suspects, found->rule);
     put_rules(object, "suspects", &suspects);
+}
+
+void put_wire(cJSON *object, const transcript *record, const finding *found) {
+    wire_excerpt excerpt = wire_excerpt_of(record, found);
+    put_strings(object, "wire", excerpt.items, excerpt.count);
+    wire_excerpt_free(&excerpt);
 }
 
 void print_and_delete(FILE *out, cJSON *report) {

@@ -4,6 +4,7 @@
 
 #include "judge/choices.h"
 #include "transcript/finding.h"
+#include "transcript/transcript.h"
 
 #include <cjson/cJSON.h>
 #include <stdio.h>
@@ -23,6 +24,7 @@ void put_choices(cJSON *report, choice_set choices);
 cJSON *put_finding(cJSON *findings, const finding *found);
 /* Its text, expected, actual and suspects. */
 void put_finding_details(cJSON *object, const finding *found);
+void put_wire(cJSON *object, const transcript *record, const finding *found);
 void print_and_delete(FILE *out, cJSON *report);
 
 #endif

@@ -56,3 +56,12 @@ const char *verdict_name(verdict outcome) {
         [VERDICT_PASS] = "pass", [VERDICT_WARN] = "warn", [VERDICT_FAIL] = "fail", [VERDICT_SKIP] = "skip"};
     return NAMES[outcome];
 }
+
+const char *verdict_in_words(verdict outcome) {
+    static const char *const WORDS[] = {
+        [VERDICT_PASS] = "PASS",
+        [VERDICT_WARN] = "PASS, with warnings: a SHOULD is broken, which --strict would fail",
+        [VERDICT_FAIL] = "FAIL",
+        [VERDICT_SKIP] = "UNTESTED: no case reached its point"};
+    return WORDS[outcome];
+}

@@ -46,6 +46,8 @@ verdict run_results_verdict(const run_results *results);
 size_t run_results_count(const run_results *results, verdict outcome);
 /* "pass", "warn", "fail" or "skip". */
 const char *verdict_name(verdict outcome);
+/* Of a whole run. */
+const char *verdict_in_words(verdict outcome);
 
 static inline double report_seconds(coproto_time duration) {
     return (double)duration / (double)COPROTO_SECOND;

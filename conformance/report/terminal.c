@@ -8,14 +8,6 @@
 
 enum { NAMES_SHOWN = 3 };
 
-static ink ink_of(verdict outcome) {
-    static const ink INKS[] = {[VERDICT_PASS] = INK_GREEN,
-                               [VERDICT_WARN] = INK_YELLOW,
-                               [VERDICT_FAIL] = INK_RED,
-                               [VERDICT_SKIP] = INK_FAINT};
-    return INKS[outcome];
-}
-
 static const char *plural(size_t count) {
     return count == 1 ? "" : "s";
 }
@@ -157,20 +149,6 @@ static void add_counts(page *self, const run_results *results, const rule_standi
     text_free(&line);
 }
 
-static const char *verdict_in_words(const run_results *results, verdict outcome) {
-    switch (outcome) {
-    case VERDICT_PASS:
-        return "PASS";
-    case VERDICT_WARN:
-        return "PASS, with warnings: a SHOULD is broken, which --strict would fail";
-    case VERDICT_SKIP:
-        return "UNTESTED: no case reached its point";
-    default:
-        return run_results_count(results, VERDICT_FAIL) > 0 ? "FAIL"
-                                                            : "FAIL: --strict, and a SHOULD is broken";
-    }
-}
-
 void report_terminal(FILE *out, const run_results *results, bool verbose) {
     page report = page_for(out);
     rule_standing standing = rule_standing_of(results);
@@ -185,8 +163,9 @@ void report_terminal(FILE *out, const run_results *results, bool verbose) {
     add_unusual_limits(&report, &results->limits);
     add_choices(&report, results->choices);
     add_counts(&report, results, &standing);
-    verdict outcome = run_results_verdict(results);
-    page_field(&report, "verdict", ink_of(outcome), verdict_in_words(results, outcome));
+    bool by_strictness = run_results_failed(results) && run_results_count(results, VERDICT_FAIL) == 0;
+    page_paragraph(&report, "note", by_strictness ? "Only a SHOULD is broken, which --strict fails." : NULL);
+    page_verdict(&report, run_results_verdict(results));
 
     fputs(text_string(&report.content), out);
     text_free(&report.content);

@@ -134,7 +134,8 @@ bool basics_play(worker *self) {
     bool testable = script_select(&selector, 1, &self->on.relay.limits, &basics, &self->error) &&
                     lane_start(&self->on, &self->error);
     for (size_t i = 0; testable && i < basics.count && link_interrupted() == 0; i++) {
-        bool is_needed = casebook_count_left(self->book, false) + casebook_count_left(self->book, true) > 0;
+        bool is_needed = self->book->scenarios->count == 0 ||
+                         casebook_count_left(self->book, false) + casebook_count_left(self->book, true) > 0;
         testable = !is_needed || play_one(self, &basics.items[i], &measured);
     }
     unsigned never_forwarded = measured.types_failed & ~measured.types_forwarded;
@@ -148,5 +149,19 @@ bool basics_play(worker *self) {
     }
     free(measured.delays.items);
     scenario_list_free(&basics);
+    return testable;
+}
+
+bool basics_measure(lane *on, run_results *results, text *error) {
+    const run_plan plan = {0};
+    const scenario_list none = {0};
+    casebook book;
+    casebook_init(&book, &plan, &none, results);
+    worker self = {.on = *on, .book = &book, .previous = NO_CASE};
+    bool testable = basics_play(&self);
+    *on = self.on;
+    text_add(error, self.error.bytes, self.error.length);
+    text_free(&self.error);
+    casebook_free(&book);
     return testable;
 }

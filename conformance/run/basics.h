@@ -8,5 +8,7 @@
 /* Plays them all; those that the casebook does not list leave no trace in it. Returns false, with the
  * cause in the worker's `error`, if the relay cannot be tested. */
 bool basics_play(worker *self);
+/* Plays only those that measure, and adds only notes to `results`. */
+bool basics_measure(lane *on, run_results *results, text *error);
 
 #endif

@@ -1,6 +1,5 @@
 #include "run/casebook.h"
 
-#include "capture/capture.h"
 #include "report/report.h"
 
 #include <errno.h>
@@ -132,11 +131,7 @@ static void save_capture(casebook *book, const char *name, const trial *result) 
     for (char *slash = path + strlen(book->plan->save) + 1; (slash = strchr(slash, '/')) != NULL;) {
         *slash = '_';
     }
-    capture_info info = {.epoch = result->judging.epoch,
-                         .from_runner = true,
-                         .fresh_relay = result->judging.fresh_relay,
-                         .limits = result->judging.limits};
-    if (!capture_save(path, info, &result->outcome.record)) {
+    if (!trial_save(result, path)) {
         LIST_ADD(book->results->notes, string_printf("%s could not be saved: %s.", path, strerror(errno)));
     }
     free(path);

@@ -16,6 +16,16 @@ void ledger_init(ledger *shared, double patience) {
     pthread_mutex_init(&shared->lock, NULL);
 }
 
+void ledger_init_measured(ledger *shared, ledger *measured) {
+    ledger_init(shared, measured->patience);
+    pthread_mutex_lock(&measured->lock);
+    shared->settle = measured->settle;
+    shared->settle_ceiling = measured->settle_ceiling;
+    shared->broken_plain = measured->broken_plain;
+    shared->plain_peers = measured->plain_peers;
+    pthread_mutex_unlock(&measured->lock);
+}
+
 void ledger_free(ledger *shared) {
     pthread_mutex_destroy(&shared->lock);
 }
@@ -53,13 +63,17 @@ void ledger_lengthen_settle(ledger *shared) {
     pthread_mutex_unlock(&shared->lock);
 }
 
+coproto_time ledger_brisk_deadline(ledger *shared) {
+    coproto_time full = stretched(shared, JUDGE_DEADLINE);
+    coproto_time shortened = stretched(shared, BRISK_DEADLINE) + 3 * ledger_settle(shared);
+    return shortened < full ? shortened : full;
+}
+
 coproto_time ledger_deadline(ledger *shared, bool brisk) {
     pthread_mutex_lock(&shared->lock);
-    coproto_time full = stretched(shared, JUDGE_DEADLINE);
-    coproto_time shortened = stretched(shared, BRISK_DEADLINE) + 3 * shared->settle;
-    bool shorten = brisk && shared->timeouts > 0 && shortened < full;
+    bool shorten = brisk && shared->timeouts > 0;
     pthread_mutex_unlock(&shared->lock);
-    return shorten ? shortened : full;
+    return shorten ? ledger_brisk_deadline(shared) : stretched(shared, JUDGE_DEADLINE);
 }
 
 static coproto_rule first_suspect_in(const finding *found, const rule_set *rules) {

@@ -19,6 +19,8 @@ typedef struct {
 } ledger;
 
 void ledger_init(ledger *shared, double patience);
+/* With what `measured` knows from the basic scenarios, and nothing confirmed. */
+void ledger_init_measured(ledger *shared, ledger *measured);
 void ledger_free(ledger *shared);
 
 /* Sets the settle time from forwarding delays. Sorts them. */
@@ -28,6 +30,7 @@ coproto_time ledger_settle(ledger *shared);
 void ledger_lengthen_settle(ledger *shared);
 /* The delivery deadline. With `brisk`, a short one, once the relay is known to leave things undelivered. */
 coproto_time ledger_deadline(ledger *shared, bool brisk);
+coproto_time ledger_brisk_deadline(ledger *shared);
 
 /* Puts each finding under the suspect that best explains it, and leaves one for each rule: the first
  * broken MUST, and the SHOULDs broken before it. */

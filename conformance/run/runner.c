@@ -12,12 +12,15 @@ static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
+size_t runner_quick_lanes(coproto_time settle) {
+    return smaller(FEWEST_QUICK_LANES + (size_t)(settle / (2 * COPROTO_MILLISECOND)), MOST_QUICK_LANES);
+}
+
 static void count_lanes(casebook *book, ledger *shared, size_t *quick, size_t *slow) {
     const run_plan *plan = book->plan;
     size_t quick_cases = casebook_count_left(book, false);
     size_t slow_cases = casebook_count_left(book, true);
-    size_t wanted = FEWEST_QUICK_LANES + (size_t)(ledger_settle(shared) / (2 * COPROTO_MILLISECOND));
-    *quick = smaller(smaller(wanted, MOST_QUICK_LANES), 1 + quick_cases / CASES_PER_LANE);
+    *quick = smaller(runner_quick_lanes(ledger_settle(shared)), 1 + quick_cases / CASES_PER_LANE);
     *slow = smaller(slow_cases, MOST_SLOW_LANES);
     if (plan->relay.kind == TARGET_CONNECT) {
         *quick = 1;

@@ -20,5 +20,7 @@ typedef struct {
 /* Adds a case for each scenario, in their order. Returns false if the relay never came up or the run was
  * interrupted, with the cause in `error`. */
 bool runner_run(const run_plan *plan, const scenario_list *scenarios, run_results *results, text *error);
+/* How many relays to keep busy with quick scenarios. */
+size_t runner_quick_lanes(coproto_time settle);
 
 #endif

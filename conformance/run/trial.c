@@ -1,5 +1,6 @@
 #include "run/trial.h"
 
+#include "capture/capture.h"
 #include "driver/pacing.h"
 
 #include <math.h>
@@ -128,7 +129,7 @@ bool trial_check_relay(lane *on, trial *result) {
     return true;
 }
 
-static bool prepare(lane *on, const scenario *played, text *error) {
+bool trial_prepare(lane *on, const scenario *played, text *error) {
     if (on->link != NULL && lane_can_restart(on) && !on->fresh) {
         /* A new relay has counted no attempts, and starts sooner than an old one forgets them. */
         bool must_wait =
@@ -154,6 +155,33 @@ static void tidy_up(lane *on, const drive_outcome *outcome) {
     }
 }
 
+void trial_play(lane *on, const scenario *played, allowances allowed, trial *result) {
+    drive_outcome *outcome = &result->outcome;
+    coproto_time began = link_now(on->link);
+    lane_play(on, played, allowed, outcome, &result->judging);
+    result->duration = link_now(on->link) - began;
+    result->late = (double)link_lateness(on->link) > TOLERATED_LATENESS * on->shared->patience;
+    ledger_attribute(on->shared, played, &outcome->findings);
+    if (outcome->interrupted || outcome->record.events.count == 0) {
+        return;
+    }
+    /* A relay that never answered anything has no service to lose, and breaks SES-1 instead. */
+    bool answered = transcript_has(&outcome->record, EVENT_RECEIVE);
+    on->has_answered |= answered;
+    bool troubled = finding_list_first_must(&outcome->findings) != NULL || outcome->skipped != NULL;
+    if (troubled && on->has_answered && trial_check_relay(on, result)) {
+        result->found_out = !answered && !result->judging.fresh_relay;
+    }
+}
+
+bool trial_proves(const trial *result, coproto_rule rule, ledger *shared) {
+    judge_settings judging = result->judging;
+    judging.real_traffic = !judging.fresh_relay;
+    judging.deadline = (coproto_time)((double)ledger_deadline(shared, false) * overload());
+    rule_set proven = proven_rules(&result->outcome, judging);
+    return !result->late && rule_set_has(&proven, rule);
+}
+
 typedef enum { TRY_DECIDED, TRY_AGAIN, TRY_AGAIN_LATE, TRY_RELAY_OUT } try_end;
 
 static try_end try_once(lane *on, const scenario *played, unsigned rung, bool is_first, bool plain,
@@ -167,24 +195,14 @@ static try_end try_once(lane *on, const scenario *played, unsigned rung, bool is
     if (rung > 0 && !on->fresh) {
         lane_pause(on, allowed.settle);
     }
-    drive_outcome *outcome = &result->outcome;
-    judge_settings judging;
-    coproto_time began = link_now(on->link);
-    lane_play(on, played, allowed, outcome, &judging);
-    result->judging = judging;
-    result->duration = link_now(on->link) - began;
-    bool late = (double)link_lateness(on->link) > TOLERATED_LATENESS * on->shared->patience;
-    ledger_attribute(on->shared, played, &outcome->findings);
+    trial_play(on, played, allowed, result);
+    const drive_outcome *outcome = &result->outcome;
+    bool late = result->late;
+    if (result->relay_out) {
+        return TRY_RELAY_OUT;
+    }
     if (outcome->interrupted || outcome->record.events.count == 0) {
         return TRY_DECIDED;
-    }
-    /* A relay that never answered anything has no service to lose, and breaks SES-1 instead. */
-    bool answered = transcript_has(&outcome->record, EVENT_RECEIVE);
-    on->has_answered |= answered;
-    bool troubled = finding_list_first_must(&outcome->findings) != NULL || outcome->skipped != NULL;
-    if (troubled && on->has_answered && trial_check_relay(on, result)) {
-        result->found_out = !answered && !judging.fresh_relay;
-        return TRY_RELAY_OUT;
     }
     if (outcome->findings.count == 0) {
         bool hasty = rung == 0 && (late || (brisk && result->duration >= allowed.deadline));
@@ -192,8 +210,8 @@ static try_end try_once(lane *on, const scenario *played, unsigned rung, bool is
     }
     /* A relay that was starved of the processor misses deadlines too, so that has to happen twice. */
     bool may_be_starved = is_first && played->waiting < LONG_WAIT && has_overdue(&outcome->findings);
-    bool clean = (rung > 0 || judging.fresh_relay) && !brisk && !late && !may_be_starved;
-    if (is_conclusive(on, outcome, &judging, clean)) {
+    bool clean = (rung > 0 || result->judging.fresh_relay) && !brisk && !late && !may_be_starved;
+    if (is_conclusive(on, outcome, &result->judging, clean)) {
         return TRY_DECIDED;
     }
     if (late) {
@@ -208,7 +226,7 @@ bool trial_run(lane *on, const scenario *played, bool plain, trial *result, text
     size_t first_findings = 0;
     *result = (trial){0};
     for (unsigned tries = 1;; tries++) {
-        if (!prepare(on, played, error)) {
+        if (!trial_prepare(on, played, error)) {
             return false;
         }
         try_end end = try_once(on, played, rung, tries == 1, plain, result);
@@ -241,6 +259,14 @@ bool trial_run(lane *on, const scenario *played, bool plain, trial *result, text
         tidy_up(on, &result->outcome);
     }
     return true;
+}
+
+bool trial_save(const trial *result, const char *path) {
+    capture_info info = {.epoch = result->judging.epoch,
+                         .from_runner = true,
+                         .fresh_relay = result->judging.fresh_relay,
+                         .limits = result->judging.limits};
+    return capture_save(path, info, &result->outcome.record);
 }
 
 void trial_free(trial *result) {

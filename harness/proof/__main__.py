@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
-from proof import audit_speed, mutation
+from proof import audit_speed, exploring, mutation
 from proof.captures import FAULTY, LEGAL, try_capture
 from proof.trials import Trial, try_fault, try_lapse, try_mix, try_quick_run
 from pyrelay.faults import FAULTS
@@ -54,7 +54,8 @@ def measure(title: str, attempt: Callable[[Subject], Trial], subjects: Iterable[
 
 
 def main() -> int:
-    parts = ["mixes", "lapses", "faults", "mutants", "flakes", "captures", "audit-speed"]
+    parts = ["mixes", "lapses", "faults", "mutants", "flakes", "captures", "audit-speed", "explore-faults",
+             "explore-legal"]
     parser = argparse.ArgumentParser(prog="ci/prove", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)}; by default, all")
     parser.add_argument("--seeds", type=int, nargs="+", default=SEEDS, help="of the mixes")
@@ -86,6 +87,11 @@ def main() -> int:
         held &= measure("Captures", try_capture, [*LEGAL, *FAULTY], given.jobs)
     if "audit-speed" in chosen:
         audit_speed.main()
+    if "explore-faults" in chosen:
+        held &= exploring.try_faults([name for name in given.faults if not FAULTS[name].waits], given.jobs)
+    if "explore-legal" in chosen:
+        targets = [None, *given.seeds[:exploring.LEGAL_MIXES]]
+        held &= measure("Legal relays explored", exploring.try_legal, targets, given.jobs)
     return 0 if held else 1
 
 

@@ -42,24 +42,25 @@ static const coproto_layout *layout_of(slice line, random_source *source) {
     return NULL;
 }
 
-/* From its name to the comma or bracket after its value. */
-static slice member_at(const char *name, const char *end) {
-    slice member = {name, name};
+const char *mutator_member_end(const char *at, const char *end) {
     int depth = 0;
-    for (bool quoted = false; member.end < end; member.end++) {
-        char byte = *member.end;
-        if (quoted && byte == '\\' && member.end + 1 < end) {
-            member.end++;
-        } else if (byte == '"') {
+    for (bool quoted = false; at < end; at++) {
+        if (quoted && *at == '\\' && at + 1 < end) {
+            at++;
+        } else if (*at == '"') {
             quoted = !quoted;
         } else if (!quoted) {
-            depth += (byte == '[' || byte == '{') - (byte == ']' || byte == '}');
-            if (depth < 0 || (depth == 0 && byte == ',')) {
+            depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
+            if (depth < 0 || (depth == 0 && *at == ',')) {
                 break;
             }
         }
     }
-    return member;
+    return at;
+}
+
+static slice member_at(const char *name, const char *end) {
+    return (slice){name, mutator_member_end(name, end)};
 }
 
 /* Writes what takes the place of the part of the line that it returns. */

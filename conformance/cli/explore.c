@@ -1,0 +1,94 @@
+#include "cli/commands.h"
+#include "cli/playing.h"
+#include "explore/explorer.h"
+#include "link/clock.h"
+
+#include <math.h>
+#include <unistd.h>
+
+#define DEFAULT_FOLDER "relaycheck-findings"
+
+typedef struct {
+    target_options target;
+    double seed; /* negative if not given */
+    double seconds;
+    uint32_t jobs, most_findings;
+    const char *folder, *json;
+    bool strict;
+} explore_options;
+
+static void write_json(FILE *out, const void *done) {
+    report_exploration_json(out, done);
+}
+
+static int explore(const explore_options *given, exploration *results, text *error) {
+    explore_plan plan = {.run = {.patience = given->target.patience,
+                                 .jobs = given->jobs,
+                                 .save = given->folder != NULL ? given->folder : DEFAULT_FOLDER,
+                                 .progress = stderr},
+                         .duration = (coproto_time)(given->seconds * COPROTO_SECOND),
+                         .most_findings = given->most_findings};
+    if (!target_options_resolve(&given->target, &plan.run.relay, error) ||
+        !playing_make_folder(given->folder, error) || !report_file_write(given->json, NULL, NULL, error)) {
+        return STATUS_UNTESTED;
+    }
+    text rerun = playing_rerun(&given->target, "run");
+    plan.run.rerun = rerun.bytes + 1;
+    results->target = target_options_describe(&plan.run.relay);
+    fprintf(stderr, "exploring for %g s with --seed %u\n", given->seconds, results->seed);
+    link_catch_interrupts();
+    bool tested = explorer_run(&plan, results, error);
+    text_free(&rerun);
+    if (tested || results->found.count > 0) {
+        report_exploration_terminal(stdout, results);
+        report_file_write(given->json, write_json, results, error);
+    }
+    verdict outcome = exploration_verdict(results);
+    if (outcome == VERDICT_FAIL) {
+        return STATUS_BROKEN;
+    }
+    text_add_string(error, link_interrupted() != 0 && error->length == 0 ? "interrupted" : "");
+    return outcome == VERDICT_SKIP ? STATUS_UNTESTED : STATUS_HELD;
+}
+
+int command_explore(int argc, char **argv) {
+    explore_options given = {.target = TARGET_OPTIONS_DEFAULT, .seed = -1, .seconds = 60};
+    const option options[] = {
+        {"seed", "N", "the same seed gives the same sessions", .number = &given.seed, .most = UINT32_MAX},
+        {"seconds", "N", "for how long; 60 if not given", .number = &given.seconds, .least = 0.1,
+         .most = 1e7},
+        {"out", "DIR", "where findings go; " DEFAULT_FOLDER " if not given", .string = &given.folder},
+        {"max-findings", "N", "stop after that many", .whole = &given.most_findings, .least = 1,
+         .most = 1000},
+        TARGET_OPTION_ROWS(given.target),
+        JOBS_OPTION_ROW(given.jobs),
+        {"strict", NULL, "fail on a broken SHOULD too", .flag = &given.strict},
+        {"json", "FILE", "write a JSON report", .string = &given.json},
+    };
+    const command_syntax syntax = {
+        .usage = "explore [OPTION...]",
+        .about = "Plays random sessions against a relay, and writes each finding as a short script.",
+        .examples = "  relaycheck explore --launch './my-relay --port {port}' --max-players 16\n"
+                    "  relaycheck explore --connect 127.0.0.1:7777 --seed 7 --seconds 300 --out found\n",
+        .options = options,
+        .option_count = COUNT_OF(options),
+    };
+    int status = STATUS_UNTESTED;
+    if (!options_parse(&syntax, argc, argv, NULL, &status)) {
+        return status;
+    }
+    if (given.seed != floor(given.seed)) {
+        return command_error("--seed takes a whole number");
+    }
+    uint32_t drawn =
+        (uint32_t)((uint64_t)clock_read(CLOCK_REALTIME) / 1000 % 1000000000) ^ (uint32_t)getpid();
+    exploration results = {.seed = given.seed >= 0 ? (uint32_t)given.seed : drawn, .strict = given.strict};
+    text error = {0};
+    status = explore(&given, &results, &error);
+    if (error.length > 0) {
+        status = command_error("%s", error.bytes);
+    }
+    exploration_free(&results);
+    text_free(&error);
+    return status;
+}

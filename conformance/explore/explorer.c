@@ -1,0 +1,188 @@
+#include "explore/explorer.h"
+
+#include "explore/finds.h"
+#include "explore/generator.h"
+#include "link/clock.h"
+#include "report/page.h"
+#include "run/basics.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    HISTORY_LENGTH = 12,
+    LANES_DURING_TRIAGE = 2, /* so that shrinking has the processor */
+    USE_PER_START = 4        /* a relay is kept that many times as long as it took to start */
+};
+
+#define LONGEST_SHRINK (30 * COPROTO_SECOND)
+#define SHRINK_OVERTIME (10 * COPROTO_SECOND)
+
+typedef struct {
+    lane on;
+    finds *shared;
+    size_t index;
+    atomic_size_t *running;
+    session history[HISTORY_LENGTH]; /* on this relay */
+    size_t history_count;
+    coproto_time start_took, started;
+    bool is_suspect; /* it has broken a MUST, which may have spoilt its state */
+    text error;
+} explorer;
+
+static void forget_history(explorer *self) {
+    while (self->history_count > 0) {
+        session_free(&self->history[--self->history_count]);
+    }
+}
+
+static void remember(explorer *self, session played) {
+    if (self->history_count == HISTORY_LENGTH) {
+        session_free(&self->history[0]);
+        memmove(self->history, self->history + 1, --self->history_count * sizeof played);
+    }
+    self->history[self->history_count++] = played;
+}
+
+static bool start_relay(explorer *self, bool wants_new) {
+    bool is_affordable = clock_now() - self->started > USE_PER_START * self->start_took;
+    if (wants_new && is_affordable && lane_can_restart(&self->on) && !self->on.fresh) {
+        lane_stop(&self->on);
+    }
+    if (self->on.link != NULL) {
+        return true;
+    }
+    forget_history(self);
+    self->is_suspect &= !lane_can_restart(&self->on);
+    coproto_time before = clock_now();
+    bool started = lane_start(&self->on, &self->error);
+    self->started = clock_now();
+    self->start_took = self->started - before;
+    return started;
+}
+
+static void follow_up(explorer *self, trial *first, const finding *found, sighting seen) {
+    const session *last = &self->history[self->history_count - 1];
+    if (first->relay_out && !lane_can_restart(&self->on)) {
+        const session *culprit = first->found_out && self->history_count > 1 ? last - 1 : last;
+        finds_add_unreproduced(self->shared, first, found, culprit, seen);
+        finds_stop(self->shared, NULL);
+        return;
+    }
+    bool is_proven = first->relay_out || trial_proves(first, found->rule, self->on.shared);
+    /* Most of what rests on the settle time is a busy machine's doing, and not worth a long search. */
+    size_t reach = lane_can_restart(&self->on) && (is_proven || !seen.is_first) ? self->history_count : 1;
+    coproto_time latest = self->shared->began + self->shared->plan->duration + SHRINK_OVERTIME;
+    coproto_time give_up = clock_now() + LONGEST_SHRINK < latest ? clock_now() + LONGEST_SHRINK : latest;
+    reproducer made;
+    if (triage_reproduce(&self->on, (session_history){last + 1 - reach, reach}, found, give_up, &made)) {
+        ledger_confirm(self->on.shared, &made.shown.outcome.findings, NULL);
+        finds_add_reproducer(self->shared, &made, seen);
+    } else if (!is_proven) {
+        ledger_lengthen_settle(self->on.shared);
+    } else if ((!self->is_suspect || first->relay_out) && link_interrupted() == 0) {
+        finds_add_unreproduced(self->shared, first, found, NULL, seen);
+    }
+    reproducer_free(&made);
+}
+
+static bool explore_once(explorer *self, uint64_t number) {
+    const target *relay = &self->on.relay;
+    session drawn = session_generate(self->shared->results->seed, number, &relay->limits, relay->one_address);
+    bool started = start_relay(self, drawn.wants_fresh_relay || self->is_suspect);
+    remember(self, drawn);
+    ledger *timing = self->on.shared;
+    allowances allowed = {ledger_settle(timing), ledger_deadline(timing, true), false};
+    trial result;
+    if (!started || !session_play(&self->on, &drawn, allowed, &result, &self->error)) {
+        return false;
+    }
+    if (!result.outcome.interrupted) {
+        finds_count(self->shared, &result.outcome);
+        sighting seen = {.session = number};
+        const finding *found = finds_claim(self->shared, &result.outcome.findings, &seen);
+        if (found != NULL) {
+            follow_up(self, &result, found, seen);
+            finds_release(self->shared, found->rule);
+        }
+        self->is_suspect |= finding_list_first_must(&result.outcome.findings) != NULL;
+    }
+    trial_free(&result);
+    return true;
+}
+
+static void *explore(void *argument) {
+    explorer *self = argument;
+    for (uint64_t number = 0; finds_next_session(self->shared, NULL);) {
+        if (self->index >= LANES_DURING_TRIAGE && finds_has_triage(self->shared)) {
+            clock_pause(WAIT_SLICE);
+        } else if (finds_next_session(self->shared, &number) && !explore_once(self, number) &&
+                   link_interrupted() == 0) {
+            text_add_string(&self->error, self->index > 0
+                                              ? "\nIf only one such relay can run at a time, use --jobs 1."
+                                              : "");
+            finds_stop(self->shared, self->error.bytes);
+        }
+    }
+    forget_history(self);
+    lane_stop(&self->on);
+    text_free(&self->error);
+    atomic_fetch_sub(self->running, 1);
+    return NULL;
+}
+
+static void watch(finds *shared, atomic_size_t *running) {
+    FILE *out = shared->plan->run.progress;
+    coproto_time interval = stream_is_terminal(out) ? COPROTO_SECOND / 4 : 10 * COPROTO_SECOND;
+    for (coproto_time next = clock_now() + interval; atomic_load(running) > 0; clock_pause(WAIT_SLICE)) {
+        if (clock_now() >= next) {
+            finds_show_progress(shared);
+            next += interval;
+        }
+    }
+    report_exploration_progress(out, NULL);
+}
+
+/* The first lane goes on with the relay that was measured. */
+static void explore_in_lanes(finds *shared, lane *first) {
+    const run_plan *plan = &shared->plan->run;
+    size_t count = plan->jobs != 0 ? plan->jobs : runner_quick_lanes(ledger_settle(first->shared));
+    count = first->relay.kind == TARGET_CONNECT ? 1 : count;
+    atomic_size_t running = count;
+    explorer *explorers = memory_new(count * sizeof *explorers);
+    pthread_t *threads = memory_new(count * sizeof *threads);
+    first->relay.one_address |= first->link != NULL && !link_has_addresses(first->link);
+    lane other = {.relay = first->relay, .shared = first->shared, .has_answered = first->has_answered};
+    for (size_t i = 0; i < count; i++) {
+        explorers[i] =
+            (explorer){.on = i == 0 ? *first : other, .shared = shared, .index = i, .running = &running};
+        memory_require(pthread_create(&threads[i], NULL, explore, &explorers[i]) == 0);
+    }
+    watch(shared, &running);
+    for (size_t i = 0; i < count; i++) {
+        pthread_join(threads[i], NULL);
+    }
+    free(threads);
+    free(explorers);
+}
+
+bool explorer_run(const explore_plan *plan, exploration *results, text *error) {
+    ledger timing;
+    finds shared;
+    ledger_init(&timing, plan->run.patience);
+    finds_init(&shared, plan, results);
+    lane first = {.relay = plan->run.relay, .shared = &timing};
+    run_results measured = {0};
+    if (basics_measure(&first, &measured, error)) {
+        explore_in_lanes(&shared, &first);
+    } else {
+        lane_stop(&first);
+    }
+    for (size_t i = 0; i < measured.notes.count; i++) {
+        LIST_ADD(results->notes, string_printf("%s", measured.notes.items[i]));
+    }
+    run_results_free(&measured);
+    ledger_free(&timing);
+    return finds_finish(&shared, error);
+}

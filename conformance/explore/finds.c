@@ -1,0 +1,193 @@
+#include "explore/finds.h"
+
+#include "link/clock.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void finds_init(finds *self, const explore_plan *plan, exploration *results) {
+    *self = (finds){.plan = plan, .results = results, .began = clock_now()};
+    pthread_mutex_init(&self->lock, NULL);
+}
+
+bool finds_finish(finds *self, text *error) {
+    self->results->duration = clock_now() - self->began;
+    text_add(error, self->error.bytes, self->error.length);
+    text_free(&self->error);
+    pthread_mutex_destroy(&self->lock);
+    return error->length == 0;
+}
+
+static void stop(finds *self, const char *cause) {
+    self->is_over = true;
+    if (cause != NULL && self->error.length == 0) {
+        text_add_string(&self->error, cause);
+    }
+}
+
+void finds_stop(finds *self, const char *cause) {
+    pthread_mutex_lock(&self->lock);
+    stop(self, cause);
+    pthread_mutex_unlock(&self->lock);
+}
+
+bool finds_next_session(finds *self, uint64_t *number) {
+    pthread_mutex_lock(&self->lock);
+    /* However long the relay took to start, it gets one. */
+    self->is_over |= link_interrupted() != 0 ||
+                     (self->next_session > 0 && clock_now() - self->began >= self->plan->duration);
+    bool goes_on = !self->is_over;
+    if (number != NULL) {
+        *number = self->next_session++;
+    }
+    pthread_mutex_unlock(&self->lock);
+    return goes_on;
+}
+
+bool finds_has_triage(finds *self) {
+    pthread_mutex_lock(&self->lock);
+    bool has = self->triages > 0;
+    pthread_mutex_unlock(&self->lock);
+    return has;
+}
+
+void finds_count(finds *self, const drive_outcome *outcome) {
+    pthread_mutex_lock(&self->lock);
+    self->results->sessions += transcript_has(&outcome->record, EVENT_OPEN);
+    self->results->steps += outcome->steps;
+    self->results->choices |= outcome->choices;
+    rule_set_merge(&self->results->exercised, &outcome->exercised);
+    pthread_mutex_unlock(&self->lock);
+}
+
+void finds_show_progress(finds *self) {
+    pthread_mutex_lock(&self->lock);
+    self->results->duration = clock_now() - self->began;
+    report_exploration_progress(self->plan->run.progress, self->results);
+    pthread_mutex_unlock(&self->lock);
+}
+
+const finding *finds_claim(finds *self, const finding_list *findings, sighting *seen) {
+    const finding *claimed = NULL;
+    pthread_mutex_lock(&self->lock);
+    /* The MUST, if there is one, is last. */
+    for (size_t i = findings->count; claimed == NULL && i-- > 0;) {
+        rule_record *record = &self->rules[findings->items[i].rule];
+        if (!record->in_triage && !record->is_written && ++record->sightings >= record->next_try &&
+            !self->is_over) {
+            claimed = &findings->items[i];
+            record->in_triage = true;
+            record->next_try = 2 * record->sightings;
+            seen->is_first = record->sightings == 1;
+            seen->after = clock_now() - self->began;
+            self->triages++;
+        }
+    }
+    pthread_mutex_unlock(&self->lock);
+    return claimed;
+}
+
+void finds_release(finds *self, coproto_rule claimed) {
+    pthread_mutex_lock(&self->lock);
+    self->rules[claimed].in_triage = false;
+    self->triages--;
+    self->is_over |=
+        self->plan->most_findings != 0 && self->results->found.count >= self->plan->most_findings;
+    pthread_mutex_unlock(&self->lock);
+}
+
+/* No file of the user's is overwritten. */
+static char *new_path(const finds *self, coproto_rule rule, const char *ending) {
+    const char *folder = self->plan->run.save;
+    mkdir(folder, 0777);
+    char *path = string_printf("%s/%s.%s", folder, coproto_rule_id(rule), ending);
+    for (unsigned number = 2; access(path, F_OK) == 0; number++) {
+        free(path);
+        path = string_printf("%s/%s_%u.%s", folder, coproto_rule_id(rule), number, ending);
+    }
+    return path;
+}
+
+static void check_written(finds *self, bool written, const char *path) {
+    if (!written) {
+        char *cause = string_printf("%s: cannot write the finding: %s", path, strerror(errno));
+        stop(self, cause);
+        free(cause);
+    }
+}
+
+static void write_script(finds *self, const session *shown, discovery *entry) {
+    coproto_rule rule = entry->shown.findings.items[0].rule;
+    text script = {0};
+    entry->steps = session_write_reproducer(shown, rule, &script);
+    entry->shown.file = new_path(self, rule, "session");
+    check_written(self, text_save(&script, entry->shown.file), entry->shown.file);
+    text_free(&script);
+    text rerun = {0};
+    text_printf(&rerun, "%s%s", self->plan->run.rerun,
+                coproto_rule_level(rule) == COPROTO_MUST ? "" : " --strict");
+    text_add_shell_word(&rerun, entry->shown.file);
+    entry->shown.rerun = rerun.bytes;
+}
+
+static discovery *entry_for(finds *self, coproto_rule rule) {
+    for (size_t i = 0; i < self->results->found.count; i++) {
+        if (self->results->found.items[i].shown.findings.items[0].rule == rule) {
+            return &self->results->found.items[i];
+        }
+    }
+    return NULL;
+}
+
+static discovery discovery_of(const finds *self, trial *source, const finding *found, sighting seen) {
+    discovery made = {.shown = {.name = string_printf("session %llu of seed %u",
+                                                      (unsigned long long)seen.session, self->results->seed),
+                                .record = source->outcome.record,
+                                .relay_output = source->relay_output},
+                      .session = seen.session,
+                      .seen_after = seen.after,
+                      .written_after = clock_now() - self->began};
+    LIST_ADD(made.shown.findings, finding_copy(found));
+    source->outcome.record = (transcript){0};
+    source->relay_output = NULL;
+    return made;
+}
+
+void finds_add_reproducer(finds *self, reproducer *made, sighting seen) {
+    const finding *found = &made->shown.outcome.findings.items[made->finding];
+    pthread_mutex_lock(&self->lock);
+    if (!self->rules[found->rule].is_written) {
+        self->rules[found->rule].is_written = true;
+        discovery entry = discovery_of(self, &made->shown, found, seen);
+        write_script(self, &made->shortest, &entry);
+        discovery *superseded = entry_for(self, found->rule);
+        if (superseded != NULL) {
+            unlink(superseded->capture);
+            discovery_free(superseded);
+            *superseded = entry;
+        } else {
+            LIST_ADD(self->results->found, entry);
+        }
+    }
+    pthread_mutex_unlock(&self->lock);
+}
+
+void finds_add_unreproduced(finds *self, trial *first, const finding *found, const session *untried,
+                            sighting seen) {
+    pthread_mutex_lock(&self->lock);
+    if (entry_for(self, found->rule) == NULL) {
+        char *capture = new_path(self, found->rule, "jsonl");
+        check_written(self, trial_save(first, capture), capture);
+        discovery entry = discovery_of(self, first, found, seen);
+        entry.capture = capture;
+        entry.shown.findings.items[0].place = 0;
+        if (untried != NULL) {
+            write_script(self, untried, &entry);
+        }
+        LIST_ADD(self->results->found, entry);
+    }
+    pthread_mutex_unlock(&self->lock);
+}

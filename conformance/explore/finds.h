@@ -1,0 +1,55 @@
+/* The state that an exploration's lanes share: which rules are found, and their files. Any thread may call
+ * these. */
+#ifndef EXPLORE_FINDS_H
+#define EXPLORE_FINDS_H
+
+#include "explore/explorer.h"
+#include "explore/triage.h"
+
+typedef struct {
+    uint64_t sightings;
+    uint64_t next_try; /* the sighting that is worth a triage; it doubles with each that comes to nothing */
+    bool in_triage, is_written;
+} rule_record;
+
+typedef struct {
+    pthread_mutex_t lock;
+    const explore_plan *plan;
+    exploration *results;
+    coproto_time began;
+    uint64_t next_session;
+    rule_record rules[COPROTO_RULE_COUNT];
+    unsigned triages; /* under way */
+    bool is_over;
+    text error;
+} finds;
+
+/* Where and when a finding first showed. */
+typedef struct {
+    uint64_t session;
+    coproto_time after;
+    bool is_first; /* of its rule */
+} sighting;
+
+void finds_init(finds *self, const explore_plan *plan, exploration *results);
+/* Returns false, with the cause in `error`, after any failure. */
+bool finds_finish(finds *self, text *error);
+/* `cause` is NULL unless it is a failure. */
+void finds_stop(finds *self, const char *cause);
+
+/* Returns false once the exploration is over. */
+bool finds_next_session(finds *self, uint64_t *number);
+bool finds_has_triage(finds *self);
+void finds_count(finds *self, const drive_outcome *outcome);
+void finds_show_progress(finds *self);
+
+/* Picks a finding that is worth a triage, or NULL. End the triage with finds_release. */
+const finding *finds_claim(finds *self, const finding_list *findings, sighting *seen);
+void finds_release(finds *self, coproto_rule claimed);
+/* Each takes the trial's transcript. */
+void finds_add_reproducer(finds *self, reproducer *made, sighting seen);
+/* `untried` is the session if it could not be played again, and else NULL. */
+void finds_add_unreproduced(finds *self, trial *first, const finding *found, const session *untried,
+                            sighting seen);
+
+#endif

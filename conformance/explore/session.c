@@ -1,0 +1,101 @@
+#include "explore/session.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool opens_client(const move *made) {
+    return made->kind <= MOVE_CHURN;
+}
+
+void session_add(session *self, move added) {
+    added.text = added.text != NULL ? memory_copy(added.text, strlen(added.text)) : NULL;
+    LIST_ADD(self->moves, added);
+    self->clients = added.client >= self->clients ? added.client + 1 : self->clients;
+}
+
+session session_copy(const session *original) {
+    session copy = {.clients = original->clients, .wants_fresh_relay = original->wants_fresh_relay};
+    for (size_t i = 0; i < original->moves.count; i++) {
+        session_add(&copy, original->moves.items[i]);
+    }
+    return copy;
+}
+
+void session_remove(session *self, size_t first, size_t count) {
+    move *removed = self->moves.items + first;
+    for (size_t i = 0; i < count; i++) {
+        free(removed[i].text);
+    }
+    self->moves.count -= count;
+    memmove(removed, removed + count, (self->moves.count - first) * sizeof *removed);
+}
+
+static bool can_be_made(const move *made, const bool *opened) {
+    for (const char *mark = made->text; mark != NULL && (mark = strchr(mark, '@')) != NULL; mark++) {
+        if (!opened[strtoul(mark + 1, NULL, 10)]) {
+            return false;
+        }
+    }
+    return opened[made->client];
+}
+
+void session_prune(session *self) {
+    bool *opened = memory_new(self->clients * sizeof *opened);
+    for (size_t i = 0; i < self->moves.count;) {
+        const move *made = &self->moves.items[i];
+        opened[made->client] |= opens_client(made);
+        if (can_be_made(made, opened)) {
+            i++;
+        } else {
+            session_remove(self, i, 1);
+        }
+    }
+    free(opened);
+}
+
+static void close_all(session *self) {
+    bool *open = memory_new(self->clients * sizeof *open);
+    for (size_t i = 0; i < self->moves.count; i++) {
+        move *made = &self->moves.items[i];
+        made->races &= i + 1 < self->moves.count;
+        if (made->kind <= MOVE_RESET) {
+            open[made->client] = made->kind <= MOVE_DIAL;
+        }
+    }
+    for (unsigned client = 0; client < self->clients; client++) {
+        if (open[client]) {
+            session_add(self, (move){.kind = MOVE_CLOSE, .client = client});
+        }
+    }
+    free(open);
+}
+
+void session_append(session *self, const session *next) {
+    close_all(self);
+    unsigned offset = self->clients;
+    text renumbered = {0};
+    for (size_t i = 0; i < next->moves.count; i++) {
+        move made = next->moves.items[i];
+        text_clear(&renumbered);
+        for (char *at = made.text; at != NULL && *at != '\0';) {
+            if (*at == '@') {
+                text_printf(&renumbered, "@%lu", strtoul(at + 1, &at, 10) + offset);
+            } else {
+                text_add(&renumbered, at++, 1);
+            }
+        }
+        made.text = made.text != NULL ? renumbered.bytes : NULL;
+        made.client += offset;
+        made.address += made.address != 0 ? offset : 0;
+        session_add(self, made);
+    }
+    text_free(&renumbered);
+}
+
+void session_free(session *self) {
+    for (size_t i = 0; i < self->moves.count; i++) {
+        free(self->moves.items[i].text);
+    }
+    free(self->moves.items);
+    *self = (session){0};
+}

@@ -1,0 +1,55 @@
+/* A generated session: moves of numbered clients. Any part of its moves is a session too. */
+#ifndef EXPLORE_SESSION_H
+#define EXPLORE_SESSION_H
+
+#include "support/memory.h"
+#include "support/text.h"
+
+/* Those up to MOVE_CHURN open their client. */
+typedef enum {
+    MOVE_JOIN,
+    MOVE_OPEN,
+    MOVE_DIAL,
+    MOVE_PROBE, /* `count` connections open and close, one after another */
+    MOVE_CHURN, /* the same, but they join */
+    MOVE_CLOSE,
+    MOVE_RESET,
+    MOVE_SEND,
+    MOVE_SEND_PART,
+    MOVE_BURST
+} move_kind;
+
+typedef struct {
+    move_kind kind;
+    unsigned client;
+    /* Of a join or open: the client is a crowd of that many, or with `fills`, that many short of the
+     * capacity. */
+    unsigned count;
+    bool fills;
+    unsigned address; /* clients with the same one share it; 0 for one of its own */
+    bool races;       /* the next move does not wait for it */
+    /* A script's text, except that any byte but NUL may stand as it is, and that @7 is the id of client 7. */
+    char *text;
+} move;
+
+typedef struct {
+    LIST(move) moves;
+    unsigned clients; /* one more than the highest number */
+    bool wants_fresh_relay;
+} session;
+
+/* Copies the move and its text. */
+void session_add(session *self, move added);
+session session_copy(const session *original);
+void session_remove(session *self, size_t first, size_t count);
+/* Drops the moves that need a client which no move opens. */
+void session_prune(session *self);
+/* Lets the clients of `self` leave, and goes on with `next`. */
+void session_append(session *self, const session *next);
+void session_free(session *self);
+
+/* Adds the steps of a pruned session, and returns their number. `last_lines` may be NULL; it gets the line
+ * that ends each move, counted from the first step. */
+size_t session_write(const session *self, text *script, unsigned *last_lines);
+
+#endif

@@ -1,0 +1,105 @@
+/* How a packet gets onto the wire: whole or cut, alone or with others, sound or spoilt. */
+#include "explore/stage.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Room that is kept under the packet rate, for lines that hold an LF. */
+enum { SPARE_LINES = 4 };
+
+static void add_move(stage *self, move_kind kind, int who, char *line) {
+    session_add(self->made, (move){.kind = kind,
+                                   .client = (unsigned)who,
+                                   .text = line,
+                                   .races = kind == MOVE_SEND && stage_chance(self, self->odds.racing)});
+}
+
+void stage_finish_line(stage *self, int who) {
+    actor *speaker = &self->actors[who];
+    if (speaker->unsent != NULL && speaker->open) {
+        add_move(self, MOVE_SEND, who, speaker->unsent);
+    }
+    free(speaker->unsent);
+    speaker->unsent = NULL;
+}
+
+static void compose(stage *self, int who, coproto_type type, text *line) {
+    actor *speaker = &self->actors[who];
+    draft packet = {0};
+    stage_draft(self, who, type, &packet);
+    size_t oddity = stage_chance(self, self->odds.odd) ? 1 + random_below(&self->source, 6) : 0;
+    if (oddity == 1 || oddity == 2) {
+        draft_near_miss(&packet, &self->source);
+    }
+    if (stage_chance(self, self->odds.stranger)) {
+        speaker->touchy |= !draft_add_stranger(&packet, &self->source);
+    }
+    draft_finish(&packet, line, stage_chance(self, self->odds.spelled) ? &self->source : NULL);
+    if (oddity == 3) {
+        line_garble(line, &self->source);
+    } else if (oddity > 3) {
+        line_mutate(line, &self->source);
+    } else if (oddity == 0 && line->length < 2000 && !speaker->touchy &&
+               stage_chance(self, self->odds.lengthened)) {
+        speaker->touchy |= !line_lengthen(line, &self->source);
+    }
+    speaker->touchy |= oddity != 0 || type > COPROTO_KEEP_ALIVE || !speaker->joined;
+    speaker->lines++;
+    if (oddity == 0 && (type == COPROTO_TRANSFORM || type == COPROTO_HELLO)) {
+        stage_note_active(self, who);
+    }
+}
+
+void stage_say(stage *self, int who, coproto_type type) {
+    if (who < 0 || self->actors[who].lines + SPARE_LINES > self->limits->packet_rate) {
+        return;
+    }
+    actor *speaker = &self->actors[who];
+    stage_finish_line(self, who);
+    /* Only a whole line can be sent to a client that may have been closed. */
+    bool may_cut = !speaker->touchy;
+    text line = {0};
+    compose(self, who, type, &line);
+    if (stage_chance(self, self->odds.cut * 2) && strstr(line.bytes, "$(pad") == NULL) {
+        draft second = {0};
+        stage_draft(self, who, COPROTO_TRANSFORM, &second);
+        text_add_string(&line, "\n");
+        draft_finish(&second, &line, NULL);
+        speaker->lines++;
+    }
+    size_t cut = may_cut && stage_chance(self, self->odds.cut) ? line_pick_cut(&line, &self->source) : 0;
+    if (cut > 0) {
+        speaker->unsent = string_printf("%s", line.bytes + cut);
+        line.bytes[cut] = '\0';
+    }
+    add_move(self, cut > 0 ? MOVE_SEND_PART : MOVE_SEND, who, line.bytes);
+    if (cut > 0 && stage_chance(self, 2)) {
+        stage_finish_line(self, who);
+    }
+    text_free(&line);
+}
+
+void stage_burst(stage *self) {
+    int who = stage_pick(self, actor_is_safe);
+    int target = stage_pick(self, actor_is_playing);
+    if (who < 0 || self->actors[who].lines + 2 * SPARE_LINES > self->limits->packet_rate) {
+        return;
+    }
+    actor *speaker = &self->actors[who];
+    stage_finish_line(self, who);
+    unsigned most = self->limits->packet_rate - speaker->lines - SPARE_LINES;
+    most = most < 200 ? most : 200;
+    move burst = {
+        .kind = MOVE_BURST, .client = (unsigned)who, .count = stage_chance(self, 2) ? most : most / 2};
+    if (who == self->host) {
+        burst.text = string_printf("{\"type\":\"worldState\",\"gameHour\":12,\"gameDaysPassed\":$n}");
+    } else {
+        burst.text = string_printf(
+            "{\"type\":\"combatHit\",\"targetPlayerId\":@%d,\"sequence\":$(%u+$i),\"damage\":10}", target,
+            speaker->sequence);
+        speaker->sequence += burst.count;
+    }
+    speaker->lines += burst.count;
+    session_add(self->made, burst);
+    free(burst.text);
+}

@@ -1,0 +1,196 @@
+#include "explore/triage.h"
+
+#include "explore/shrink.h"
+#include "link/clock.h"
+
+#include <coproto/relay.h>
+#include <stdlib.h>
+
+typedef struct {
+    lane *on;
+    lane reference; /* simulated */
+    coproto_rule rule;
+    rule_set suspects;
+    bool on_new_relay;
+    coproto_time give_up;
+    text error;
+} triage;
+
+static bool read_script(const lane *on, const text *script, scenario_list *read, text *mistake) {
+    return script_read_text("session", script->bytes, script->length, &on->relay.limits, read, mistake);
+}
+
+bool session_play(lane *on, const session *played, allowances allowed, trial *result, text *error) {
+    text script = {0};
+    scenario_list read = {0};
+    bool started = true;
+    *result = (trial){0};
+    session_write(played, &script, NULL);
+    text mistake = {0};
+    if (!read_script(on, &script, &read, &mistake)) {
+        result->outcome.skipped = mistake.bytes;
+    } else if ((started = trial_prepare(on, &read.items[0], error))) {
+        trial_play(on, &read.items[0], allowed, result);
+    }
+    scenario_list_free(&read);
+    text_free(&script);
+    return started;
+}
+
+size_t session_write_reproducer(const session *self, coproto_rule rule, text *script) {
+    const char *id = coproto_rule_id(rule);
+    text_printf(script, "title  A session that `relaycheck explore` found to break %s\nrules  %s\nfresh\n\n",
+                id, id);
+    return session_write(self, script, NULL);
+}
+
+/* A plainer session may put the same fault under a better rule. */
+static const finding *find_again(const triage *self, const finding_list *findings, bool may_move) {
+    const finding *related = NULL;
+    for (size_t i = 0; i < findings->count; i++) {
+        const finding *each = &findings->items[i];
+        if (each->rule == self->rule) {
+            return each;
+        }
+        related = may_move && rule_set_has(&self->suspects, each->rule) ? each : related;
+    }
+    return related;
+}
+
+/* How many of the moves were reached. */
+static size_t moves_played(const session *played, const transcript *record) {
+    unsigned *last_lines = memory_new(played->moves.count * sizeof *last_lines);
+    text script = {0};
+    session_write(played, &script, last_lines);
+    uint64_t reached = record->events.count > 0 ? record->events.items[record->events.count - 1].place : 0;
+    size_t count = 1;
+    while (count < played->moves.count && last_lines[count - 1] < reached) {
+        count++;
+    }
+    text_free(&script);
+    free(last_lines);
+    return count;
+}
+
+static void renew_relay(lane *on) {
+    if (lane_can_restart(on) && !on->fresh) {
+        lane_stop(on);
+    }
+}
+
+static bool shows_fault(triage *self, session *candidate, bool may_move) {
+    if (self->on_new_relay) {
+        renew_relay(self->on);
+    }
+    ledger *shared = self->on->shared;
+    allowances allowed = {2 * ledger_settle(shared), ledger_brisk_deadline(shared), false};
+    trial result;
+    const finding *found = NULL;
+    if (link_interrupted() == 0 && session_play(self->on, candidate, allowed, &result, &self->error)) {
+        size_t played = moves_played(candidate, &result.outcome.record);
+        found = find_again(self, &result.outcome.findings, may_move && played == candidate->moves.count);
+        if (found != NULL) {
+            self->rule = found->rule;
+            self->suspects = found->suspects;
+            session_remove(candidate, played, result.relay_out ? 0 : candidate->moves.count - played);
+        }
+        trial_free(&result);
+    }
+    return found != NULL;
+}
+
+/* One that is skipped on a legal relay would not pass there. */
+static bool can_be_played_out(triage *self, const session *candidate) {
+    trial result;
+    allowances allowed = {COPROTO_MILLISECOND, JUDGE_DEADLINE, false};
+    bool can = session_play(&self->reference, candidate, allowed, &result, &self->error) &&
+               result.outcome.skipped == NULL;
+    trial_free(&result);
+    return can;
+}
+
+static bool test_candidate(void *user, session *candidate) {
+    triage *self = user;
+    return clock_now() < self->give_up && can_be_played_out(self, candidate) &&
+           shows_fault(self, candidate, true);
+}
+
+/* As `run` would: with a new relay, the full deadline, and no rule taken as broken. */
+static bool confirm(triage *self, const session *candidate, reproducer *made) {
+    ledger *shared = self->on->shared;
+    ledger unprejudiced;
+    ledger_init_measured(&unprejudiced, shared);
+    text script = {0};
+    scenario_list read = {0};
+    session_write_reproducer(candidate, self->rule, &script);
+    self->on->shared = &unprejudiced;
+    const finding *found = NULL;
+    if (read_script(self->on, &script, &read, &self->error) &&
+        trial_run(self->on, &read.items[0], false, &made->shown, &self->error)) {
+        found = find_again(self, &made->shown.outcome.findings, true);
+    }
+    if (found != NULL) {
+        made->shortest = session_copy(candidate);
+        made->finding = (size_t)(found - made->shown.outcome.findings.items);
+    } else {
+        trial_free(&made->shown);
+    }
+    self->on->shared = shared;
+    ledger_free(&unprejudiced);
+    scenario_list_free(&read);
+    text_free(&script);
+    return found != NULL;
+}
+
+/* On a used relay shrinking is quick, but what earlier tries left there may fake the fault, or hide it. */
+static bool shrink_and_confirm(triage *self, const session *whole, bool on_new_relay, reproducer *made) {
+    triage before = *self;
+    session shrunk = session_copy(whole);
+    self->on_new_relay = on_new_relay;
+    bool confirmed = false;
+    if (on_new_relay || shows_fault(self, &shrunk, false)) {
+        session_shrink(&shrunk, test_candidate, self);
+        confirmed = confirm(self, &shrunk, made);
+    }
+    self->rule = before.rule;
+    self->suspects = before.suspects;
+    session_free(&shrunk);
+    return confirmed;
+}
+
+bool triage_reproduce(lane *on, session_history history, const finding *found, coproto_time give_up,
+                      reproducer *made) {
+    const size_t lengths[] = {1, 2, history.count};
+    triage self = {
+        .on = on,
+        .reference = {.relay = {.kind = TARGET_SIMULATED, .limits = on->relay.limits}, .shared = on->shared},
+        .rule = found->rule,
+        .suspects = found->suspects,
+        .give_up = give_up};
+    if (on->relay.limits.max_players == 0) {
+        self.reference.relay.limits.max_players = COPROTO_DEFAULT_MAX_PLAYERS;
+    }
+    *made = (reproducer){0};
+    bool confirmed = false;
+    for (size_t i = 0; !confirmed && i < COUNT_OF(lengths) && lengths[i] <= history.count; i++) {
+        session whole = {0};
+        for (size_t k = history.count - lengths[i]; k < history.count; k++) {
+            session_append(&whole, &history.sessions[k]);
+        }
+        self.on_new_relay = true;
+        if ((i < 2 || lengths[i] > 2) && shows_fault(&self, &whole, false)) {
+            confirmed = shrink_and_confirm(&self, &whole, false, made) ||
+                        shrink_and_confirm(&self, &whole, true, made) || confirm(&self, &whole, made);
+        }
+        session_free(&whole);
+    }
+    renew_relay(on);
+    lane_stop(&self.reference);
+    text_free(&self.error);
+    return confirmed;
+}
+
+void reproducer_free(reproducer *made) {
+    session_free(&made->shortest);
+    trial_free(&made->shown);
+}

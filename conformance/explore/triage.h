@@ -1,0 +1,32 @@
+/* From a finding in a random session to a short script that shows it every time. */
+#ifndef EXPLORE_TRIAGE_H
+#define EXPLORE_TRIAGE_H
+
+#include "explore/session.h"
+#include "run/trial.h"
+
+/* A session and what came before it on the same relay, oldest first. */
+typedef struct {
+    const session *sessions;
+    size_t count;
+} session_history;
+
+typedef struct {
+    session shortest;
+    trial shown; /* of the script, on a new relay if the target allows it */
+    size_t finding;
+} reproducer;
+
+/* Plays a session once, and notes its findings in the lane's ledger under their likeliest rules. Returns
+ * false if the relay could not be started. */
+bool session_play(lane *on, const session *played, allowances allowed, trial *result, text *error);
+/* The whole script of a reproducer. Returns the number of its steps. */
+size_t session_write_reproducer(const session *self, coproto_rule rule, text *script);
+
+/* Looks for the finding again, in the last session and then with those before it, and shrinks what shows
+ * it until `give_up` on the real clock. Returns false if it did not come back. Free `made` either way. */
+bool triage_reproduce(lane *on, session_history history, const finding *found, coproto_time give_up,
+                      reproducer *made);
+void reproducer_free(reproducer *made);
+
+#endif
