@@ -119,6 +119,9 @@ static void depart(stage *self, int who) {
         session_add(self->made, (move){.kind = MOVE_SEND,
                                        .client = parting.client,
                                        .text = RANDOM_OF(&self->source, LAST_WORDS)});
+    } else if (!leaver->is_extra && stage_chance(self, 4)) {
+        stage_say(self, who, (coproto_type)random_below(&self->source, COPROTO_GAMEPLAY_TYPES));
+        self->made->moves.items[self->made->moves.count - 1].races = true;
     }
     session_add(self->made, parting);
     leaver->open = false;
@@ -177,9 +180,12 @@ void stage_fill(stage *self) {
     }
 }
 
-void stage_churn(stage *self) {
-    static const unsigned COUNTS[] = {1, 3, 5, 6, 7, 8, 20};
-    unsigned count = RANDOM_OF(&self->source, COUNTS);
+void stage_pass_by(stage *self, unsigned count) {
     bool joins = stage_chance(self, 2) && surely_has_room(self);
     add_actor(self, (move){.kind = joins ? MOVE_CHURN : MOVE_PROBE, .count = count}, count);
+}
+
+void stage_churn(stage *self) {
+    static const unsigned COUNTS[] = {1, 3, 8, 20};
+    stage_pass_by(self, RANDOM_OF(&self->source, COUNTS));
 }

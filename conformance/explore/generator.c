@@ -43,7 +43,7 @@ static const struct {
 } EPISODES[] = {
     {send_transform, 1, 8},  {send_world, 2, 8},   {send_snapshot, 2, 8},          {send_hit, 2, 12},
     {send_other, 4, 4},      {stage_arrive, 2, 4}, {stage_activate_pending, 2, 3}, {stage_leave, 2, 3},
-    {stage_hand_over, 3, 3}, {stage_empty, 8, 1},  {stage_churn, 16, 1},           {stage_burst, 16, 3},
+    {stage_hand_over, 3, 3}, {stage_empty, 8, 1},  {stage_churn, 16, 1},           {stage_burst, 14, 8},
 };
 
 static size_t draw_odds(stage *self, size_t one_session_in) {
@@ -57,7 +57,7 @@ static void draw_mix(stage *self, size_t *weights) {
     self->odds.spelled = draw_odds(self, 4);
     self->odds.forged = draw_odds(self, 5);
     self->odds.cut = draw_odds(self, 5);
-    self->odds.lengthened = draw_odds(self, 10);
+    self->odds.lengthened = draw_odds(self, 6);
     self->odds.racing = draw_odds(self, 10);
     for (size_t i = 0; i < COUNT_OF(EPISODES); i++) {
         size_t emphasis = stage_chance(self, 4) ? 3 : 1;
@@ -89,13 +89,13 @@ session session_generate(uint32_t seed, uint64_t number, const coproto_limits *l
     size_t weights[COUNT_OF(EPISODES)];
     draw_mix(&self, weights);
     stage_draw_map(&self);
-    self.shared_address_left = !one_address && stage_chance(&self, 6) ? limits->attempts_per_window : 0;
+    self.shared_address_left = !one_address && stage_chance(&self, 4) ? limits->attempts_per_window : 0;
     /* A new relay's ids are short, and soon pass from 9 to 10. */
-    made.wants_fresh_relay = stage_chance(&self, 40);
+    made.wants_fresh_relay = stage_chance(&self, 25);
     if (made.wants_fresh_relay) {
-        stage_churn(&self);
+        stage_pass_by(&self, 5 + (unsigned)random_below(&self.source, 2));
     }
-    for (size_t count = 2 + random_below(&self.source, 3); count > 0; count--) {
+    for (size_t count = made.wants_fresh_relay ? 5 : 2 + random_below(&self.source, 3); count > 0; count--) {
         stage_arrive(&self);
     }
     size_t episodes = 8 + random_below(&self.source, 28);
@@ -104,7 +104,7 @@ session session_generate(uint32_t seed, uint64_t number, const coproto_limits *l
         if (i == fills_at) {
             stage_fill(&self);
         }
-        if (made.wants_fresh_relay && i == episodes - 2) {
+        if (made.wants_fresh_relay && i % 4 == 1 && i < 8) {
             stage_hand_over(&self);
         }
         play_episode(&self, weights);

@@ -93,11 +93,11 @@ void line_garble(text *line, random_source *source) {
 }
 
 bool line_lengthen(text *line, random_source *source) {
-    static const char NEXT_LINE[] = "\n{\"type\":\"keepAlive\"}";
+    static const char NEIGHBOUR[] = "{\"type\":\"keepAlive\"}";
     static const char *const FILLERS[] = {"a", "\xc3\xa9", "\xe6\x97\xa5"};
     static const int LENGTHS[] = {COPROTO_MAX_LINE - 1,   COPROTO_MAX_LINE - 1,      COPROTO_MAX_LINE - 20,
                                   COPROTO_MAX_LINE / 2,   COPROTO_MAX_LINE + 1,      COPROTO_MAX_LINE + 1,
-                                  COPROTO_MAX_LINE + 300, 2 * COPROTO_MAX_LINE + 300};
+                                  COPROTO_MAX_LINE + 300, 3 * COPROTO_MAX_LINE + 300};
     int length = RANDOM_OF(source, LENGTHS);
     const char *whole = line->bytes;
     int head = (int)(strrchr(whole, '}') - whole);
@@ -109,8 +109,9 @@ bool line_lengthen(text *line, random_source *source) {
     } else if (way == 2) {
         replace(line, string_printf("%.*s$(pad %d)}", head, whole, length));
     } else if (way == 3) {
+        int with_neighbours = length + 2 * ((int)strlen(NEIGHBOUR) + 1);
         replace(line,
-                string_printf("%.*s$(pad %d)}%s", head, whole, length + (int)strlen(NEXT_LINE), NEXT_LINE));
+                string_printf("%s\n%.*s$(pad %d)}\n%s", NEIGHBOUR, head, whole, with_neighbours, NEIGHBOUR));
     } else {
         replace(line, string_printf("%.*s,\"note\":\"$(pad %d %s)\"}", head, whole, length,
                                     RANDOM_OF(source, FILLERS)));

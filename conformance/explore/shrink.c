@@ -184,6 +184,37 @@ static void simplify_text(shrinker *self, size_t index) {
     }
 }
 
+static bool accept_any(void *user, session *candidate) {
+    (void)user;
+    (void)candidate;
+    return true;
+}
+
+/* Most details do not matter, so one try without any of them often saves a try for each. */
+static bool attempt_all_plain(shrinker *self, size_t first, size_t end) {
+    session plain = session_copy(self->best);
+    shrinker unchecked = {.best = &plain, .test = accept_any};
+    for (size_t i = first; i < end; i++) {
+        simplify_text(&unchecked, i);
+    }
+    if (unchecked.progressed) {
+        return attempt(self, plain);
+    }
+    session_free(&plain);
+    return true;
+}
+
+static void attempt_plain_connections(shrinker *self) {
+    session plain = session_copy(self->best);
+    for (size_t i = 0; i < plain.moves.count; i++) {
+        move *each = &plain.moves.items[i];
+        each->races = false;
+        each->address = 0;
+        each->kind = each->kind == MOVE_RESET ? MOVE_CLOSE : each->kind;
+    }
+    attempt(self, plain);
+}
+
 /* Returns whether anything changed. */
 static bool simplify_moves(shrinker *self) {
     self->progressed = false;
@@ -196,14 +227,18 @@ static bool simplify_moves(shrinker *self) {
 
 void session_shrink(session *best, shrink_test *test, void *user) {
     shrinker self = {.best = best, .test = test, .user = user};
+    attempt_plain_connections(&self);
     for (size_t length = best->moves.count / 2; length > 1; length /= 2) {
         remove_runs(&self, length);
     }
     while (simplify_moves(&self)) {
     }
     do {
-        for (size_t i = 0; i < best->moves.count; i++) {
-            simplify_text(&self, i);
+        bool is_plain = attempt_all_plain(&self, 0, best->moves.count);
+        for (size_t i = 0; !is_plain && i < best->moves.count; i++) {
+            if (!attempt_all_plain(&self, i, i + 1)) {
+                simplify_text(&self, i);
+            }
         }
     } while (self.progressed && simplify_moves(&self));
 }

@@ -42,6 +42,7 @@ static void compose(stage *self, int who, coproto_type type, text *line) {
     } else if (oddity == 0 && line->length < 2000 && !speaker->touchy &&
                stage_chance(self, self->odds.lengthened)) {
         speaker->touchy |= !line_lengthen(line, &self->source);
+        speaker->lines += 2;
     }
     speaker->touchy |= oddity != 0 || type > COPROTO_KEEP_ALIVE || !speaker->joined;
     speaker->lines++;
@@ -79,10 +80,21 @@ void stage_say(stage *self, int who, coproto_type type) {
     text_free(&line);
 }
 
+/* Brings the client to where all its hits, or those on it, must be forwarded. */
+static void meet(stage *self, int who) {
+    actor *walker = &self->actors[who];
+    stage_finish_line(self, who);
+    walker->at = (place){.cell = 0x3C};
+    walker->lines++;
+    add_move(self, MOVE_SEND, who,
+             "{\"type\":\"transform\",\"x\":0,\"y\":0,\"z\":$n,\"angleZ\":0,\"cellId\":\"0000003C\"}");
+}
+
 void stage_burst(stage *self) {
     int who = stage_pick(self, actor_is_safe);
     int target = stage_pick(self, actor_is_playing);
-    if (who < 0 || self->actors[who].lines + 2 * SPARE_LINES > self->limits->packet_rate) {
+    if (who < 0 || self->actors[who].lines + 2 * SPARE_LINES > self->limits->packet_rate ||
+        self->actors[target].lines + SPARE_LINES > self->limits->packet_rate) {
         return;
     }
     actor *speaker = &self->actors[who];
@@ -90,10 +102,12 @@ void stage_burst(stage *self) {
     unsigned most = self->limits->packet_rate - speaker->lines - SPARE_LINES;
     most = most < 200 ? most : 200;
     move burst = {
-        .kind = MOVE_BURST, .client = (unsigned)who, .count = stage_chance(self, 2) ? most : most / 2};
+        .kind = MOVE_BURST, .client = (unsigned)who, .count = stage_chance(self, 4) ? most / 2 : most};
     if (who == self->host) {
         burst.text = string_printf("{\"type\":\"worldState\",\"gameHour\":12,\"gameDaysPassed\":$n}");
     } else {
+        meet(self, who);
+        meet(self, target);
         burst.text = string_printf(
             "{\"type\":\"combatHit\",\"targetPlayerId\":@%d,\"sequence\":$(%u+$i),\"damage\":10}", target,
             speaker->sequence);

@@ -65,6 +65,7 @@ void stage_leave(stage *self);
 void stage_hand_over(stage *self);
 void stage_empty(stage *self);
 void stage_fill(stage *self);
+void stage_pass_by(stage *self, unsigned count);
 void stage_churn(stage *self);
 
 /* packets.c */

@@ -6,6 +6,9 @@
 #include <coproto/relay.h>
 #include <stdlib.h>
 
+/* Confirming a longer session could take minutes. */
+enum { STEADY_TRIES = 3, MOST_MOVES = 120 };
+
 typedef struct {
     lane *on;
     lane reference; /* simulated */
@@ -64,7 +67,7 @@ static size_t moves_played(const session *played, const transcript *record) {
     session_write(played, &script, last_lines);
     uint64_t reached = record->events.count > 0 ? record->events.items[record->events.count - 1].place : 0;
     size_t count = 1;
-    while (count < played->moves.count && last_lines[count - 1] < reached) {
+    while (count < played->moves.count && (last_lines[count - 1] < reached || last_lines[count] == reached)) {
         count++;
     }
     text_free(&script);
@@ -125,7 +128,7 @@ static bool confirm(triage *self, const session *candidate, reproducer *made) {
     session_write_reproducer(candidate, self->rule, &script);
     self->on->shared = &unprejudiced;
     const finding *found = NULL;
-    if (read_script(self->on, &script, &read, &self->error) &&
+    if (candidate->moves.count <= MOST_MOVES && read_script(self->on, &script, &read, &self->error) &&
         trial_run(self->on, &read.items[0], false, &made->shown, &self->error)) {
         found = find_again(self, &made->shown.outcome.findings, true);
     }
@@ -142,6 +145,17 @@ static bool confirm(triage *self, const session *candidate, reproducer *made) {
     return found != NULL;
 }
 
+/* Shrinking tends to stop at the very edge of a fault, where it may show only now and then. */
+static bool is_steady(triage *self, const session *candidate) {
+    bool shows = true;
+    for (int tries = 0; shows && tries < STEADY_TRIES; tries++) {
+        session copy = session_copy(candidate);
+        shows = shows_fault(self, &copy, false);
+        session_free(&copy);
+    }
+    return shows;
+}
+
 /* On a used relay shrinking is quick, but what earlier tries left there may fake the fault, or hide it. */
 static bool shrink_and_confirm(triage *self, const session *whole, bool on_new_relay, reproducer *made) {
     triage before = *self;
@@ -150,7 +164,7 @@ static bool shrink_and_confirm(triage *self, const session *whole, bool on_new_r
     bool confirmed = false;
     if (on_new_relay || shows_fault(self, &shrunk, false)) {
         session_shrink(&shrunk, test_candidate, self);
-        confirmed = confirm(self, &shrunk, made);
+        confirmed = is_steady(self, &shrunk) && confirm(self, &shrunk, made);
     }
     self->rule = before.rule;
     self->suspects = before.suspects;
@@ -158,9 +172,44 @@ static bool shrink_and_confirm(triage *self, const session *whole, bool on_new_r
     return confirmed;
 }
 
+/* `wanted` has a bit for each session of the history, from the last one back. */
+static session joined(session_history history, uint32_t wanted) {
+    session whole = {0};
+    for (size_t back = history.count; back-- > 0;) {
+        if ((wanted >> back & 1) != 0) {
+            session_append(&whole, &history.sessions[history.count - 1 - back]);
+        }
+    }
+    return whole;
+}
+
+static bool history_shows_fault(triage *self, session_history history, uint32_t wanted) {
+    session whole = joined(history, wanted);
+    bool shows = shows_fault(self, &whole, false);
+    session_free(&whole);
+    return shows;
+}
+
+/* The sessions that a new relay needs to show the fault, or 0. */
+static uint32_t find_needed(triage *self, session_history history) {
+    uint32_t all = (UINT32_C(1) << history.count) - 1;
+    uint32_t needed = 1;
+    self->on_new_relay = true;
+    while (!history_shows_fault(self, history, needed)) {
+        if (needed == all) {
+            return 0;
+        }
+        needed = needed == 1 ? 3 : all;
+    }
+    for (size_t back = history.count; needed > 3 && back-- > 1 && clock_now() < self->give_up;) {
+        uint32_t fewer = needed & ~(UINT32_C(1) << back);
+        needed = history_shows_fault(self, history, fewer) ? fewer : needed;
+    }
+    return needed;
+}
+
 bool triage_reproduce(lane *on, session_history history, const finding *found, coproto_time give_up,
                       reproducer *made) {
-    const size_t lengths[] = {1, 2, history.count};
     triage self = {
         .on = on,
         .reference = {.relay = {.kind = TARGET_SIMULATED, .limits = on->relay.limits}, .shared = on->shared},
@@ -171,19 +220,12 @@ bool triage_reproduce(lane *on, session_history history, const finding *found, c
         self.reference.relay.limits.max_players = COPROTO_DEFAULT_MAX_PLAYERS;
     }
     *made = (reproducer){0};
-    bool confirmed = false;
-    for (size_t i = 0; !confirmed && i < COUNT_OF(lengths) && lengths[i] <= history.count; i++) {
-        session whole = {0};
-        for (size_t k = history.count - lengths[i]; k < history.count; k++) {
-            session_append(&whole, &history.sessions[k]);
-        }
-        self.on_new_relay = true;
-        if ((i < 2 || lengths[i] > 2) && shows_fault(&self, &whole, false)) {
-            confirmed = shrink_and_confirm(&self, &whole, false, made) ||
-                        shrink_and_confirm(&self, &whole, true, made) || confirm(&self, &whole, made);
-        }
-        session_free(&whole);
-    }
+    uint32_t needed = find_needed(&self, history);
+    session whole = joined(history, needed);
+    bool confirmed = needed != 0 && ((needed == 1 && shrink_and_confirm(&self, &whole, false, made)) ||
+                                     shrink_and_confirm(&self, &whole, true, made) ||
+                                     (clock_now() < give_up && confirm(&self, &whole, made)));
+    session_free(&whole);
     renew_relay(on);
     lane_stop(&self.reference);
     text_free(&self.error);

@@ -5,7 +5,7 @@
 #include "explore/session.h"
 #include "run/trial.h"
 
-/* A session and what came before it on the same relay, oldest first. */
+/* A session and what came before it on the same relay, oldest first; fewer than 32. */
 typedef struct {
     const session *sessions;
     size_t count;
