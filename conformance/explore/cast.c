@@ -159,6 +159,14 @@ void stage_empty(stage *self) {
     stage_arrive(self);
 }
 
+static bool may_be_waiting(const actor *candidate) {
+    return candidate->open && !candidate->joined;
+}
+
+static void knock_again(stage *self) {
+    stage_say(self, stage_pick(self, may_be_waiting), COPROTO_HELLO);
+}
+
 /* Leaves up to two slots free, and lets more than that try for them. */
 void stage_fill(stage *self) {
     unsigned capacity = self->limits->max_players;
@@ -175,8 +183,10 @@ void stage_fill(stage *self) {
     } else if (short_by < capacity) {
         add_actor(self, (move){.kind = MOVE_JOIN, .count = short_by, .fills = true}, capacity - short_by);
     }
-    for (size_t count = random_below(&self->source, 4); count > 0; count--) {
-        stage_arrive(self);
+    static void (*const SCRAMBLE[])(stage *) = {stage_arrive, stage_arrive,    stage_arrive,
+                                                stage_leave,  stage_hand_over, knock_again};
+    for (size_t count = 2 + random_below(&self->source, 8); count > 0; count--) {
+        RANDOM_OF(&self->source, SCRAMBLE)(self);
     }
 }
 

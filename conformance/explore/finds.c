@@ -70,13 +70,25 @@ void finds_show_progress(finds *self) {
     pthread_mutex_unlock(&self->lock);
 }
 
+/* A SHOULD that is known to be broken explains whatever looks like it. */
+static bool is_explained(const finds *self, const finding *found) {
+    FOR_EACH_RULE(rule) {
+        bool may_explain = rule == found->rule || (coproto_rule_level(rule) == COPROTO_SHOULD &&
+                                                   rule_set_has(&found->suspects, rule));
+        if (may_explain && (self->rules[rule].is_written || self->rules[rule].in_triage)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const finding *finds_claim(finds *self, const finding_list *findings, sighting *seen) {
     const finding *claimed = NULL;
     pthread_mutex_lock(&self->lock);
     /* The MUST, if there is one, is last. */
     for (size_t i = findings->count; claimed == NULL && i-- > 0;) {
         rule_record *record = &self->rules[findings->items[i].rule];
-        if (!record->in_triage && !record->is_written && ++record->sightings >= record->next_try &&
+        if (!is_explained(self, &findings->items[i]) && ++record->sightings >= record->next_try &&
             !self->is_over) {
             claimed = &findings->items[i];
             record->in_triage = true;

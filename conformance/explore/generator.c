@@ -44,6 +44,7 @@ static const struct {
     {send_transform, 1, 8},  {send_world, 2, 8},   {send_snapshot, 2, 8},          {send_hit, 2, 12},
     {send_other, 4, 4},      {stage_arrive, 2, 4}, {stage_activate_pending, 2, 3}, {stage_leave, 2, 3},
     {stage_hand_over, 3, 3}, {stage_empty, 8, 1},  {stage_churn, 16, 1},           {stage_burst, 14, 8},
+    {stage_roll_call, 2, 4},
 };
 
 static size_t draw_odds(stage *self, size_t one_session_in) {
@@ -99,7 +100,7 @@ session session_generate(uint32_t seed, uint64_t number, const coproto_limits *l
         stage_arrive(&self);
     }
     size_t episodes = 8 + random_below(&self.source, 28);
-    size_t fills_at = stage_chance(&self, 12) ? random_below(&self.source, episodes) : episodes;
+    size_t fills_at = stage_chance(&self, 10) ? random_below(&self.source, episodes) : episodes;
     for (size_t i = 0; i < episodes; i++) {
         if (i == fills_at) {
             stage_fill(&self);

@@ -45,7 +45,7 @@ static void pick_position(stage *self, place *at) {
 static place move_from(stage *self, place at) {
     bool is_new = at.cell == 0;
     if (is_new || stage_chance(self, 3)) {
-        at.cell = RANDOM_OF(&self->source, self->cells);
+        at.cell = self->cells[stage_chance(self, 2) ? 0 : random_below(&self->source, STAGE_CELLS)];
     }
     if (is_new || stage_chance(self, 4)) {
         bool has_none = stage_chance(self, self->outdoors ? 8 : 2);
@@ -89,7 +89,7 @@ static void add_client_time(stage *self, draft *packet) {
 static void add_transform(stage *self, actor *sender, draft *packet) {
     static const char *const NAMES[] = {"animationDirection", "aimPitch", "turnDelta"};
     static const char *const VALUES[] = {"0", "1", "0.25", "0.5", "-90"};
-    sender->at = move_from(self, sender->at);
+    sender->at = self->stands_still ? sender->at : move_from(self, sender->at);
     add_place(self, packet, sender->at);
     for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
         if (stage_chance(self, 8)) {
@@ -153,7 +153,7 @@ static void add_world(stage *self, draft *packet) {
 
 static void add_hit(stage *self, actor *sender, draft *packet) {
     /* Repeats and steps back, and leaps past what 16 bits or a float can count. */
-    static const int64_t STEPS[] = {1, 1, 1, 1, 1, 1, 2, 10, 0, 0, -1, -5, 65536, 16777216};
+    static const int64_t STEPS[] = {1, 1, 1, 1, 1, 1, 2, 10, 0, 0, -1, -1, -5, 65536, 16777216};
     static const char *const DAMAGES[] = {"10", "10", "1", "100", "12.5", "33.333333"};
     int target = stage_pick(self, stage_chance(self, 5) ? actor_is_any : actor_is_playing);
     if (target >= 0 && sender == &self->actors[target] && !stage_chance(self, 4)) {

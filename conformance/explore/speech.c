@@ -4,8 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Room that is kept under the packet rate, for lines that hold an LF. */
-enum { SPARE_LINES = 4 };
+enum {
+    SPARE_LINES = 4, /* kept under the packet rate, for texts that hold an LF */
+    MOST_CALLED = 5
+};
 
 static void add_move(stage *self, move_kind kind, int who, char *line) {
     session_add(self->made, (move){.kind = kind,
@@ -71,6 +73,8 @@ void stage_say(stage *self, int who, coproto_type type) {
     size_t cut = may_cut && stage_chance(self, self->odds.cut) ? line_pick_cut(&line, &self->source) : 0;
     if (cut > 0) {
         speaker->unsent = string_printf("%s", line.bytes + cut);
+        /* Padding fills the part that it is in, so the whole gets longer. */
+        speaker->touchy |= strstr(line.bytes, "$(pad") != NULL;
         line.bytes[cut] = '\0';
     }
     add_move(self, cut > 0 ? MOVE_SEND_PART : MOVE_SEND, who, line.bytes);
@@ -116,4 +120,27 @@ void stage_burst(stage *self) {
     speaker->lines += burst.count;
     session_add(self->made, burst);
     free(burst.text);
+}
+
+void stage_roll_call(stage *self) {
+    stage_odds usual = self->odds;
+    self->odds = (stage_odds){.racing = stage_chance(self, 4) ? 0 : 1};
+    self->stands_still = true;
+    size_t first = self->made->moves.count;
+    bool with_transforms = stage_chance(self, 2);
+    for (int who = 0, called = 0; who < (int)self->actor_count && called < MOST_CALLED; who++) {
+        const actor *each = &self->actors[who];
+        if (actor_is_playing(each) && !each->is_extra) {
+            called++;
+            stage_say(self, with_transforms && each->at.cell != 0 ? who : -1, COPROTO_TRANSFORM);
+            stage_say(self, who, COPROTO_COMBAT_HIT);
+            stage_say(self, who == self->host || stage_chance(self, 3) ? who : -1, COPROTO_WORLD_STATE);
+            stage_say(self, who == self->host ? who : -1, COPROTO_NPC_STATE);
+        }
+    }
+    if (self->made->moves.count > first) {
+        self->made->moves.items[self->made->moves.count - 1].races = false;
+    }
+    self->stands_still = false;
+    self->odds = usual;
 }

@@ -43,6 +43,7 @@ typedef struct {
     stage_odds odds;
     uint32_t cells[STAGE_CELLS], worldspaces[STAGE_WORLDSPACES];
     bool outdoors;
+    bool stands_still; /* transforms keep their sender's scope */
     unsigned connections_left, shared_address_left;
 } stage;
 
@@ -77,5 +78,7 @@ void stage_draft(stage *self, int who, coproto_type type, draft *packet);
 void stage_say(stage *self, int who, coproto_type type);
 void stage_finish_line(stage *self, int who);
 void stage_burst(stage *self);
+/* Everyone shows what the relay now thinks of it, and nothing changes. */
+void stage_roll_call(stage *self);
 
 #endif

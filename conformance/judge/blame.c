@@ -68,8 +68,8 @@ coproto_rule blame_refusal(const judge *self, breach *broken, const client *send
 static bool concerns_session_state(coproto_rule rule) {
     return (rule >= COPROTO_INT_1 && rule <= COPROTO_HST_6) || rule == COPROTO_SES_1 ||
            rule == COPROTO_SES_2 || rule == COPROTO_SES_6 || rule == COPROTO_TRN_2 || rule == COPROTO_WLD_1 ||
-           rule == COPROTO_WLD_2 || rule == COPROTO_NPC_1 || rule == COPROTO_NPC_2 || rule == COPROTO_CMB_3 ||
-           rule == COPROTO_CMB_7;
+           rule == COPROTO_WLD_2 || rule == COPROTO_NPC_1 || rule == COPROTO_NPC_2 || rule == COPROTO_NPC_5 ||
+           rule == COPROTO_CMB_3 || rule == COPROTO_CMB_7;
 }
 
 /* A MUST is not reported where a broken SHOULD would explain it. */
@@ -161,6 +161,9 @@ finding blame_describe(judge *self, breach broken, const occasion *seen) {
     }
     rule_set_add(&found.suspects, found.rule);
     if (found.rule != broken.rule) {
+        if (coproto_rule_level(broken.rule) == COPROTO_SHOULD) {
+            rule_set_add(&found.suspects, broken.rule);
+        }
         return found;
     }
     suspect_side_effects(self, &broken.suspects, seen);

@@ -71,7 +71,8 @@ static debt leave_debt(judge *self, client *leaver, client *recipient, news whic
         return (debt){NO_BREACH, NULL};
     }
     if (which == NEWS_OF_LEAVE) {
-        bool told = client_pairing(recipient, leaver)->told_of_leave;
+        const pairing *pair = client_pairing(recipient, leaver);
+        bool told = pair->told_of_leave || pair->id_left_at >= left;
         return (debt){told ? NO_BREACH : BREACH("was not told that @ has left", COPROTO_SES_11),
                       "disconnect"};
     }

@@ -230,15 +230,18 @@ breach delivery_debt(judge *self, const delivery *route, bool open_fate) {
     if (broken.rule == COPROTO_RULE_NONE) {
         return broken;
     }
+    coproto_rule replaced = rule_if((sent->type == COPROTO_TRANSFORM || sent->type == COPROTO_NPC_STATE) &&
+                                        may_be_replaced(self, route),
+                                    COPROTO_TRN_10);
     if (sent->members.fate == COPROTO_SHOULD_ACCEPT && !sent->witnessed) {
-        return BREACH("did not get a packet of @ that a relay should accept", sent->members.fate_rule);
+        return BREACH("did not get a packet of @ that a relay should accept", sent->members.fate_rule,
+                      rule_if(activating, COPROTO_SES_9), replaced, broken.rule);
     }
     if (activating) {
-        return BREACH("did not get the transform that activated @", COPROTO_SES_9);
+        return BREACH("did not get the transform that activated @", COPROTO_SES_9, replaced);
     }
-    if ((sent->type == COPROTO_TRANSFORM || sent->type == COPROTO_NPC_STATE) &&
-        may_be_replaced(self, route)) {
-        return BREACH("did not get a packet of @ that a later one replaced", COPROTO_TRN_10);
+    if (replaced != COPROTO_RULE_NONE) {
+        return BREACH("did not get a packet of @ that a later one replaced", replaced, broken.rule);
     }
     if (!sent->witnessed && coproto_rule_level(broken.rule) == COPROTO_MUST) {
         coproto_rule likelier = blame_refusal(self, &broken, sender, sent);

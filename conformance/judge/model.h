@@ -71,6 +71,7 @@ typedef struct {
     uint32_t owner;                      /* that client's connection + 1; slots are reused */
     size_t next[COPROTO_GAMEPLAY_TYPES]; /* the position after the last one delivered */
     bool told_of_leave;
+    coproto_time id_left_at; /* the last disconnect with its id, which may have meant an earlier holder */
 } pairing;
 
 typedef struct {

@@ -63,12 +63,16 @@ static void extend(const judge *self, excuse *grounds, const action *sent, copro
     grounds->rule = rule;
 }
 
-static void note_grounds_for_closing(judge *self, client *sender, const action *sent, bool active) {
+static void note_grounds_for_closing(judge *self, client *sender, const action *sent,
+                                     const coproto_packet *packet, bool active) {
     coproto_rule rule = sent->members.fate_rule;
-    bool blank = rule == COPROTO_FRM_11 && sent->type == COPROTO_NO_PACKET;
+    /* A line of spaces is not an empty one. */
+    bool blank = rule == COPROTO_FRM_11 && sent->type == COPROTO_NO_PACKET &&
+                 (sent->excerpt_length == 0 || (sent->excerpt_length == 1 && sent->excerpt[0] == '\r'));
+    bool only_unknown = rule == COPROTO_FRM_13 && packet->issue_count <= 1;
     bool out_of_turn = !active && sent->type != COPROTO_HELLO &&
                        (sent->type != COPROTO_TRANSFORM || !self->settings.limits.legacy_activation);
-    if (blank || sent->members.fate == COPROTO_SHOULD_ACCEPT || (rule == COPROTO_FRM_13 && active)) {
+    if (blank || sent->members.fate == COPROTO_SHOULD_ACCEPT || (only_unknown && active)) {
         extend(self, &sender->frowned_on, sent, rule);
     } else if (sent->members.fate >= COPROTO_MAY_ACCEPT || out_of_turn) {
         extend(self, &sender->rejected, sent, rule);
@@ -166,7 +170,7 @@ static action *add_line(judge *self, client *sender, const coproto_packet *packe
     note_exercised(self, sent->members.fate_rule);
 
     bool active = session_sent_while_active(self, sender, sent);
-    note_grounds_for_closing(self, sender, sent, active);
+    note_grounds_for_closing(self, sender, sent, packet, active);
     if (sent->throttled) {
         leave_open(sent);
     }

@@ -88,6 +88,9 @@ static bool test_left(judge *self, const suspicion *doubt) {
     client *leaver = NULL;
     unsigned candidates = 0;
     FOR_EACH_CLIENT(self, each) {
+        if (each->id == doubt->id) {
+            client_pairing(doubt->recipient, each)->id_left_at = doubt->to;
+        }
         if (may_hold(each, doubt->id) && each->leave.earliest <= doubt->to &&
             each->activation.first_try != NEVER &&
             (each->closed == NEVER || each->closed + 2 * late_allowance(self) > doubt->from ||

@@ -95,6 +95,20 @@ static void a_broken_should_causes_no_must(void **state) {
     ASSERT_VERDICT("FRM-13", "0 join 1 1", "0> {'type':'chat'}", "0 dropped");
 }
 
+static void a_line_that_no_should_protects_may_end_the_session(void **state) {
+    (void)state;
+    ASSERT_VERDICT("FRM-11", "0 join 1 1", "0> \r", "0 dropped");
+    ASSERT_VERDICT("", "0 join 1 1", "0>  ", "0 dropped");
+    ASSERT_VERDICT("", "0 join 1 1", "0> {'type':'chat','a':1,'a':2}", "0 dropped");
+}
+
+static void an_early_disconnect_counts_for_a_reused_id(void **state) {
+    (void)state;
+    ASSERT_VERDICT("", TWO, "1 close", "0< " GONE(2), "settle", "2 join 2 1", "2> junk", "0< " GONE(2),
+                   "2 dropped");
+    ASSERT_VERDICT("SES-11", TWO, "1 close", "0< " GONE(2), "settle", "2 join 2 1", "2> junk", "2 dropped");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(either_of_two_racing_hellos_may_win_but_not_both),
@@ -107,6 +121,8 @@ int main(void) {
         cmocka_unit_test(a_departed_hosts_world_may_be_caught_up_but_not_an_older_one),
         cmocka_unit_test(timeouts_have_their_tolerance_on_both_sides),
         cmocka_unit_test(a_broken_should_causes_no_must),
+        cmocka_unit_test(a_line_that_no_should_protects_may_end_the_session),
+        cmocka_unit_test(an_early_disconnect_counts_for_a_reused_id),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
