@@ -85,10 +85,13 @@ static int add_actor(stage *self, move opening, unsigned size) {
     return who;
 }
 
+int stage_join(stage *self) {
+    return surely_has_room(self) ? add_actor(self, (move){.kind = MOVE_JOIN}, 1) : -1;
+}
+
 void stage_arrive(stage *self) {
     size_t way = random_below(&self->source, 12);
-    if (way < 7 && surely_has_room(self)) {
-        add_actor(self, (move){.kind = MOVE_JOIN}, 1);
+    if (way < (self->odds.cut != 0 ? 3 : 7) && stage_join(self) >= 0) {
         return;
     }
     int who = add_actor(self, (move){.kind = way == 7 ? MOVE_DIAL : MOVE_OPEN}, 1);

@@ -140,12 +140,17 @@ void draft_near_miss(draft *self, random_source *source) {
     static const char *const OF_STRINGS[][2] = {{"1", ""}, {"-", ""},   {"", "G"},      {"0x", ""},
                                                 {" ", ""}, {"", "\\n"}, {"", "\\u0000"}};
     draft_member *member = &self->items[random_below(source, self->count)];
+    if (random_one_in(source, 8)) {
+        member->name[0] = '_';
+        return;
+    }
     char *old = member->value;
     int length = (int)strlen(old);
     if (random_one_in(source, 3)) {
-        /* The first three for strings, the last three for the rest. */
-        static const char *const NOTHINGS[] = {"\"00000000\"", "\"\"", "null", "true", "-1"};
-        member->value = string_printf("%s", NOTHINGS[random_below(source, 3) + (old[0] == '"' ? 0 : 2)]);
+        /* The first four for strings, the last four for the rest. */
+        static const char *const NOTHINGS[] = {"\"00000000\"", "\"0\"", "\"\"", "null",
+                                               "true",         "-0.5",  "24.5"};
+        member->value = string_printf("%s", NOTHINGS[random_below(source, 4) + (old[0] == '"' ? 0 : 3)]);
     } else if (old[0] == '"' && !random_one_in(source, 4)) {
         const char *const *around = RANDOM_OF(source, OF_STRINGS);
         member->value = string_printf("\"%s%.*s%s\"", around[0], length - 2, old + 1, around[1]);

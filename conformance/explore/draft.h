@@ -15,7 +15,7 @@ typedef LIST(draft_member) draft;
 PRINTF_LIKE(3, 4) void draft_add(draft *self, const char *name, const char *format, ...);
 /* Adds a member that the rules don't name here. Returns false if a relay may reject the packet for it. */
 bool draft_add_stranger(draft *self, random_source *source);
-/* Makes one member wrong in a way that a lenient parser reads as right. */
+/* Takes one member away, or makes it wrong in a way that a lenient parser reads as right. */
 void draft_near_miss(draft *self, random_source *source);
 /* Adds the object, and empties the draft. With `source`, in a rare but legal spelling. */
 void draft_finish(draft *self, text *out, random_source *source);

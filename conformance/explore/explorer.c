@@ -12,6 +12,7 @@
 
 enum {
     HISTORY_LENGTH = 12,
+    REFERENCE_LANES = 16,    /* they need no process each */
     LANES_DURING_TRIAGE = 2, /* so that shrinking has the processor */
     USE_PER_START = 4        /* a relay is kept that many times as long as it took to start */
 };
@@ -147,7 +148,9 @@ static void watch(finds *shared, atomic_size_t *running) {
 /* The first lane goes on with the relay that was measured. */
 static void explore_in_lanes(finds *shared, lane *first) {
     const run_plan *plan = &shared->plan->run;
-    size_t count = plan->jobs != 0 ? plan->jobs : runner_quick_lanes(ledger_settle(first->shared));
+    size_t count = first->relay.kind == TARGET_REFERENCE ? REFERENCE_LANES
+                                                         : runner_quick_lanes(ledger_settle(first->shared));
+    count = plan->jobs != 0 ? plan->jobs : count;
     count = first->relay.kind == TARGET_CONNECT ? 1 : count;
     atomic_size_t running = count;
     explorer *explorers = memory_new(count * sizeof *explorers);

@@ -44,7 +44,7 @@ static const struct {
     {send_transform, 1, 8},  {send_world, 2, 8},   {send_snapshot, 2, 8},          {send_hit, 2, 12},
     {send_other, 4, 4},      {stage_arrive, 2, 4}, {stage_activate_pending, 2, 3}, {stage_leave, 2, 3},
     {stage_hand_over, 3, 3}, {stage_empty, 8, 1},  {stage_churn, 16, 1},           {stage_burst, 14, 8},
-    {stage_roll_call, 2, 4},
+    {stage_roll_call, 2, 4}, {stage_heckle, 4, 4},
 };
 
 static size_t draw_odds(stage *self, size_t one_session_in) {
@@ -86,6 +86,7 @@ session session_generate(uint32_t seed, uint64_t number, const coproto_limits *l
                   .limits = limits,
                   .made = &made,
                   .host = -1,
+                  .victim = -1,
                   .connections_left = one_address ? limits->attempts_per_window - 1 : MOST_CONNECTIONS};
     size_t weights[COUNT_OF(EPISODES)];
     draw_mix(&self, weights);

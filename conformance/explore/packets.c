@@ -116,7 +116,7 @@ static void add_entry(stage *self, actor *sender, size_t number, text *out) {
     if (stage_chance(self, self->odds.stranger * 3)) {
         sender->touchy |= !draft_add_stranger(&entry, &self->source);
     }
-    if (stage_chance(self, self->odds.odd * 3)) {
+    if (stage_chance(self, self->odds.odd * 2)) {
         sender->touchy = true;
         draft_near_miss(&entry, &self->source);
     }
@@ -159,6 +159,7 @@ static void add_hit(stage *self, actor *sender, draft *packet) {
     if (target >= 0 && sender == &self->actors[target] && !stage_chance(self, 4)) {
         target = stage_pick(self, actor_is_playing);
     }
+    target = self->victim >= 0 ? self->victim : target;
     draft_add(packet, "targetPlayerId", target < 0 || stage_chance(self, 30) ? "1999999999" : "@%d", target);
     int64_t sequence = sender->sequence + RANDOM_OF(&self->source, STEPS);
     sender->sequence = sequence > 0 && sequence < INT32_MAX ? (uint32_t)sequence : 1;

@@ -124,6 +124,11 @@ size_t session_write(const session *self, text *script, unsigned *last_lines) {
             start_line(&out, "end\n");
         }
     }
+    const move *last = self->moves.count > 0 ? &self->moves.items[self->moves.count - 1] : NULL;
+    if (last != NULL && last->kind >= MOVE_SEND) {
+        /* The relay answers a close only after the line before it, so the script sees all that it caused. */
+        add_act(&out, &(move){.kind = MOVE_CLOSE, .client = last->client});
+    }
     free(out.order);
     return out.steps;
 }

@@ -126,7 +126,7 @@ static const char *plain_form(const char *member) {
                                         "\"damage\":10",
                                         "\"sequence\":1",
                                         "\"protocolVersion\":2",
-                                        "\"sourceFormId\":\"00001000\"",
+                                        "\"sourceFormId\":",
                                         "\"type\":",
                                         "\"npcs\":",
                                         "\"targetPlayerId\":"};

@@ -6,7 +6,8 @@
 
 enum {
     SPARE_LINES = 4, /* kept under the packet rate, for texts that hold an LF */
-    MOST_CALLED = 5
+    MOST_CALLED = 5,
+    HECKLES = 8
 };
 
 static void add_move(stage *self, move_kind kind, int who, char *line) {
@@ -63,7 +64,8 @@ void stage_say(stage *self, int who, coproto_type type) {
     bool may_cut = !speaker->touchy;
     text line = {0};
     compose(self, who, type, &line);
-    if (stage_chance(self, self->odds.cut * 2) && strstr(line.bytes, "$(pad") == NULL) {
+    if (stage_chance(self, self->odds.cut * (type == COPROTO_HELLO ? 1 : 2)) &&
+        strstr(line.bytes, "$(pad") == NULL) {
         draft second = {0};
         stage_draft(self, who, COPROTO_TRANSFORM, &second);
         text_add_string(&line, "\n");
@@ -142,5 +144,24 @@ void stage_roll_call(stage *self) {
         self->made->moves.items[self->made->moves.count - 1].races = false;
     }
     self->stands_still = false;
+    self->odds = usual;
+}
+
+void stage_heckle(stage *self) {
+    int who = self->host;
+    int witness = who >= 0 && !self->actors[who].is_extra ? stage_join(self) : -1;
+    if (witness < 0 || self->actors[who].lines + 2 * SPARE_LINES > self->limits->packet_rate) {
+        return;
+    }
+    meet(self, who);
+    stage_odds usual = self->odds;
+    self->odds = (stage_odds){.odd = 1, .racing = 1};
+    self->victim = witness;
+    coproto_type type = (coproto_type)random_below(&self->source, COPROTO_GAMEPLAY_TYPES);
+    for (int count = 0; count < HECKLES; count++) {
+        stage_say(self, who, type);
+    }
+    self->made->moves.items[self->made->moves.count - 1].races = false;
+    self->victim = -1;
     self->odds = usual;
 }

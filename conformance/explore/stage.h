@@ -39,7 +39,8 @@ typedef struct {
     session *made;
     actor actors[STAGE_MOST_ACTORS];
     unsigned actor_count;
-    int host; /* -1 for none */
+    int host;   /* -1 for none */
+    int victim; /* of all hits; -1 for any */
     stage_odds odds;
     uint32_t cells[STAGE_CELLS], worldspaces[STAGE_WORLDSPACES];
     bool outdoors;
@@ -60,6 +61,8 @@ bool actor_is_playing(const actor *candidate);
 bool actor_is_pending(const actor *candidate);
 bool actor_is_safe(const actor *candidate);
 void stage_note_active(stage *self, int who);
+/* Returns the new client, or -1 if there may be no room. */
+int stage_join(stage *self);
 void stage_arrive(stage *self);
 void stage_activate_pending(stage *self);
 void stage_leave(stage *self);
@@ -80,5 +83,7 @@ void stage_finish_line(stage *self, int who);
 void stage_burst(stage *self);
 /* Everyone shows what the relay now thinks of it, and nothing changes. */
 void stage_roll_call(stage *self);
+/* The host sends spoilt packets of one type, with a new witness to whom everything is relevant. */
+void stage_heckle(stage *self);
 
 #endif

@@ -57,10 +57,9 @@ static breach missing_entry(judge *self, const delivery *route, size_t index, sp
     if (entry->fate == COPROTO_SHOULD_ACCEPT) {
         return BREACH(fault, entry->fate_rule);
     }
-    if (host_relevance(self, route, during) != YES) {
-        return BREACH(fault, COPROTO_NPC_5);
-    }
-    return BREACH(fault, sent->members.fate_rule == COPROTO_NPC_4 ? COPROTO_NPC_4 : COPROTO_NPC_2);
+    coproto_rule too_many = rule_if(sent->members.fate_rule == COPROTO_NPC_4, COPROTO_NPC_4);
+    return BREACH(fault, too_many,
+                  host_relevance(self, route, during) != YES ? COPROTO_NPC_5 : COPROTO_NPC_2);
 }
 
 /* Keeps the weightier breach, and says whether nothing can outweigh it. */

@@ -16,7 +16,7 @@ class OneHitIsChanged(Relay):
     """Adds to the damage of one hit, once in all its lives."""
 
     def publish_hit(self, sender, target, clean):
-        if clean.get("weaponFormId") and not Path("done").exists():
+        if 33 < clean["damage"] < 34 and not Path("done").exists():
             Path("done").touch()
             clean = {**clean, "damage": clean["damage"] + 1}
         super().publish_hit(sender, target, clean)

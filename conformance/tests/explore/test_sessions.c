@@ -109,7 +109,7 @@ static void an_appended_session_has_clients_of_its_own(void **state) {
     session second = session_copy(&first);
     session_append(&first, &second);
     session_free(&second);
-    assert_script(first, "join alice\nalice ?> [$alice]\nalice close\njoin bob\nbob ?> [$bob]\n");
+    assert_script(first, "join alice\nalice ?> [$alice]\nalice close\njoin bob\nbob ?> [$bob]\nbob close\n");
 }
 
 /* The fault: a hit with a weapon, and later a reset. */

@@ -184,7 +184,7 @@ class HandoverSkipsFreeingSlot(Relay):
         return len(self.players) + self.leaked_slots < self.settings.max_players
 
 
-@fault("SES-2")
+@fault("SES-12")
 class LateHelloTakesSecondSlot(Relay):
     """Counts legacy and hello clients in two sets, so one that sends hello after a transform fills both."""
 
