@@ -111,6 +111,12 @@ static void add_notes(audit *self) {
                                "missing bytes may have held or caused is not judged.",
                                (unsigned long long)self->gaps));
     }
+    if (!self->capture.from_runner) {
+        LIST_ADD(self->notes,
+                 string_printf(
+                     "What a client applies (CLN-5, CLN-6) does not show on the wire. Nor do short freezes, "
+                     "or the moment at which its weather changed (CLN-2 to CLN-4)."));
+    }
     if (self->limits.max_players == 0) {
         LIST_ADD(self->notes, string_printf("Capacity (SES-5, SES-6) is not judged without --max-players."));
     }

@@ -1,9 +1,16 @@
 #include "cli/commands.h"
 #include "cli/playing.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+enum { USUAL_SOAK_PLAYERS = 8, USUAL_SOAK_SECONDS = 30 };
+
 typedef struct {
     playing_options playing;
     bool quick;
+    uint32_t soak_players;
+    double soak_seconds;
     operand_list selectors;
 } run_options;
 
@@ -19,8 +26,42 @@ static void drop_slow(scenario_list *scenarios) {
     scenarios->count = kept;
 }
 
+static bool wants_soak(const run_options *given) {
+    return given->soak_players != 0 || given->soak_seconds != 0;
+}
+
+/* The reference relay gets room for all. */
+static void complete_soak(run_options *given) {
+    target_options *relay = &given->playing.target;
+    given->soak_players = given->soak_players != 0 ? given->soak_players : USUAL_SOAK_PLAYERS;
+    given->soak_seconds = given->soak_seconds != 0 ? given->soak_seconds : USUAL_SOAK_SECONDS;
+    if (relay->max_players == 0 && relay->launch == NULL && relay->connect == NULL &&
+        relay->profile == NULL) {
+        relay->max_players = given->soak_players;
+    }
+}
+
+static bool add_soak(const run_options *given, const coproto_limits *limits, scenario_list *scenarios,
+                     text *error) {
+    if (given->selectors.count > 0) {
+        text_add_string(error, "--soak-players and --soak-seconds play a soak alone, and take no selector");
+        return false;
+    }
+    text script = {0};
+    text_printf(&script,
+                "title Reference clients play, and end up in one world\n"
+                "rules WLD-1 WLD-4 HST-4 HST-7 TRN-1 CMB-1\nfree-play player[%u] for %.3fs\n",
+                given->soak_players, given->soak_seconds);
+    bool read = script_read_text("soak", script.bytes, script.length, limits, scenarios, error);
+    text_free(&script);
+    return read;
+}
+
 static bool select_scenarios(const run_options *given, const coproto_limits *limits, scenario_list *scenarios,
                              text *error) {
+    if (wants_soak(given)) {
+        return add_soak(given, limits, scenarios, error);
+    }
     if (!script_select(given->selectors.items, given->selectors.count, limits, scenarios, error)) {
         return false;
     }
@@ -33,10 +74,22 @@ static bool select_scenarios(const run_options *given, const coproto_limits *lim
     return scenarios->count > 0;
 }
 
+/* A soak is chosen by its options, not by the name that ends the command. */
+static void mend_rerun(const run_options *given, case_result *soak) {
+    char *old = soak->rerun;
+    soak->rerun = string_printf("%.*s --soak-players %u --soak-seconds %g", (int)(strrchr(old, ' ') - old),
+                                old, given->soak_players, given->soak_seconds);
+    free(old);
+}
+
 int command_run(int argc, char **argv) {
     run_options given = {.playing.target = TARGET_OPTIONS_DEFAULT};
     const option options[] = {
         {"quick", NULL, "leave out the scenarios that must wait 3 s or more", .flag = &given.quick},
+        {"soak-players", "N", "play only a soak, of so many players; else 8", .whole = &given.soak_players,
+         .least = 2, .most = 500},
+        {"soak-seconds", "N", "play only a soak, of this length; else 30", .number = &given.soak_seconds,
+         .least = 1, .most = 86400},
         PLAYING_OPTION_ROWS(given.playing),
     };
     const command_syntax syntax = {
@@ -54,6 +107,9 @@ int command_run(int argc, char **argv) {
     if (!options_parse(&syntax, argc, argv, &given.selectors, &status)) {
         return status;
     }
+    if (wants_soak(&given)) {
+        complete_soak(&given);
+    }
     target relay;
     scenario_list scenarios = {0};
     run_results results = {0};
@@ -61,6 +117,9 @@ int command_run(int argc, char **argv) {
     if (target_options_resolve(&given.playing.target, &relay, &error) &&
         select_scenarios(&given, &relay.limits, &scenarios, &error) &&
         playing_run(&given.playing, &relay, "run", &scenarios, &results, &error)) {
+        if (wants_soak(&given)) {
+            mend_rerun(&given, &results.cases.items[0]);
+        }
         status = report_options_write(&given.playing.reports, &results);
     }
     run_results_free(&results);

@@ -16,7 +16,7 @@ static bool pace_attempt(play *self) {
     return true;
 }
 
-static bool dial(play *self, size_t slot) {
+bool play_dial(play *self, size_t slot) {
     if (self->clients.count == PLAY_MAX_CLIENTS) {
         return play_skip(self, "it opens more than %d connections", PLAY_MAX_CLIENTS);
     }
@@ -53,7 +53,7 @@ static bool await_greeting(play *self, const client *who, coproto_type type) {
 
 static bool open_slot(play *self, size_t slot, bool is_new) {
     step_kind kind = self->current->kind;
-    if (is_new && !dial(self, slot)) {
+    if (is_new && !play_dial(self, slot)) {
         return false;
     }
     client *who = self->slots[slot];

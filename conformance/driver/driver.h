@@ -5,6 +5,7 @@
 #include "judge/judge.h"
 #include "link/link.h"
 #include "script/script.h"
+#include "transcript/soak_figures.h"
 
 /* Keeps one source address within its connection attempts, from scenario to scenario. Zeroed, it has
  * seen no attempt. Release it with free(pacer.attempts.items). */
@@ -29,6 +30,7 @@ typedef struct {
     choice_set choices;
     unsigned types_forwarded;
     LIST(coproto_time) delays;
+    soak_figures soak;
     uint32_t next_unique;
     size_t steps; /* how many were played */
 } drive_outcome;

@@ -1,10 +1,12 @@
 /* Takes in the link's events, and waits for them. Every wait has an end that no event can move. */
 #include "driver/play.h"
 
+#include <string.h>
+
 #define WAIT_SLICE (250 * COPROTO_MILLISECOND)
 #define LEAST_CLOSE_ALLOWANCE (50 * COPROTO_MILLISECOND)
 
-enum { MAX_MEGABYTES = 512, MAX_EVENTS = 3000000, MAX_SYNC_DEADLINES = 16 };
+enum { MAX_MEGABYTES = 512, RECENT_MEGABYTES = 64, MAX_EVENTS = 3000000, MAX_SYNC_DEADLINES = 16 };
 
 static void note_greeting(client *who, arrival *received) {
     coproto_packet packet;
@@ -19,6 +21,18 @@ static void note_greeting(client *who, arrival *received) {
     coproto_packet_free(&packet);
 }
 
+/* A crowd's transforms are most of the traffic, and nothing that the reference client reads. */
+static void pass_to_reader(client *who, const char *line, size_t length) {
+    static const char TRANSFORM[] = "\"type\":\"transform\"";
+    if (memmem(line, length, TRANSFORM, strlen(TRANSFORM)) == NULL ||
+        memchr(line + 1, '{', length - 1) != NULL) {
+        memory_require(coproto_client_receive(who->reader, line, length));
+        who->id = who->reader->id;
+        who->welcomed = who->id != 0;
+        who->ready = who->reader->ready;
+    }
+}
+
 static void take_bytes(play *self, client *who, const char *bytes, size_t length) {
     const char *line = NULL;
     size_t line_length = 0;
@@ -26,7 +40,9 @@ static void take_bytes(play *self, client *who, const char *bytes, size_t length
     while ((frame = coproto_framer_next(&who->framer, &bytes, &length, &line, &line_length)) !=
            COPROTO_FRAME_MORE) {
         memory_require(frame != COPROTO_FRAME_NO_MEMORY);
-        if (frame == COPROTO_FRAME_LINE && line_length > 0) {
+        if (frame == COPROTO_FRAME_LINE && who->reader != NULL) {
+            pass_to_reader(who, line, line_length);
+        } else if (frame == COPROTO_FRAME_LINE && line_length > 0) {
             arrival *received = inbox_add(&who->received, line, line_length, self->arrivals++);
             if (!who->welcomed || !who->ready) {
                 note_greeting(who, received);
@@ -46,6 +62,9 @@ static bool record(play *self, event happened) {
     judge_feed(self->judge, &happened);
     self->last_event = happened.time;
     self->recorded_bytes += happened.length;
+    if (self->keeps_only_recent && self->recorded_bytes > RECENT_MEGABYTES << 20) {
+        self->recorded_bytes -= transcript_forget(kept, kept->events.count / 2);
+    }
     self->overflowed = self->recorded_bytes > MAX_MEGABYTES << 20 || kept->events.count >= MAX_EVENTS;
     return true;
 }
@@ -118,6 +137,9 @@ static void copy_verdict(const judge_verdict *verdict, drive_outcome *outcome) {
     for (size_t i = 0; i < verdict->delays.count; i++) {
         LIST_ADD(outcome->delays, verdict->delays.items[i]);
     }
+    outcome->soak.deliveries = verdict->arrivals.total;
+    outcome->soak.median_delay = histogram_quantile(&verdict->arrivals, 0.5);
+    outcome->soak.high_delay = histogram_quantile(&verdict->arrivals, 0.99);
     outcome->exercised = verdict->exercised;
     outcome->choices = verdict->choices;
     outcome->types_forwarded = verdict->types_forwarded;

@@ -8,6 +8,7 @@
 #include "script/expression.h"
 #include "script/steps.h"
 
+#include <coproto/client.h>
 #include <coproto/framer.h>
 
 enum { PLAY_MAX_CLIENTS = 1000, PLAY_FIRST_UNIQUE = 1000, PLAY_LAST_UNIQUE = 99999 };
@@ -24,6 +25,7 @@ typedef struct {
     size_t named_in;     /* the last step, counted as played, that used its id */
     coproto_framer framer;
     inbox received;
+    coproto_client *reader; /* if set, it gets the lines, and no expectation does */
     line_pacer pacer;
     text unfinished; /* what it has sent since its last LF */
 } client;
@@ -73,9 +75,10 @@ typedef struct {
     uint64_t arrivals;
     size_t recorded_bytes;
     coproto_time last_event;
-    bool unsettled;  /* something was done since the last settle time */
-    bool overflowed; /* the transcript is full */
-    bool concluded;  /* the verdict is in, and the judge hears no more */
+    bool keeps_only_recent; /* a long transcript loses its beginning, and so never gets full */
+    bool unsettled;         /* something was done since the last settle time */
+    bool overflowed;        /* the transcript is full */
+    bool concluded;         /* the verdict is in, and the judge hears no more */
 } play;
 
 /* The play_ functions that return bool return false when the scenario cannot go on. */
@@ -108,6 +111,7 @@ bool play_sort(play *self, client_list *who);
 bool play_straddle(play *self, client_list *who);
 
 /* connecting.c */
+bool play_dial(play *self, size_t slot);
 bool play_open(play *self);
 bool play_leave(play *self, client *who);
 bool play_set_reading(play *self, client *who);
@@ -115,6 +119,9 @@ bool play_set_reading(play *self, client *who);
 /* sending.c */
 bool play_send(play *self, client *who);
 bool play_send_hello(play *self, client *who);
+
+/* free_play.c */
+bool play_freely(play *self);
 
 /* expecting.c */
 bool play_expect(play *self, client *who);

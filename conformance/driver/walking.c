@@ -127,6 +127,8 @@ static bool perform(play *self) {
     case STEP_TOGETHER:
     case STEP_REPEAT:
         return play_block(self);
+    case STEP_FREE_PLAY:
+        return play_freely(self);
     case STEP_WAIT:
         return play_wait(self);
     case STEP_SORT:

@@ -166,7 +166,9 @@ finding blame_describe(judge *self, breach broken, const occasion *seen) {
         }
         return found;
     }
-    suspect_side_effects(self, &broken.suspects, seen);
+    if (coproto_rule_binds_relay(found.rule)) {
+        suspect_side_effects(self, &broken.suspects, seen);
+    }
     FOR_EACH_RULE(rule) {
         if (rule_set_has(&broken.suspects, rule) &&
             coproto_rule_level(rule) == coproto_rule_level(found.rule)) {

@@ -1,6 +1,7 @@
 #include "judge/conduct.h"
 
 #include "judge/blame.h"
+#include "judge/reign.h"
 #include "judge/session.h"
 
 static void accuse(judge *self, client *sender, const action *sent, const char *fault, const char *expected) {
@@ -15,6 +16,7 @@ void conduct_check(judge *self, client *sender, const action *sent) {
     if (!self->settings.real_traffic) {
         return;
     }
+    reign_sent(self, sender, sent);
     coproto_rule rule = sent->members.fate_rule;
     /* A client knows only what it was told, and a gap may hide that. */
     bool may_think_so = sender->hosting.was_named_to_itself || sender->deaf_until != 0;

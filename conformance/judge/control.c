@@ -4,6 +4,7 @@
 #include "judge/clients.h"
 #include "judge/content.h"
 #include "judge/leaving.h"
+#include "judge/reign.h"
 #include "judge/session.h"
 #include "judge/suspicion.h"
 #include "judge/unseen.h"
@@ -72,6 +73,7 @@ static void check_host(judge *self, client *recipient, const coproto_packet *pac
     suspicion doubt = {
         .unless = UNLESS_HOST, .recipient = recipient, .id = id, .from = from, .to = self->now};
     recipient->hosting.was_named_to_itself |= id == recipient->id;
+    reign_told(self, recipient, id);
     if (suspicion_test(self, &doubt) || unseen_player(self, id)) {
         return;
     }

@@ -214,6 +214,8 @@ static void accept_account(judge *self, const account *found, const coproto_pack
     }
     if (found->is_catch_up) {
         note_choice(self, CHOICE_CATCHES_UP);
+    } else {
+        histogram_add(&self->verdict.arrivals, self->now - route->sent->sent);
     }
     if (snapshot_is_empty(packet)) {
         note_choice(self, CHOICE_EMPTY_SNAPSHOTS);
@@ -361,6 +363,14 @@ static bool pay_if_ambiguous(judge *self, client *recipient, const coproto_packe
     return ambiguous;
 }
 
+/* The packet has an innocent explanation. It may be the copy that is owed all the same. */
+static const action *let_pass(const account *best, const coproto_packet *packet) {
+    if (best->route.sent != NULL && !snapshot_is_empty(packet)) {
+        pay_twins(&best->route, packet);
+    }
+    return NULL;
+}
+
 const action *forwarded_received(judge *self, client *recipient, const coproto_packet *packet) {
     client *named = client_with_id(self, packet->members.value[COPROTO_PLAYER_ID]);
     account best = search_clients(self, recipient, packet, false, named);
@@ -371,17 +381,17 @@ const action *forwarded_received(judge *self, client *recipient, const coproto_p
     double id = packet->members.value[COPROTO_PLAYER_ID];
     if (weight(&best) > 0 &&
         (recipient->has_stalled || (self->verdict.saw_outsiders && unseen_player(self, id)))) {
-        return NULL;
+        return let_pass(&best, packet);
     }
     /* Only a line that is still on its way speaks against a packet cached before the transcript. */
     bool is_stale = best.route.sent == NULL || best.route.sent->flushed < self->now ||
                     snapshot_is_empty(packet) || best.route.sent->members.flawed != 0;
     if (weight(&best) > 0 && is_stale && delivery_may_be_old_cache(self, recipient, packet->type)) {
         note_choice(self, CHOICE_CATCHES_UP);
-        return NULL;
+        return let_pass(&best, packet);
     }
     if (weight(&best) > 0 && named != NULL && may_be_unreadable_line(self, named, recipient, packet)) {
-        return NULL;
+        return let_pass(&best, packet);
     }
     if (best.route.sent == NULL && recipient->activation.tries == 0 && packet->type != COPROTO_COMBAT_HIT) {
         blame(self, BREACH("got a gameplay packet while it was pending", COPROTO_SES_10),

@@ -6,6 +6,7 @@
 #include "judge/leaving.h"
 #include "judge/line_cache.h"
 #include "judge/received.h"
+#include "judge/reign.h"
 #include "judge/sent.h"
 #include "judge/session.h"
 #include "judge/suspicion.h"
@@ -53,6 +54,9 @@ static void sweep(judge *self, bool end) {
     FOR_EACH_CLIENT(self, each) {
         debts_collect(self, each, end);
         leaving_check_timeouts(self, each);
+        if (end) {
+            reign_interrupt(self, each);
+        }
     }
     if (self->now >= self->next_sweep) {
         self->next_sweep = self->now + SWEEP_INTERVAL;

@@ -4,6 +4,7 @@
 #define JUDGE_JUDGE_H
 
 #include "judge/choices.h"
+#include "support/histogram.h"
 #include "transcript/finding.h"
 #include "transcript/transcript.h"
 
@@ -40,6 +41,7 @@ typedef struct {
     unsigned types_forwarded; /* a bit for each gameplay coproto_type */
     /* For each packet forwarded, the time from its sending to its first arrival, if asked for. */
     LIST(coproto_time) delays;
+    histogram arrivals; /* the same for every copy but catch-up, always */
 } judge_verdict;
 
 typedef struct judge judge;

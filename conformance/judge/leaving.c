@@ -2,6 +2,7 @@
 
 #include "judge/attempts.h"
 #include "judge/blame.h"
+#include "judge/reign.h"
 #include "judge/sent.h"
 #include "judge/session.h"
 #include "judge/suspicion.h"
@@ -53,6 +54,7 @@ static void date_back_leave(judge *self, client *leaver) {
 }
 
 static void note_closed(judge *self, client *leaver, coproto_time handled_from) {
+    reign_interrupt(self, leaver);
     leaver->closed = self->now;
     leaver->closed_place = self->place;
     leaver->leave.earliest = earlier(leaver->leave.earliest, self->now);

@@ -108,6 +108,33 @@ typedef struct {
     uint32_t announced_id;
 } hosting;
 
+/* One worldState. `at` is 0 for none. */
+typedef struct {
+    coproto_time at;
+    double hour, days, weather;
+    bool syncs;
+} world_sample;
+
+/* A client's dealings in world state. Moments are 0 for never. */
+typedef struct {
+    bool lost_track;     /* the capture lacks some of its bytes */
+    bool knows_of_other; /* it was told of another host, and has sent no worldState since */
+    coproto_time promoted_at;
+    world_sample heard, heard_sync;
+    double earlier_weather;
+    coproto_time weather_changed_at;
+
+    world_sample last, row_began;
+    uint64_t last_place, gaps, long_gaps;
+    coproto_time last_gap, stood_for;
+    bool has_run; /* its clock has shown the usual pace */
+    unsigned syncs_in_row, synced_weather_changes;
+
+    bool gives_worldspace;
+    coproto_time indoors_since, weather_indoors_at;
+    uint64_t weather_place, indoor_weather_place;
+} reign;
+
 typedef struct {
     LIST(coproto_time) recent;    /* a ring of the last `packet_rate` lines */
     LIST(coproto_time) forwarded; /* when its forwarded packets were sent, in order */
@@ -149,6 +176,7 @@ typedef struct {
     LIST(pairing) pairings; /* by the other client's slot */
     activation activation;
     hosting hosting;
+    reign reign;
     traffic traffic;
 
     span leave;

@@ -5,6 +5,7 @@
 #include "judge/control.h"
 #include "judge/forwarded.h"
 #include "judge/line_cache.h"
+#include "judge/reign.h"
 
 #include <math.h>
 
@@ -122,6 +123,9 @@ static void judge_line(judge *self, client *recipient, const coproto_packet *pac
         source = forwarded_received(self, recipient, packet);
     } else {
         control_received(self, recipient, packet);
+    }
+    if (packet->type == COPROTO_WORLD_STATE && packet->members.fate != COPROTO_MUST_REJECT) {
+        reign_heard_world(self, recipient, &packet->members);
     }
     report_issues(self, recipient, packet, source);
     check_times(self, recipient, packet, source);

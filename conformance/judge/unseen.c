@@ -1,6 +1,7 @@
 #include "judge/unseen.h"
 
 #include "judge/clients.h"
+#include "judge/reign.h"
 #include "judge/sent.h"
 #include "judge/suspicion.h"
 
@@ -8,6 +9,7 @@ void unseen_sent(judge *self, client *sender, coproto_time until) {
     if (sender->closed != NEVER) {
         return;
     }
+    reign_interrupt(self, sender);
     /* Its FIN may be among them. */
     sender->leave.earliest = earlier(sender->leave.earliest, self->now);
     coproto_framer_free(&sender->outbound);
@@ -19,6 +21,7 @@ void unseen_sent(judge *self, client *sender, coproto_time until) {
 }
 
 void unseen_received(judge *self, client *recipient, coproto_time until) {
+    reign_interrupt(self, recipient);
     coproto_framer_free(&recipient->inbound);
     recipient->inbound = (coproto_framer){0};
     recipient->inbound_lost = recipient->greeted = true;

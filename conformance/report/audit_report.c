@@ -1,8 +1,7 @@
 #include "report/audit_report.h"
 
+#include "report/finding_block.h"
 #include "report/json_values.h"
-#include "report/page.h"
-#include "report/results.h"
 
 #include <stdlib.h>
 
@@ -19,11 +18,20 @@ static const char *type_label(int type) {
     return type == COPROTO_UNKNOWN_TYPE ? "other" : "unreadable";
 }
 
-static verdict verdict_of(const audit *done) {
-    if (audit_has_failed(done, false)) {
-        return VERDICT_FAIL;
+verdict audit_side_verdict(const audit *done, bool of_relay, bool strict) {
+    const finding_list *findings = &judge_result(done->judging)->findings;
+    verdict outcome = !of_relay && done->capture.from_runner ? VERDICT_SKIP : VERDICT_PASS;
+    for (size_t i = 0; i < findings->count && outcome != VERDICT_FAIL; i++) {
+        coproto_rule rule = findings->items[i].rule;
+        if (coproto_rule_binds_relay(rule) == of_relay) {
+            outcome = strict || coproto_rule_level(rule) == COPROTO_MUST ? VERDICT_FAIL : VERDICT_WARN;
+        }
     }
-    return audit_has_failed(done, true) ? VERDICT_WARN : VERDICT_PASS;
+    return outcome;
+}
+
+verdict audit_verdict(const audit *done, bool strict) {
+    return audit_has_failed(done, strict) ? VERDICT_FAIL : audit_side_verdict(done, true, strict);
 }
 
 static void add_field(page *out, const char *label, text *value) {
@@ -49,6 +57,18 @@ static void show_finding(page *out, const audit *done, const finding *found) {
         add_field(out, "broken", &value);
     }
     page_printf(out, INK_PLAIN, "\n");
+}
+
+static void show_findings(page *out, const audit *done, bool of_relay) {
+    const finding_list *findings = &judge_result(done->judging)->findings;
+    rule_set seen = {0};
+    for (size_t i = 0; i < findings->count; i++) {
+        coproto_rule rule = findings->items[i].rule;
+        if (!rule_set_has(&seen, rule) && coproto_rule_binds_relay(rule) == of_relay) {
+            rule_set_add(&seen, rule);
+            show_finding(out, done, &findings->items[i]);
+        }
+    }
 }
 
 static void show_players(page *out, const audit *done) {
@@ -78,14 +98,8 @@ static void show_players(page *out, const audit *done) {
 
 void report_audit_terminal(FILE *out, const audit *done, bool strict) {
     page shown = page_for(out);
-    const finding_list *findings = &judge_result(done->judging)->findings;
-    rule_set seen = {0};
-    for (size_t i = 0; i < findings->count; i++) {
-        if (!rule_set_has(&seen, findings->items[i].rule)) {
-            rule_set_add(&seen, findings->items[i].rule);
-            show_finding(&shown, done, &findings->items[i]);
-        }
-    }
+    show_findings(&shown, done, true);
+    show_findings(&shown, done, false);
     text value = {0};
     text_printf(&value, "%s, %.1f s", done->asked.path, report_seconds(done->end));
     text_printf(&value, done->capture.port != 0 ? ", port %u" : "", done->capture.port);
@@ -102,9 +116,11 @@ void report_audit_terminal(FILE *out, const audit *done, bool strict) {
     for (size_t i = 0; i < done->notes.count; i++) {
         page_paragraph(&shown, "note", done->notes.items[i]);
     }
-    bool failed = audit_has_failed(done, strict);
-    const char *passed = findings->count > 0 ? "PASS, with warnings" : "PASS";
-    page_field(&shown, "verdict", failed ? INK_RED : INK_GREEN, failed ? "FAIL" : passed);
+    for (int of_relay = 1; of_relay >= 0; of_relay--) {
+        verdict outcome = audit_side_verdict(done, of_relay, strict);
+        page_field(&shown, of_relay ? "relay" : "clients", ink_of(outcome), verdict_name(outcome));
+    }
+    page_verdict(&shown, audit_verdict(done, strict));
     fputs(text_string(&shown.content), out);
     text_free(&shown.content);
 }
@@ -145,8 +161,13 @@ void report_audit_json(FILE *out, const audit *done, bool strict) {
     cJSON *report = cJSON_CreateObject();
     put_count(report, "version", REPORT_VERSION);
     put_string(report, "capture", done->asked.path);
-    put_string(report, "verdict",
-               verdict_name(audit_has_failed(done, strict) ? VERDICT_FAIL : verdict_of(done)));
+    put_string(report, "verdict", verdict_name(audit_verdict(done, strict)));
+    cJSON *sides = put(report, "verdicts", cJSON_CreateObject());
+    put_string(sides, "relay", verdict_name(audit_side_verdict(done, true, strict)));
+    put_string(sides, "client", verdict_name(audit_side_verdict(done, false, strict)));
+    cJSON *invisible = put(report, "invisible", cJSON_CreateArray());
+    put_string(invisible, NULL, coproto_rule_id(COPROTO_CLN_5));
+    put_string(invisible, NULL, coproto_rule_id(COPROTO_CLN_6));
     cJSON *findings = put(report, "findings", cJSON_CreateArray());
     for (size_t i = 0; i < judged->findings.count; i++) {
         const finding *found = &judged->findings.items[i];

@@ -54,6 +54,14 @@ static void put_scenario(cJSON *scenarios, const case_result *result) {
     if (result->skip_reason != NULL) {
         put_string(object, "reason", result->skip_reason);
     }
+    if (result->soak.rate > 0) {
+        cJSON *soak = put(object, "soak", cJSON_CreateObject());
+        put_count(soak, "players", result->soak.players);
+        put(soak, "rate", cJSON_CreateNumber(result->soak.rate));
+        put_count(soak, "deliveries", result->soak.deliveries);
+        put(soak, "median_delay", cJSON_CreateNumber(report_seconds(result->soak.median_delay)));
+        put(soak, "p99_delay", cJSON_CreateNumber(report_seconds(result->soak.high_delay)));
+    }
     cJSON *findings = put(object, "findings", cJSON_CreateArray());
     for (size_t i = 0; i < result->findings.count; i++) {
         put_finding(findings, &result->findings.items[i]);

@@ -5,6 +5,7 @@
 #include "judge/choices.h"
 #include "support/text.h"
 #include "transcript/finding.h"
+#include "transcript/soak_figures.h"
 #include "transcript/transcript.h"
 
 typedef enum { VERDICT_PASS, VERDICT_WARN, VERDICT_FAIL, VERDICT_SKIP } verdict;
@@ -21,6 +22,7 @@ typedef struct {
     verdict outcome;
     char *skip_reason; /* NULL unless skipped */
     coproto_time duration;
+    soak_figures soak;
     finding_list findings; /* one a rule */
     transcript record;     /* may be empty; never for the first case that shows a rule broken */
     char *relay_output;    /* printable lines, or NULL */

@@ -83,6 +83,21 @@ static void add_skips_and_notes(page *self, const run_results *results, bool ver
     }
 }
 
+static void add_soaks(page *self, const run_results *results) {
+    for (size_t i = 0; i < results->cases.count; i++) {
+        const soak_figures *soak = &results->cases.items[i].soak;
+        if (soak->rate > 0) {
+            char *line = string_printf("%zu players at %.1f Hz, %llu deliveries; forwarding delay: median "
+                                       "%.2f ms, 99th percentile %.2f ms",
+                                       soak->players, soak->rate, (unsigned long long)soak->deliveries,
+                                       1000 * report_seconds(soak->median_delay),
+                                       1000 * report_seconds(soak->high_delay));
+            page_paragraph(self, "soak", line);
+            free(line);
+        }
+    }
+}
+
 static void add_unusual_limits(page *self, const coproto_limits *limits) {
     limit_table table = limit_table_of(limits);
     text line = {0};
@@ -160,6 +175,7 @@ void report_terminal(FILE *out, const run_results *results, bool verbose) {
     }
     page_field(&report, "target", INK_PLAIN, results->target);
     add_skips_and_notes(&report, results, verbose);
+    add_soaks(&report, results);
     add_unusual_limits(&report, &results->limits);
     add_choices(&report, results->choices);
     add_counts(&report, results, &standing);

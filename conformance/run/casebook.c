@@ -144,6 +144,7 @@ void casebook_record(casebook *book, size_t index, trial *result) {
         save_capture(book, ended->name, result);
     }
     ended->duration = result->duration;
+    ended->soak = result->outcome.soak;
     book->results->choices |= result->outcome.choices;
     if (take_findings(book, index, result)) {
         ended->record = result->outcome.record;

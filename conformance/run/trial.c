@@ -3,6 +3,7 @@
 #include "capture/capture.h"
 #include "driver/pacing.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -24,6 +25,14 @@ static coproto_time settle_at(ledger *shared, unsigned rung) {
 
 /* The rules that the transcript shows broken with no trust in the settle time. */
 static rule_set proven_rules(const drive_outcome *outcome, judge_settings judging) {
+    rule_set proven = {0};
+    if (outcome->record.lacks_beginning) {
+        /* That is a soak, which never settles. */
+        for (size_t i = 0; i < outcome->findings.count; i++) {
+            rule_set_merge(&proven, &outcome->findings.items[i].suspects);
+        }
+        return proven;
+    }
     judging.ignore_settled = true;
     judge *second = judge_new(&judging);
     coproto_time end = 0;
@@ -34,7 +43,6 @@ static rule_set proven_rules(const drive_outcome *outcome, judge_settings judgin
         end = outcome->findings.items[i].time > end ? outcome->findings.items[i].time : end;
     }
     judge_finish(second, end + COPROTO_MILLISECOND);
-    rule_set proven = {0};
     const finding_list *findings = &judge_result(second)->findings;
     for (size_t i = 0; i < findings->count; i++) {
         rule_set_merge(&proven, &findings->items[i].suspects);
@@ -266,7 +274,8 @@ bool trial_save(const trial *result, const char *path) {
                          .from_runner = true,
                          .fresh_relay = result->judging.fresh_relay,
                          .limits = result->judging.limits};
-    return capture_save(path, info, &result->outcome.record);
+    errno = EFBIG;
+    return !result->outcome.record.lacks_beginning && capture_save(path, info, &result->outcome.record);
 }
 
 void trial_free(trial *result) {

@@ -173,6 +173,20 @@ static bool read_wait(step_line *line) {
     return read;
 }
 
+static bool read_free_play(step_line *line) {
+    char *players = line_take_word(&line->rest);
+    if (players == NULL || !take_keyword(line, "for")) {
+        return refuse(line->cause, "write `free-play NAME[COUNT] for DURATION`");
+    }
+    if (!add_new(line, players, false, &line->made->who) || !read_wait(line)) {
+        return false;
+    }
+    line->reader->connections += (double)count_clients(&line->made->who) * step_reader_rounds(line->reader);
+    line->reader->into->all_from_named = false;
+    line->reader->into->types_sent |= 1U << COPROTO_TRANSFORM | 1U << COPROTO_WORLD_STATE;
+    return true;
+}
+
 static bool read_together(step_line *line) {
     return step_reader_open_block(line->reader, 1, 0);
 }
@@ -320,6 +334,7 @@ static const step_form FORMS[] = {
     {"wait", STEP_WAIT, false, read_wait},
     {"together", STEP_TOGETHER, false, read_together},
     {"repeat", STEP_REPEAT, false, read_repeat},
+    {"free-play", STEP_FREE_PLAY, false, read_free_play},
     {"require", STEP_REQUIRE, false, read_require},
     {"shown", STEP_SHOWN, false, read_shown},
 };

@@ -24,6 +24,7 @@ typedef enum {
     STEP_BURST,
     STEP_TOGETHER,
     STEP_REPEAT,
+    STEP_FREE_PLAY,
     STEP_WAIT,
     STEP_SORT,
     STEP_STRADDLE,

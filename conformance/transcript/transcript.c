@@ -9,6 +9,18 @@ void transcript_add(transcript *record, const event *happened) {
     LIST_ADD(record->events, kept);
 }
 
+size_t transcript_forget(transcript *record, size_t count) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < count; i++) {
+        bytes += record->events.items[i].length;
+        free((char *)record->events.items[i].bytes);
+    }
+    record->events.count -= count;
+    memmove(record->events.items, record->events.items + count, record->events.count * sizeof(event));
+    record->lacks_beginning = true;
+    return bytes;
+}
+
 void transcript_set_name(transcript *record, uint32_t connection, const char *name) {
     while (record->names.count <= connection) {
         LIST_ADD(record->names, NULL);

@@ -36,9 +36,12 @@ typedef struct {
 typedef struct {
     LIST(event) events;
     LIST(char *) names; /* by connection; an entry may be NULL or missing */
+    bool lacks_beginning;
 } transcript;
 
 void transcript_add(transcript *record, const event *happened);
+/* Drops the first events, and returns how many bytes they had. */
+size_t transcript_forget(transcript *record, size_t count);
 void transcript_set_name(transcript *record, uint32_t connection, const char *name);
 /* NULL if the connection has no name. */
 const char *transcript_name(const transcript *record, uint32_t connection);

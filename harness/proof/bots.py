@@ -10,6 +10,8 @@ import time
 from typing import Any
 
 TICK = 0.05
+TIME_SCALE = 20
+STARTED = time.time()
 WORLDSPACE = "0000003C"
 
 
@@ -18,7 +20,7 @@ class Bot:
         self.port, self.address, self.chance = port, address, chance
         self.id = 0
         self.host: int | None = None
-        self.ready = False
+        self.ready = self.has_led = False
         self.peers: set[int] = set()
         self.sequence = 0
         self.x, self.y = chance.uniform(-7000, 7000), chance.uniform(-7000, 7000)
@@ -50,9 +52,12 @@ class Bot:
             self.sequence += 1
             packets.append({"type": "combatHit", "targetPlayerId": self.chance.choice(sorted(self.peers)),
                             "sequence": self.sequence, "damage": 9})
-        if self.host == self.id and tick % 10 == 0:
-            packets.append({"type": "worldState", "gameHour": tick / 1000 % 24, "gameDaysPassed": 3.5,
-                            "weatherFormId": "0002B52A"})
+        if self.host == self.id and (tick % 10 == 0 or not self.has_led):
+            days = (time.time() - STARTED) * TIME_SCALE / 86400
+            packets.append({"type": "worldState", "gameHour": days % 1 * 24, "gameDaysPassed": days,
+                            "weatherFormId": "" if self.indoors else "0002B52A",
+                            "timeSync": not self.has_led})
+            self.has_led = True
             packets.append({"type": "npcState", "npcs": [{"sourceFormId": "000A0001", **self.place()}]})
         return packets
 

@@ -102,7 +102,10 @@ def test_record_is_exact_and_survives_a_kill(served):
         proxy.kill()
         finish(proxy)
     assert sent.hex() in Path("kept.jsonl").read_text()
-    findings = audit(Path("kept.jsonl"), BROKEN)["findings"]
+    report = audit(Path("kept.jsonl"), BROKEN)
+    findings = report["findings"]
+    assert report["verdicts"] == {"relay": "pass", "client": "fail"}
+    assert report["invisible"] == ["CLN-5", "CLN-6"]
     assert [(finding["rule"], finding["side"]) for finding in findings] == [("CLN-1", "client")]
     assert "--force" in relaycheck(*options, "kept.jsonl", status=UNTESTED).stderr
     assert "No space" in relaycheck(*options, "/dev/full", "--force", status=UNTESTED).stderr

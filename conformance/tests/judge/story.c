@@ -18,6 +18,7 @@ static void feed(story *told, event_kind kind, uint32_t connection, char *bytes)
     told->now += COPROTO_MILLISECOND;
     judge_feed(told->judging, &(event){.kind = kind,
                                        .time = told->now,
+                                       .place = (uint64_t)told->now,
                                        .connection = connection,
                                        .bytes = bytes,
                                        .length = strlen(bytes)});
@@ -56,9 +57,11 @@ static void take_step(story *told, const char *step) {
     }
 }
 
-void story_assert(const char *rules, const char *const *steps, const char *file, int line) {
-    judge_settings settings = {
-        .limits = coproto_limits_standard(), .deadline = JUDGE_DEADLINE, .fresh_relay = true};
+void story_assert(bool of_clients, const char *rules, const char *const *steps, const char *file, int line) {
+    judge_settings settings = {.limits = coproto_limits_standard(),
+                               .deadline = JUDGE_DEADLINE,
+                               .fresh_relay = true,
+                               .real_traffic = of_clients};
     settings.limits.max_players = 3;
     story told = {.judging = judge_new(&settings)};
     for (; *steps != NULL; steps++) {
@@ -72,7 +75,7 @@ void story_assert(const char *rules, const char *const *steps, const char *file,
     }
     text found = {0};
     FOR_EACH_RULE(rule) {
-        if (rule_set_has(&broken, rule)) {
+        if (rule_set_has(&broken, rule) && coproto_rule_binds_relay(rule) != of_clients) {
             text_printf(&found, "%s%s", found.length > 0 ? " " : "", coproto_rule_id(rule));
         }
     }

@@ -6,6 +6,7 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -13,7 +14,10 @@
 
 /* Checks the ids of the rules found broken, in the rules' order, on a relay with three slots. */
 #define ASSERT_VERDICT(rules, ...)                                                                           \
-    story_assert(rules, (const char *[]){__VA_ARGS__, NULL}, __FILE__, __LINE__)
-void story_assert(const char *rules, const char *const *steps, const char *file, int line);
+    story_assert(false, rules, (const char *[]){__VA_ARGS__, NULL}, __FILE__, __LINE__)
+/* The same for real traffic, and only of the rules that bind clients. */
+#define ASSERT_CONDUCT(rules, ...)                                                                           \
+    story_assert(true, rules, (const char *[]){__VA_ARGS__, NULL}, __FILE__, __LINE__)
+void story_assert(bool of_clients, const char *rules, const char *const *steps, const char *file, int line);
 
 #endif

@@ -102,6 +102,20 @@ static void a_line_that_no_should_protects_may_end_the_session(void **state) {
     ASSERT_VERDICT("", "0 join 1 1", "0> {'type':'chat','a':1,'a':2}", "0 dropped");
 }
 
+#define NPC(id, cell)                                                                                        \
+    "{'sourceFormId':'0000000" #id "','x':0,'y':0,'z':0,'angleZ':0,'cellId':'000000" #cell "'}"
+#define AT_A1 "'x':0,'y':0,'z':0,'angleZ':0,'cellId':'000000A1'}"
+#define SNAPSHOT "'npcs':[" NPC(1, A1) "," NPC(2, A2) "]}"
+
+static void a_packet_that_an_unreadable_line_excuses_is_not_missing(void **state) {
+    (void)state;
+    ASSERT_VERDICT(
+        "", TWO, "0> {'type':'keepAlive','a':1,'a':2}", "1> {'type':'transform'," AT_A1, "settle",
+        "0< {'type':'transform','playerId':2,'serverTime':2e9," AT_A1, "0> {'type':'transform'," AT_A1,
+        "1< {'type':'transform','playerId':1,'serverTime':2e9," AT_A1, "settle",
+        "0> {'type':'npcState'," SNAPSHOT, "1< {'type':'npcState','playerId':1,'serverTime':2e9," SNAPSHOT);
+}
+
 static void an_early_disconnect_counts_for_a_reused_id(void **state) {
     (void)state;
     ASSERT_VERDICT("", TWO, "1 close", "0< " GONE(2), "settle", "2 join 2 1", "2> junk", "0< " GONE(2),
@@ -121,6 +135,7 @@ int main(void) {
         cmocka_unit_test(a_departed_hosts_world_may_be_caught_up_but_not_an_older_one),
         cmocka_unit_test(timeouts_have_their_tolerance_on_both_sides),
         cmocka_unit_test(a_broken_should_causes_no_must),
+        cmocka_unit_test(a_packet_that_an_unreadable_line_excuses_is_not_missing),
         cmocka_unit_test(a_line_that_no_should_protects_may_end_the_session),
         cmocka_unit_test(an_early_disconnect_counts_for_a_reused_id),
     };
