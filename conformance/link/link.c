@@ -27,7 +27,10 @@ void link_report_close(relay_link *link, uint32_t connection, bool reset) {
 }
 
 relay_link *link_start(const target *relay, text *error) {
-    return relay->kind == TARGET_SIMULATED ? simulated_link_start(relay) : tcp_link_start(relay, error);
+    if (relay->kind != TARGET_SIMULATED) {
+        return tcp_link_start(relay, error);
+    }
+    return relay->loss != NULL ? lossy_link_start(relay) : simulated_link_start(relay);
 }
 
 void link_stop(relay_link *link) {

@@ -303,6 +303,12 @@ const coproto_layout coproto_entry_layout = {"entry", true, true, FIELDS(ENTRY)}
 
 /* clang-format on */
 
+/* The types that are left out are reliable. */
+const coproto_delivery coproto_deliveries[COPROTO_KNOWN_TYPES] = {
+    [COPROTO_TRANSFORM] = COPROTO_UNRELIABLE_SEQUENCED,
+    [COPROTO_NPC_STATE] = COPROTO_UNRELIABLE_SEQUENCED,
+};
+
 const char *const coproto_member_names[COPROTO_MEMBER_COUNT] = {
     [COPROTO_PLAYER_ID] = "playerId",
     [COPROTO_SERVER_TIME] = "serverTime",
@@ -335,6 +341,10 @@ const char *const coproto_member_names[COPROTO_MEMBER_COUNT] = {
     [COPROTO_CODE] = "code",
     [COPROTO_REASON] = "reason",
 };
+
+coproto_delivery coproto_type_delivery(coproto_type type) {
+    return (unsigned)type < COPROTO_KNOWN_TYPES ? coproto_deliveries[type] : COPROTO_RELIABLE;
+}
 
 const char *coproto_type_name(coproto_type type) {
     return coproto_layouts[type].name;

@@ -1,4 +1,4 @@
-/* Judges a line as a whole: its length, its syntax and its type. */
+/* Judges a line or an unframed message as a whole: its length, its syntax and its type. */
 #include "characters.h"
 #include "coproto/json.h"
 #include "members.h"
@@ -117,7 +117,18 @@ static bool judge_packet(subject line, const coproto_json *json, coproto_directi
     return succeeded;
 }
 
-bool coproto_validate(const char *text, size_t length, coproto_direction from, coproto_packet *packet) {
+/* Without lines, a line break means nothing, and there are no empty lines to skip. */
+static void forget_line_framing(coproto_json *json) {
+    json->remarks[COPROTO_JSON_INNER_LINE_BREAK].message = NULL;
+    json->remarks[COPROTO_JSON_TRAILING_CR].message = NULL;
+    if (coproto_json_has(json, COPROTO_JSON_BLANK)) {
+        json->remarks[COPROTO_JSON_BLANK].message = NULL;
+        json->remarks[COPROTO_JSON_BROKEN].message = "a blank message";
+    }
+}
+
+static bool validate(const char *text, size_t length, coproto_direction from, bool is_line,
+                     coproto_packet *packet) {
     *packet = (coproto_packet){.type = COPROTO_NO_PACKET};
     coproto_json json;
     if (!coproto_json_read(text, length, &json)) {
@@ -126,6 +137,9 @@ bool coproto_validate(const char *text, size_t length, coproto_direction from, c
     packet->json = json.tree;
     packet->usable = true;
     packet->traits = coproto_json_has(&json, COPROTO_JSON_BLANK) ? COPROTO_TRAIT_BLANK : 0;
+    if (!is_line) {
+        forget_line_framing(&json);
+    }
     subject line = {
         .packet = packet, .record = &packet->members, .by_relay_rules = from == COPROTO_FROM_RELAY};
     judge_length(&line, length);
@@ -137,6 +151,15 @@ bool coproto_validate(const char *text, size_t length, coproto_direction from, c
     }
     packet->type = find_type(type_name);
     return judge_packet(line, &json, from, type_copies);
+}
+
+bool coproto_validate(const char *text, size_t length, coproto_direction from, coproto_packet *packet) {
+    return validate(text, length, from, true, packet);
+}
+
+bool coproto_validate_message(const char *text, size_t length, coproto_direction from,
+                              coproto_packet *packet) {
+    return validate(text, length, from, false, packet);
 }
 
 void coproto_packet_free(coproto_packet *packet) {

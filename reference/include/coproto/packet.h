@@ -70,6 +70,12 @@ typedef enum {
 
 typedef enum { COPROTO_FROM_EITHER, COPROTO_FROM_CLIENT, COPROTO_FROM_RELAY } coproto_direction;
 
+/* How a message transport is to carry a packet. On TCP everything is reliable. */
+typedef enum {
+    COPROTO_RELIABLE,            /* once, and in order */
+    COPROTO_UNRELIABLE_SEQUENCED /* may be lost, and never follows a later one of its sender and type */
+} coproto_delivery;
+
 /* What the rules ask a relay to do with a client's packet, whatever the session's state. */
 typedef enum {
     COPROTO_MUST_ACCEPT,
@@ -120,10 +126,15 @@ typedef struct {
     struct cJSON *json; /* the parsed tree, or NULL; json.h says what it holds */
 } coproto_packet;
 
-/* Validates one message, without its LF, and decodes all of it that can be read, near-JSON
+/* Validates one line, without its LF, and decodes all of it that can be read, near-JSON
  * included. Returns false only when memory runs out. Either way, free the packet afterwards.
  * Of a repeated name, the last copy is decoded. */
 bool coproto_validate(const char *text, size_t length, coproto_direction from, coproto_packet *packet);
+/* The same for a message that a transport delivers whole, with no line framing. LF and CR are white space
+ * like any other, at the end too, and a blank message is a fault (FRM-5), not a line to skip. The size
+ * limit is a line's, and every byte counts. To pass the packet on as a line, encode it anew. */
+bool coproto_validate_message(const char *text, size_t length, coproto_direction from,
+                              coproto_packet *packet);
 void coproto_packet_free(coproto_packet *packet);
 
 /* Writes the type and the readable members as strict JSON, with no LF. Returns the length, or 0 if
@@ -141,6 +152,9 @@ static inline void coproto_record_set(coproto_record *record, coproto_member mem
 static inline bool coproto_record_has(const coproto_record *record, coproto_member member) {
     return (record->readable & COPROTO_BIT(member)) != 0;
 }
+
+/* Reliable for whatever is not a known type. */
+coproto_delivery coproto_type_delivery(coproto_type type);
 
 /* The names on the wire. `type` must be a known one. */
 const char *coproto_type_name(coproto_type type);

@@ -77,6 +77,7 @@ typedef struct {
 
 extern const coproto_layout coproto_layouts[COPROTO_KNOWN_TYPES];
 extern const coproto_layout coproto_entry_layout;
+extern const coproto_delivery coproto_deliveries[COPROTO_KNOWN_TYPES];
 extern const char *const coproto_member_names[COPROTO_MEMBER_COUNT];
 
 static inline bool coproto_check_is_required(const coproto_check *check) {
