@@ -52,6 +52,7 @@ endfunction()
 
 add_fuzz_target(session session session LIBRARIES rc_judge)
 add_fuzz_target(judge judge judge LIBRARIES rc_judge)
+add_fuzz_target(client client client)
 add_fuzz_target(framing framing framing NO_PACKETS)
 add_fuzz_target(script script script NO_PACKETS LIBRARIES rc_script)
 add_fuzz_target(profile profile profile NO_PACKETS LIBRARIES rc_script)

@@ -5,3 +5,14 @@ target_link_libraries(coproto PUBLIC cjson m)
 
 add_unit_tests(wire coproto)
 add_unit_tests(relay coproto)
+
+# The mutation testing builds the runner by name, without the other tests and their cmocka.
+file(GLOB runner_sources CONFIGURE_DEPENDS tests/client/*.c)
+add_executable(client_vectors ${runner_sources})
+target_link_libraries(client_vectors PRIVATE coproto)
+if(RELAYCHECK_TESTS)
+  file(GLOB vector_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/corpus/client/*.json)
+  add_test(NAME client_vectors COMMAND client_vectors ${vector_files})
+else()
+  set_target_properties(client_vectors PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

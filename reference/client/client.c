@@ -8,7 +8,7 @@
 #define MOST_DAYS 1e7
 
 void coproto_client_init(coproto_client *client, double epoch) {
-    *client = (coproto_client){.epoch = epoch};
+    *client = (coproto_client){.epoch = epoch, .sent_at = -COPROTO_NEVER};
 }
 
 bool coproto_client_is_host(const coproto_client *client) {
@@ -21,8 +21,9 @@ double coproto_hours_between(double from, double to) {
 
 static void store_world(coproto_client *client, const coproto_record *world) {
     client->knows_time = true;
-    client->host_calendar =
-        (coproto_calendar){world->value[COPROTO_GAME_HOUR], world->value[COPROTO_GAME_DAYS_PASSED]};
+    /* The validator lets an hour pass that is out of range by a rounding error. */
+    double hour = fmin(fmax(world->value[COPROTO_GAME_HOUR], 0), 24);
+    client->host_calendar = (coproto_calendar){hour, world->value[COPROTO_GAME_DAYS_PASSED]};
     client->owes_calendar |= world->value[COPROTO_TIME_SYNC] != 0;
     /* A host that is indoors says nothing about the weather, so the last one stands. */
     if (world->value[COPROTO_WEATHER_FORM_ID] != 0) {
@@ -90,8 +91,9 @@ static void take_over(coproto_client *client, const coproto_game *game) {
                                         client->host_calendar.days - game->calendar.days};
 }
 
+/* NaN for an hour that is not finite. */
 static double hour_of_day(double hour) {
-    return hour >= 0 && hour <= 24 ? hour : hour - 24 * floor(hour / 24);
+    return hour >= 0 && hour <= 24 ? hour : fmod(fmod(hour, 24) + 24, 24);
 }
 
 static void carry_on(coproto_client *client, coproto_game *game, coproto_client_orders *orders) {
@@ -100,6 +102,10 @@ static void carry_on(coproto_client *client, coproto_game *game, coproto_client_
     }
     game->calendar = (coproto_calendar){hour_of_day(game->calendar.hour + client->offset.hour),
                                         game->calendar.days + client->offset.days};
+    /* A game that is still loading may have no calendar to take a difference from. */
+    if (!isfinite(game->calendar.hour + game->calendar.days)) {
+        game->calendar = client->host_calendar;
+    }
     if (!game->frozen) {
         client->owes_calendar = false;
         set_calendar(game->calendar, game, orders);
@@ -130,7 +136,7 @@ static void lead(coproto_client *client, const coproto_game *game, coproto_time 
     uint32_t weather = game->exterior ? game->weather : 0;
     client->owes_sync |= (client->was_frozen && !game->frozen) || has_jumped(client, calendar, now);
     coproto_time gap = client->owes_sync || weather != client->sent_weather ? LEAST_GAP : HEARTBEAT;
-    if ((client->was_host && now - client->sent_at < gap) || !(calendar.hour >= 0 && calendar.hour <= 24)) {
+    if (now - client->sent_at < gap || isnan(calendar.hour)) {
         return;
     }
     coproto_packet packet = {.type = COPROTO_WORLD_STATE};

@@ -1,4 +1,4 @@
-"""Mutates a copy of the reference, and runs the conformance scenarios against each mutant."""
+"""Mutates a copy of the reference, and runs the scenarios or the client vectors against each mutant."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from pathlib import Path
 
 from proof.mutation.mutants import Mutant, list_mutants, shuffled
 from proof.mutation.outcomes import KILLED, NOT_KILLED, UNCOUNTED, Outcome, try_mutant, try_original
-from proof.mutation.subjects import SUBJECTS
+from proof.mutation.subjects import SUBJECTS, Subject
 from proof.mutation.survivors import read_survivors
 from proof.mutation.workshop import BuildError, Workshop
 
@@ -22,7 +22,7 @@ PROJECT = Path(__file__).resolve().parents[3]
 
 def parse_arguments(argv: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python3 -m proof.mutation", description=__doc__)
-    parser.add_argument("--subject", choices=SUBJECTS, default="relay")
+    parser.add_argument("--subject", choices=SUBJECTS, help="by default, each in turn")
     parser.add_argument("--sample", type=int, default=350, metavar="N", help="mutants that count (350)")
     parser.add_argument("--seed", type=int, default=1, metavar="N", help="survivors are listed for seed 1")
     parser.add_argument("--jobs", type=int, default=os.cpu_count() or 1, metavar="N", help="runs at once")
@@ -31,6 +31,8 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
     given = parser.parse_args(argv)
     if given.sample < 1 or given.jobs < 1:
         parser.error("--sample and --jobs must be 1 or more")
+    if given.only and not given.subject:
+        parser.error("--only needs --subject")
     return given
 
 
@@ -81,14 +83,15 @@ def check_accounts(outcomes: dict[str, Outcome], accounted: dict[str, str], muta
     return not unaccounted
 
 
-def measure(given: argparse.Namespace) -> bool:
-    subject = SUBJECTS[given.subject]
+def measure(subject: Subject, given: argparse.Namespace) -> bool:
     accounted = read_survivors(subject.name)
-    workshop = Workshop(given.source, PROJECT / "build-mutation", subject, given.jobs)
+    workshop = Workshop(given.source, PROJECT / "build-mutation" / subject.name, subject, given.jobs)
     if try_original(workshop) is not Outcome.SURVIVED:
         raise BuildError(f"the unmutated {subject.name} does not pass, so a kill would prove nothing")
     mutants = list_mutants(subject, workshop.reference)
-    print(f"The {subject.name} has {len(mutants)} mutants. Not mutated:", *subject.unobservable, sep="\n  ")
+    print(f"The {subject.name} has {len(mutants)} mutants.")
+    if subject.unobservable:
+        print("Not mutated:", *subject.unobservable, sep="\n  ")
     chosen = shuffled(choose(mutants, given.only), given.seed)
     outcomes = try_sample(workshop, chosen, given.sample, given.jobs)
     held = check_accounts(outcomes, accounted, mutants)
@@ -98,8 +101,11 @@ def measure(given: argparse.Namespace) -> bool:
 
 def main(argv: list[str]) -> int:
     """0 if every survivor is accounted for, 1 if not, and 2 if nothing could be measured."""
+    given = parse_arguments(argv)
+    names = [given.subject] if given.subject else list(SUBJECTS)
     try:
-        return 0 if measure(parse_arguments(argv)) else 1
+        held = [measure(SUBJECTS[name], given) for name in names]
+        return 0 if all(held) else 1
     except (BuildError, OSError, ValueError) as error:
         print(f"mutation: {error}", file=sys.stderr)
         return 2

@@ -48,7 +48,7 @@ def run_suite(program: Path, arguments: tuple[str, ...]) -> Outcome:
 
 def try_original(workshop: Workshop) -> Outcome:
     with TemporaryDirectory(dir=workshop.folder) as scratch:
-        return run_suite(workshop.link({}, Path(scratch)), workshop.subject.kill_arguments)
+        return run_suite(workshop.link({}, Path(scratch)), workshop.kill_arguments)
 
 
 def try_mutant(workshop: Workshop, mutant: Mutant) -> Outcome:
@@ -58,4 +58,4 @@ def try_mutant(workshop: Workshop, mutant: Mutant) -> Outcome:
             return Outcome.NOT_COMPILED
         if not changed:
             return Outcome.SAME_CODE
-        return run_suite(workshop.link(changed, Path(scratch)), workshop.subject.kill_arguments)
+        return run_suite(workshop.link(changed, Path(scratch)), workshop.kill_arguments)

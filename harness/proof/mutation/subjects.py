@@ -15,8 +15,12 @@ class Subject:
     unobservable: dict[str, tuple[str, ...]]
     # The only symbols of the copy that the program sees. The judge keeps the unmutated library.
     entry_points: str
-    # Arguments of relaycheck. Exit status 1 is a finding.
+    # The program that has to notice: its CMake target, and the folder that defines it.
+    target: str
+    target_folder: str
+    # Its arguments, and globs for the files that follow them. Exit status 1 is a finding.
     kill_arguments: tuple[str, ...]
+    kill_files: tuple[str, ...] = ()
 
     def files_in(self, reference: Path) -> list[str]:
         paths = (path for glob in self.files for path in reference.glob(glob))
@@ -53,7 +57,20 @@ RELAY = Subject(
         "the release of memory": ("* *_free",),
     },
     entry_points="coproto_relay_*",
+    target="relaycheck",
+    target_folder="conformance",
     kill_arguments=("run", "--simulate", "--strict", "--jobs", "1"),
 )
 
-SUBJECTS = {subject.name: subject for subject in [RELAY]}
+CLIENT = Subject(
+    name="client",
+    files=("client/*.c",),
+    unobservable={},
+    entry_points="coproto_client_*",
+    target="client_vectors",
+    target_folder="reference",
+    kill_arguments=(),
+    kill_files=("corpus/client/*.json",),
+)
+
+SUBJECTS = {subject.name: subject for subject in [RELAY, CLIENT]}

@@ -1,4 +1,4 @@
-"""Builds relaycheck once from a copy of the source, and then relinks it with one mutant at a time."""
+"""Builds a subject's program once from a copy of the source, and relinks it with one mutant at a time."""
 
 from __future__ import annotations
 
@@ -9,9 +9,12 @@ from pathlib import Path
 from proof.mutation.mutants import Mutant
 from proof.mutation.subjects import Subject
 
-BUILD_INPUTS = ("CMakeLists.txt", "cmake/*", "reference/**/*", "conformance/**/*", "corpus/vectors/**/*")
+BUILD_INPUTS = (
+    "CMakeLists.txt", "cmake/*", "reference/**/*", "conformance/**/*", "corpus/vectors/**/*",
+    "corpus/client/*",
+)
 COMPILER = ("cc", "-std=c11", "-w", "-Iinclude")
-LIBRARIES = ("-luv", "-lcjson", "-lm", "-pthread")
+LIBRARIES = ("-luv", "-lpcap", "-lcjson", "-lm", "-pthread")
 
 
 class BuildError(Exception):
@@ -58,6 +61,8 @@ class Workshop:
         self.folder = folder
         self.reference = folder / "source" / "reference"
         mirror(project, folder / "source")
+        files = (path for glob in subject.kill_files for path in (folder / "source").glob(glob))
+        self.kill_arguments = (*subject.kill_arguments, *sorted(map(str, files)))
         self.program_parts = self._build_program(jobs)
         units = [file for file in subject.files_in(self.reference) if file.endswith(".c")]
         self.objects = {unit: compile_unit(self.reference, unit, folder / "program") for unit in units}
@@ -65,11 +70,12 @@ class Workshop:
 
     def _build_program(self, jobs: int) -> list[Path]:
         flags = ("-DCMAKE_BUILD_TYPE=None", "-DCMAKE_C_FLAGS=-O2")
+        target = self.subject.target
         run_tool(self.folder, "cmake", "-S", "source", "-B", "program", *flags)
-        run_tool(self.folder, "cmake", "--build", "program", "--parallel", str(jobs))
+        run_tool(self.folder, "cmake", "--build", "program", "--target", target, "--parallel", str(jobs))
         program = self.folder / "program"
-        commands = program.glob("conformance/CMakeFiles/relaycheck.dir/*/*.o")
-        return sorted(commands) + sorted(program.glob("*/*.a"))
+        own_objects = program.glob(f"{self.subject.target_folder}/CMakeFiles/{target}.dir/**/*.o")
+        return sorted(own_objects) + sorted(program.glob("*/*.a"))
 
     def compile(self, mutant: Mutant, scratch: Path) -> dict[str, Path] | None:
         """The objects that the mutant changes, by their unit. None if it does not compile."""
@@ -84,10 +90,10 @@ class Workshop:
         return {unit: new for unit, new in objects.items() if not same_bytes(new, self.objects[unit])}
 
     def link(self, changed: dict[str, Path], scratch: Path) -> Path:
-        """A relaycheck in which the subject alone uses the changed objects."""
+        """The program, in which the subject alone uses the changed objects."""
         run_tool(scratch, "ld", "-r", "-o", "subject.o", *(self.objects | changed).values())
         keep = f"--keep-global-symbol={self.subject.entry_points}"
         run_tool(scratch, "objcopy", "--wildcard", keep, "subject.o")
         parts = ("-Wl,--start-group", *map(str, self.program_parts), "-Wl,--end-group")
-        run_tool(scratch, "cc", "-o", "relaycheck", "subject.o", *parts, *LIBRARIES)
-        return scratch / "relaycheck"
+        run_tool(scratch, "cc", "-o", self.subject.target, "subject.o", *parts, *LIBRARIES)
+        return scratch / self.subject.target
