@@ -1,8 +1,10 @@
 #include "cli/playing.h"
 
 #include "link/clock.h"
+#include "run/known_failures.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -23,9 +25,48 @@ text playing_rerun(const target_options *given, const char *command) {
     return rerun;
 }
 
+static bool read_shard(const char *given, unsigned long *part, unsigned long *parts, text *error) {
+    char *rest = NULL;
+    *part = strtoul(given, &rest, 10);
+    *parts = *rest == '/' ? strtoul(rest + 1, &rest, 10) : 0;
+    if (*rest != '\0' || strchr(given, '-') != NULL || *part < 1 || *part > *parts) {
+        text_printf(error, "--shard takes I/N, such as 1/4, with I from 1 to N; not '%s'", given);
+    }
+    return error->length == 0;
+}
+
+/* Dealing them out in turn spreads each topic, and the slow ones, over all the shards. */
+static bool narrow(const playing_options *given, scenario_list *scenarios, text *error) {
+    unsigned long part = 1;
+    unsigned long parts = 1;
+    if (given->shard != NULL && !read_shard(given->shard, &part, &parts, error)) {
+        return false;
+    }
+    size_t kept = 0;
+    size_t dealt = 0;
+    for (size_t i = 0; i < scenarios->count; i++) {
+        if ((!given->quick || scenarios->items[i].waiting < SCENARIO_SLOW) && dealt++ % parts == part - 1) {
+            scenarios->items[kept++] = scenarios->items[i];
+        } else {
+            scenario_free(&scenarios->items[i]);
+        }
+    }
+    scenarios->count = kept;
+    if (kept == 0) {
+        text_printf(error, "nothing is selected: %s leaves out all of those scenarios",
+                    dealt == 0 ? "--quick" : "--shard");
+    }
+    return kept > 0;
+}
+
 bool playing_run(const playing_options *given, const target *relay, const char *command,
-                 const scenario_list *scenarios, run_results *results, text *error) {
-    if (!playing_make_folder(given->save, error) || !report_options_prepare(&given->reports, error)) {
+                 scenario_list *scenarios, run_results *results, text *error) {
+    known_failures known = {0};
+    if ((given->known_failures != NULL &&
+         !known_failures_read(&known, given->known_failures, &relay->limits, scenarios, error)) ||
+        !narrow(given, scenarios, error) || !playing_make_folder(given->save, error) ||
+        !report_options_prepare(&given->reports, error)) {
+        known_failures_free(&known);
         return false;
     }
     text rerun = playing_rerun(&given->target, command);
@@ -35,6 +76,7 @@ bool playing_run(const playing_options *given, const target *relay, const char *
                      .jobs = given->jobs,
                      .rerun = rerun.bytes + 1,
                      .save = given->save,
+                     .has_known_failures = known.entries.count > 0,
                      .progress = stderr};
     *results = (run_results){
         .target = target_options_describe(relay), .limits = relay->limits, .strict = given->reports.strict};
@@ -42,6 +84,8 @@ bool playing_run(const playing_options *given, const target *relay, const char *
     link_catch_interrupts();
     bool tested = runner_run(&plan, scenarios, results, error);
     results->duration = clock_now() - began;
+    known_failures_apply(&known, scenarios, results);
+    known_failures_free(&known);
     text_free(&rerun);
     return tested;
 }

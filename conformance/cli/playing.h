@@ -10,7 +10,8 @@ typedef struct {
     target_options target;
     report_options reports;
     uint32_t jobs;
-    const char *save;
+    const char *save, *shard, *known_failures;
+    bool quick;
 } playing_options;
 
 #define JOBS_OPTION_ROW(jobs)                                                                                \
@@ -19,6 +20,10 @@ typedef struct {
 #define PLAYING_OPTION_ROWS(given)                                                                           \
     TARGET_OPTION_ROWS((given).target), JOBS_OPTION_ROW((given).jobs),                                       \
         {"save", "DIR", "write a capture of each case that breaks a rule", .string = &(given).save},         \
+        {"quick", NULL, "leave out the cases that must wait 3 s or more", .flag = &(given).quick},           \
+        {"shard", "I/N", "play only the Ith of N equal parts", .string = &(given).shard},                    \
+        {"known-failures", "FILE", "these cases and rules must fail, and no others",                         \
+         .string = &(given).known_failures},                                                                 \
         REPORT_OPTION_ROWS((given).reports)
 
 /* Does nothing if `path` is NULL or the folder is there. */
@@ -26,8 +31,9 @@ bool playing_make_folder(const char *path, text *error);
 /* A space, and the shell command for the same target. */
 text playing_rerun(const target_options *given, const char *command);
 
-/* `command` is the words that start a rerun. Free the results whatever it returns. */
+/* `command` is the words that start a rerun. The scenarios that the options leave out are removed. Free the
+ * results whatever it returns. */
 bool playing_run(const playing_options *given, const target *relay, const char *command,
-                 const scenario_list *scenarios, run_results *results, text *error);
+                 scenario_list *scenarios, run_results *results, text *error);
 
 #endif

@@ -14,12 +14,17 @@ typedef struct {
     const char *script;
 } replay_options;
 
-typedef LIST(replay_script) replay_list;
+typedef struct {
+    char *path;
+    replay_script made;
+} replayed;
+
+typedef LIST(replayed) replay_list;
 
 static bool add_capture(const replay_options *given, const char *path, const target *relay,
                         replay_list *replays, scenario_list *scenarios, text *error) {
-    LIST_ADD(*replays, (replay_script){0});
-    replay_script *made = &replays->items[replays->count - 1];
+    LIST_ADD(*replays, (replayed){.path = string_printf("%s", path)});
+    replay_script *made = &replays->items[replays->count - 1].made;
     audit_request asked = {
         .path = path, .port = (uint16_t)given->port, .limits = &relay->limits, .patience = 1};
     return replay_script_of(asked, given->realtime, made, error) &&
@@ -48,20 +53,24 @@ static int write_script(const char *path, const replay_list *replays) {
     if (replays->count != 1) {
         return command_error("--script takes one capture");
     }
-    if (!text_save(&replays->items[0].script, path)) {
+    if (!text_save(&replays->items[0].made.script, path)) {
         return command_error("%s: cannot write the script: %s", path, strerror(errno));
     }
     return STATUS_HELD;
 }
 
 static void point_into_captures(run_results *results, const replay_list *replays) {
-    for (size_t i = 0; i < results->cases.count && i < replays->count; i++) {
+    const replayed *source = replays->items;
+    for (size_t i = 0; i < results->cases.count; i++, source++) {
+        /* The cases are in the captures' order, but some may have been left out. */
+        while (strcmp(source->path, results->cases.items[i].file) != 0) {
+            source++;
+        }
         const finding_list *findings = &results->cases.items[i].findings;
         for (size_t k = 0; k < findings->count; k++) {
             uint64_t *line = &findings->items[k].place;
-            *line = *line > 0 && *line <= replays->items[i].places.count
-                        ? replays->items[i].places.items[*line - 1]
-                        : 0;
+            *line =
+                *line > 0 && *line <= source->made.places.count ? source->made.places.items[*line - 1] : 0;
         }
     }
 }
@@ -122,7 +131,8 @@ int command_replay(int argc, char **argv) {
         status = command_error("%s", error.bytes);
     }
     for (size_t i = 0; i < replays.count; i++) {
-        replay_script_free(&replays.items[i]);
+        replay_script_free(&replays.items[i].made);
+        free(replays.items[i].path);
     }
     free(replays.items);
     scenario_list_free(&scenarios);

@@ -1,7 +1,9 @@
 #include "cli/report_options.h"
 
 #include "cli/commands.h"
+#include "report/github.h"
 #include "report/report.h"
+#include "run/known_failures.h"
 
 #include <errno.h>
 #include <string.h>
@@ -33,9 +35,20 @@ static void write_junit(FILE *out, const void *results) {
     report_junit(out, results);
 }
 
+static void write_summary(FILE *out, const void *results) {
+    report_markdown(out, results);
+}
+
+static void write_failures(FILE *out, const void *results) {
+    known_failures_write(out, results);
+}
+
+/* The list of failures is not emptied beforehand: it may be the one that the run reads. */
 static bool write_files(const report_options *given, const run_results *results, text *error) {
     return report_file_write(given->json, write_json, results, error) &&
-           report_file_write(given->junit, write_junit, results, error);
+           report_file_write(given->junit, write_junit, results, error) &&
+           report_file_write(given->summary, write_summary, results, error) &&
+           (results == NULL || report_file_write(given->failures, write_failures, results, error));
 }
 
 bool report_options_prepare(const report_options *given, text *error) {
@@ -43,7 +56,7 @@ bool report_options_prepare(const report_options *given, text *error) {
 }
 
 int report_options_write(const report_options *given, const run_results *results) {
-    report_terminal(stdout, results, given->verbose);
+    (given->annotations ? report_annotated : report_terminal)(stdout, results, given->verbose);
     text error = {0};
     int status = run_results_failed(results) ? STATUS_BROKEN : STATUS_HELD;
     if (!write_files(given, results, &error)) {

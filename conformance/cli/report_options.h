@@ -8,15 +8,19 @@
 #include <stdio.h>
 
 typedef struct {
-    const char *json, *junit;
-    bool strict, verbose;
+    const char *json, *junit, *html, *summary, *failures;
+    bool strict, verbose, annotations;
 } report_options;
 
 /* Rows for a command's table of options. */
 #define REPORT_OPTION_ROWS(given)                                                                            \
     {"strict", NULL, "fail on a broken SHOULD too", .flag = &(given).strict},                                \
         {"json", "FILE", "write a JSON report", .string = &(given).json},                                    \
-        {"junit", "FILE", "write a JUnit report", .string = &(given).junit}, {                               \
+        {"junit", "FILE", "write a JUnit report", .string = &(given).junit},                                 \
+        {"html", "FILE", "write an HTML report", .string = &(given).html},                                   \
+        {"summary", "FILE", "write a summary in Markdown", .string = &(given).summary},                      \
+        {"annotations", NULL, "print annotations for GitHub Actions", .flag = &(given).annotations},         \
+        {"write-known-failures", "FILE", "list the cases that fail", .string = &(given).failures}, {         \
         "verbose", NULL, "list every case", .flag = &(given).verbose                                         \
     }
 

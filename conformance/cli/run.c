@@ -8,23 +8,10 @@ enum { USUAL_SOAK_PLAYERS = 8, USUAL_SOAK_SECONDS = 30 };
 
 typedef struct {
     playing_options playing;
-    bool quick;
     uint32_t soak_players;
     double soak_seconds;
     operand_list selectors;
 } run_options;
-
-static void drop_slow(scenario_list *scenarios) {
-    size_t kept = 0;
-    for (size_t i = 0; i < scenarios->count; i++) {
-        if (scenarios->items[i].waiting < SCENARIO_SLOW) {
-            scenarios->items[kept++] = scenarios->items[i];
-        } else {
-            scenario_free(&scenarios->items[i]);
-        }
-    }
-    scenarios->count = kept;
-}
 
 static bool wants_soak(const run_options *given) {
     return given->soak_players != 0 || given->soak_seconds != 0;
@@ -59,19 +46,9 @@ static bool add_soak(const run_options *given, const coproto_limits *limits, sce
 
 static bool select_scenarios(const run_options *given, const coproto_limits *limits, scenario_list *scenarios,
                              text *error) {
-    if (wants_soak(given)) {
-        return add_soak(given, limits, scenarios, error);
-    }
-    if (!script_select(given->selectors.items, given->selectors.count, limits, scenarios, error)) {
-        return false;
-    }
-    if (given->quick) {
-        drop_slow(scenarios);
-    }
-    if (scenarios->count == 0) {
-        text_add_string(error, "nothing is selected: --quick leaves out all of those scenarios");
-    }
-    return scenarios->count > 0;
+    return wants_soak(given)
+               ? add_soak(given, limits, scenarios, error)
+               : script_select(given->selectors.items, given->selectors.count, limits, scenarios, error);
 }
 
 /* A soak is chosen by its options, not by the name that ends the command. */
@@ -85,7 +62,6 @@ static void mend_rerun(const run_options *given, case_result *soak) {
 int command_run(int argc, char **argv) {
     run_options given = {.playing.target = TARGET_OPTIONS_DEFAULT};
     const option options[] = {
-        {"quick", NULL, "leave out the scenarios that must wait 3 s or more", .flag = &given.quick},
         {"soak-players", "N", "play only a soak, of so many players; else 8", .whole = &given.soak_players,
          .least = 2, .most = 500},
         {"soak-seconds", "N", "play only a soak, of this length; else 30", .number = &given.soak_seconds,

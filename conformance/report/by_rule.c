@@ -11,9 +11,9 @@ static const finding *finding_under(const case_result *result, coproto_rule rule
     return NULL;
 }
 
-/* A case that is about the rule shows it best, if its transcript was kept. */
+/* A new failure comes first. A case that is about the rule shows it best, if its transcript was kept. */
 static int fitness(const case_result *result, coproto_rule rule) {
-    return 2 * (result->record.events.count > 0) + rule_set_has(&result->rules, rule);
+    return 4 * !result->is_known + 2 * (result->record.events.count > 0) + rule_set_has(&result->rules, rule);
 }
 
 static breach breach_of(const run_results *results, coproto_rule rule) {
@@ -51,6 +51,7 @@ static rule_set rules_reached(const run_results *results) {
         const case_result *result = &results->cases.items[i];
         if (result->outcome == VERDICT_PASS || result->outcome == VERDICT_WARN) {
             rule_set_merge(&reached, &result->rules);
+            rule_set_merge(&reached, &result->reached);
         }
     }
     return reached;

@@ -36,6 +36,7 @@ static void put_breach(cJSON *findings, const breach *broken) {
     put_string(object, "scenario", broken->shown->name);
     put_string(object, "file", broken->shown->file);
     put_string(object, "rerun", broken->shown->rerun);
+    put(object, "known", cJSON_CreateBool(broken->shown->is_known));
     cJSON *names = put(object, "scenarios", cJSON_CreateArray());
     put_string(names, NULL, broken->shown->name);
     for (size_t i = 0; i < broken->others.count; i++) {
@@ -49,6 +50,7 @@ static void put_scenario(cJSON *scenarios, const case_result *result) {
     put_string(object, "name", result->name);
     put_string(object, "title", result->title);
     put_string(object, "verdict", verdict_name(result->outcome));
+    put(object, "known", cJSON_CreateBool(result->is_known));
     put_rules(object, "rules", &result->rules);
     put_time(object, "seconds", result->duration);
     if (result->skip_reason != NULL) {
@@ -94,6 +96,13 @@ void report_json(FILE *out, const run_results *results) {
     put(report, "strict", cJSON_CreateBool(results->strict));
     put_limits(report, &results->limits);
     put_outcomes(report, results);
+    cJSON *stale = put(report, "stale", cJSON_CreateArray());
+    for (size_t i = 0; i < results->stale_entries.count; i++) {
+        cJSON *entry = put(stale, NULL, cJSON_CreateObject());
+        put_string(entry, "file", results->stale_entries.items[i].file);
+        put_count(entry, "line", results->stale_entries.items[i].line);
+        put_string(entry, "message", results->stale_entries.items[i].message);
+    }
     put_choices(report, results->choices);
     put_strings(report, "notes", results->notes.items, results->notes.count);
 

@@ -71,7 +71,9 @@ static void write_case(FILE *out, const case_result *result, bool strict) {
     fprintf(out, " time=\"%.3f\">", report_seconds(result->duration));
     text_free(&topic);
 
-    if (result->outcome == VERDICT_FAIL || (strict && result->outcome == VERDICT_WARN)) {
+    if (result->is_known) {
+        fputs("<skipped message=\"a known failure\"/>", out);
+    } else if (case_result_breaks(result, strict)) {
         write_failure(out, result);
     } else if (result->outcome == VERDICT_WARN) {
         fputs("<system-out>", out);
@@ -97,17 +99,29 @@ static void write_properties(FILE *out, const run_results *results) {
 }
 
 void report_junit(FILE *out, const run_results *results) {
-    size_t failures = run_results_count(results, VERDICT_FAIL) +
-                      (results->strict ? run_results_count(results, VERDICT_WARN) : 0);
+    size_t failures = results->stale_entries.count;
+    size_t skipped = 0;
+    for (size_t i = 0; i < results->cases.count; i++) {
+        const case_result *result = &results->cases.items[i];
+        failures += case_result_breaks(result, results->strict) && !result->is_known;
+        skipped += result->outcome == VERDICT_SKIP || result->is_known;
+    }
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n", out);
     fprintf(out,
             "  <testsuite name=\"relaycheck\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\""
             " time=\"%.3f\">\n",
-            results->cases.count, failures, run_results_count(results, VERDICT_SKIP),
+            results->cases.count + results->stale_entries.count, failures, skipped,
             report_seconds(results->duration));
     write_properties(out, results);
     for (size_t i = 0; i < results->cases.count; i++) {
         write_case(out, &results->cases.items[i], results->strict);
+    }
+    for (size_t i = 0; i < results->stale_entries.count; i++) {
+        const stale_entry *entry = &results->stale_entries.items[i];
+        fprintf(out, "    <testcase classname=\"relaycheck.known-failures\" name=\"line %u\"><failure",
+                entry->line);
+        write_attribute(out, "message", entry->message);
+        fputs("/></testcase>\n", out);
     }
     fputs("  </testsuite>\n</testsuites>\n", out);
 }

@@ -22,6 +22,11 @@ void run_results_free(run_results *results) {
     for (size_t i = 0; i < results->notes.count; i++) {
         free(results->notes.items[i]);
     }
+    for (size_t i = 0; i < results->stale_entries.count; i++) {
+        free(results->stale_entries.items[i].file);
+        free(results->stale_entries.items[i].message);
+    }
+    free(results->stale_entries.items);
     free(results->cases.items);
     free(results->notes.items);
     free(results->target);
@@ -36,19 +41,30 @@ size_t run_results_count(const run_results *results, verdict outcome) {
     return count;
 }
 
+bool case_result_breaks(const case_result *result, bool strict) {
+    return result->outcome == VERDICT_FAIL || (strict && result->outcome == VERDICT_WARN);
+}
+
 bool run_results_failed(const run_results *results) {
-    return run_results_count(results, VERDICT_FAIL) > 0 ||
-           (results->strict && run_results_count(results, VERDICT_WARN) > 0);
+    for (size_t i = 0; i < results->cases.count; i++) {
+        if (case_result_breaks(&results->cases.items[i], results->strict) &&
+            !results->cases.items[i].is_known) {
+            return true;
+        }
+    }
+    return results->stale_entries.count > 0;
 }
 
 verdict run_results_verdict(const run_results *results) {
     if (run_results_failed(results)) {
         return VERDICT_FAIL;
     }
-    if (run_results_count(results, VERDICT_WARN) > 0) {
-        return VERDICT_WARN;
+    for (size_t i = 0; i < results->cases.count; i++) {
+        if (results->cases.items[i].outcome == VERDICT_WARN && !results->cases.items[i].is_known) {
+            return VERDICT_WARN;
+        }
     }
-    return run_results_count(results, VERDICT_PASS) > 0 ? VERDICT_PASS : VERDICT_SKIP;
+    return run_results_count(results, VERDICT_SKIP) < results->cases.count ? VERDICT_PASS : VERDICT_SKIP;
 }
 
 const char *verdict_name(verdict outcome) {

@@ -19,7 +19,10 @@ typedef struct {
     unsigned case_line;
     char *rerun; /* the shell command that runs just this case */
     rule_set rules;
+    rule_set reached; /* the rules that the judge saw put to the test, if `rules` is empty */
+    bool is_built_in;
     verdict outcome;
+    bool is_known;     /* its findings are on the list of known failures */
     char *skip_reason; /* NULL unless skipped */
     coproto_time duration;
     soak_figures soak;
@@ -28,12 +31,20 @@ typedef struct {
     char *relay_output;    /* printable lines, or NULL */
 } case_result;
 
+/* What is wrong with a line of the list of known failures. */
+typedef struct {
+    char *file;
+    unsigned line;
+    char *message;
+} stale_entry;
+
 typedef struct {
     char *target; /* in words */
     coproto_limits limits;
     bool strict;
     LIST(case_result) cases;
     LIST(char *) notes; /* what a reader must know about how the run went */
+    LIST(stale_entry) stale_entries;
     choice_set choices;
     coproto_time settle;
     coproto_time duration;
@@ -42,6 +53,8 @@ typedef struct {
 void case_result_free(case_result *result);
 void run_results_free(run_results *results);
 /* Whether a MUST is broken or, if strict, a SHOULD. */
+bool case_result_breaks(const case_result *result, bool strict);
+/* Whether such a case is not a known failure, or the list of those is stale. */
 bool run_results_failed(const run_results *results);
 /* Of the whole run; VERDICT_SKIP if no case reached its point. */
 verdict run_results_verdict(const run_results *results);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NAMES_SHOWN = 3 };
+enum { NAMES_SHOWN = 3, UNTESTED_SHOWN = 12 };
 
 static const char *plural(size_t count) {
     return count == 1 ? "" : "s";
@@ -83,6 +83,23 @@ static void add_skips_and_notes(page *self, const run_results *results, bool ver
     }
 }
 
+static void add_known_failures(page *self, const run_results *results) {
+    size_t known = 0;
+    for (size_t i = 0; i < results->cases.count; i++) {
+        known += results->cases.items[i].is_known;
+    }
+    text line = {0};
+    text_printf(&line, known > 0 ? "%zu of the cases with findings" : "", known);
+    page_paragraph(self, "known", text_string(&line));
+    for (size_t i = 0; i < results->stale_entries.count; i++) {
+        const stale_entry *entry = &results->stale_entries.items[i];
+        text_clear(&line);
+        text_printf(&line, "%s:%u: %s", entry->file, entry->line, entry->message);
+        page_field(self, "stale", INK_RED, line.bytes);
+    }
+    text_free(&line);
+}
+
 static void add_soaks(page *self, const run_results *results) {
     for (size_t i = 0; i < results->cases.count; i++) {
         const soak_figures *soak = &results->cases.items[i].soak;
@@ -147,12 +164,14 @@ static void add_ids(text *out, const rule_set *rules) {
     text_add_string(out, any ? ")" : "");
 }
 
-static void add_counts(page *self, const run_results *results, const rule_standing *standing) {
+static void add_counts(page *self, const run_results *results, const rule_standing *standing, bool verbose) {
     text line = {0};
     text_printf(&line, "%zu held, %zu broken", rule_count(&standing->held), rule_count(&standing->broken));
     add_ids(&line, &standing->broken);
     text_printf(&line, ", %zu untested", rule_count(&standing->untested));
-    add_ids(&line, &standing->untested);
+    if (verbose || rule_count(&standing->untested) <= UNTESTED_SHOWN) {
+        add_ids(&line, &standing->untested);
+    }
     page_paragraph(self, "rules", text_string(&line));
 
     text_clear(&line);
@@ -171,15 +190,19 @@ void report_terminal(FILE *out, const run_results *results, bool verbose) {
         add_every_case(&report, results);
     }
     for (size_t i = 0; i < standing.breaches.count; i++) {
-        add_breach(&report, &standing.breaches.items[i], verbose);
+        if (verbose || !standing.breaches.items[i].shown->is_known) {
+            add_breach(&report, &standing.breaches.items[i], verbose);
+        }
     }
     page_field(&report, "target", INK_PLAIN, results->target);
     add_skips_and_notes(&report, results, verbose);
     add_soaks(&report, results);
     add_unusual_limits(&report, &results->limits);
     add_choices(&report, results->choices);
-    add_counts(&report, results, &standing);
-    bool by_strictness = run_results_failed(results) && run_results_count(results, VERDICT_FAIL) == 0;
+    add_counts(&report, results, &standing, verbose);
+    add_known_failures(&report, results);
+    bool by_strictness = run_results_failed(results) && results->stale_entries.count == 0 &&
+                         run_results_count(results, VERDICT_FAIL) == 0;
     page_paragraph(&report, "note", by_strictness ? "Only a SHOULD is broken, which --strict fails." : NULL);
     page_verdict(&report, run_results_verdict(results));
 

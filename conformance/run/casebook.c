@@ -1,5 +1,6 @@
 #include "run/casebook.h"
 
+#include "report/by_rule.h"
 #include "report/report.h"
 
 #include <errno.h>
@@ -38,7 +39,8 @@ void casebook_init(casebook *book, const run_plan *plan, const scenario_list *sc
                              .case_file = copy_or_null(played->case_file),
                              .case_line = played->case_line,
                              .rerun = rerun_command(plan, played),
-                             .rules = played->rules};
+                             .rules = played->rules,
+                             .is_built_in = played->built_in};
         LIST_ADD(results->cases, blank);
     }
 }
@@ -144,9 +146,14 @@ void casebook_record(casebook *book, size_t index, trial *result) {
         save_capture(book, ended->name, result);
     }
     ended->duration = result->duration;
+    if (rule_count(&ended->rules) == 0) {
+        /* It names none, as a capture does. */
+        ended->reached = result->outcome.exercised;
+    }
     ended->soak = result->outcome.soak;
     book->results->choices |= result->outcome.choices;
-    if (take_findings(book, index, result)) {
+    /* Which cases are known failures is settled later, so any of them may be the one to show. */
+    if (take_findings(book, index, result) || (book->plan->has_known_failures && ended->findings.count > 0)) {
         ended->record = result->outcome.record;
         result->outcome.record = (transcript){0};
     }

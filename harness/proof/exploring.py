@@ -68,7 +68,7 @@ def try_legal(seed: int | None) -> Trial:
     target = [] if seed is None else python_relay("--mix", str(seed))
     with tempfile.TemporaryDirectory() as folder:
         report = relaycheck("explore", [*target, "--seconds", str(LEGAL_SECONDS), "--out", folder])
-    wrong = report.rules() - (set() if seed is None else broken_shoulds(mix(seed)))
+    wrong = report.rules() - broken_shoulds([] if seed is None else mix(seed))
     problem = f"status {report.status}, and {sorted(wrong)}" if wrong or report.status != 0 else None
-    remark = f"{report.content.get('sessions')} sessions; SHOULDs: {' '.join(sorted(report.rules())) or 'none'}"
+    remark = f"{report.content.get('sessions')} sessions; found: {' '.join(sorted(report.rules())) or 'none'}"
     return Trial("the reference" if seed is None else f"mix {seed}", problem, remark, report)

@@ -57,7 +57,8 @@ def test_what_does_not_come_back_is_reported_with_its_capture():
     assert list(Path("found").glob("*.session")) == []
 
 
-@pytest.mark.parametrize("arguments, cause", [(["--launch", "exit 3 # {port}"], "3"), (["--seed", "1.5"], "whole"),
-                                              (["--out", "no/such/folder"], "no/such/folder")])
+@pytest.mark.parametrize("arguments, cause", [
+    (["--launch", "exit 3 # {port}"], "status 3"), (["--seed", "1.5"], "whole"),
+    (["--out", "no/such/folder"], "no/such/folder")])
 def test_what_cannot_be_explored_is_no_verdict(arguments, cause):
     assert cause in relaycheck("explore", *arguments, status=UNTESTED).stderr

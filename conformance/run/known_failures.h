@@ -1,0 +1,36 @@
+/* A list of the cases and rules that a relay is known to fail. It is strict, so that it cannot go stale:
+ * an entry that no longer fails, or names nothing, fails the run. */
+#ifndef RUN_KNOWN_FAILURES_H
+#define RUN_KNOWN_FAILURES_H
+
+#include "report/results.h"
+#include "script/script.h"
+
+#include <stdio.h>
+
+typedef struct {
+    char *name;
+    unsigned line;
+    coproto_rule rule; /* NONE if it names a case */
+    bool exists;
+} known_failure;
+
+/* Zeroed, it is empty. */
+typedef struct {
+    const char *path;
+    LIST(known_failure) entries; /* sorted by name */
+    rule_set rules;
+    size_t cases_about[COPROTO_RULE_COUNT]; /* built-in ones, by their first rule */
+} known_failures;
+
+/* Entries may name built-in scenarios, and those in `own`, whether or not they will be played. */
+bool known_failures_read(known_failures *self, const char *path, const coproto_limits *limits,
+                         const scenario_list *own, text *error);
+/* Marks the known cases, and adds what is wrong with the list. `played` are the results' scenarios. */
+void known_failures_apply(const known_failures *self, const scenario_list *played, run_results *results);
+void known_failures_free(known_failures *self);
+
+/* Lists the cases that fail, or would if they were not known to. */
+void known_failures_write(FILE *out, const run_results *results);
+
+#endif
