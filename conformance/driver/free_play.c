@@ -236,6 +236,12 @@ bool play_freely(play *self) {
     if (!expression_duration(&self->scope, span_of(self->current->duration), &all.duration)) {
         return play_skip_for_cause(self);
     }
+    for (size_t i = 0; i < self->clients.count; i++) {
+        if (!self->clients.items[i]->left && !self->clients.items[i]->ended) {
+            return play_skip(self, "line %u needs an empty relay, and %s is still there", self->current->line,
+                             self->clients.items[i]->name);
+        }
+    }
     if (capacity != 0 && capacity < all.count) {
         return play_skip(self, "it needs room for %zu players", all.count);
     }

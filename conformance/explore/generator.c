@@ -43,7 +43,7 @@ static const struct {
 } EPISODES[] = {
     {send_transform, 1, 8},  {send_world, 2, 8},   {send_snapshot, 2, 8},          {send_hit, 2, 12},
     {send_other, 4, 4},      {stage_arrive, 2, 4}, {stage_activate_pending, 2, 3}, {stage_leave, 2, 3},
-    {stage_hand_over, 3, 3}, {stage_empty, 8, 1},  {stage_churn, 16, 1},           {stage_burst, 14, 8},
+    {stage_hand_over, 3, 3}, {stage_empty, 8, 1},  {stage_churn, 16, 1},           {stage_burst, 10, 8},
     {stage_roll_call, 2, 4}, {stage_heckle, 4, 4},
 };
 

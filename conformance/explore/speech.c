@@ -98,6 +98,7 @@ static void meet(stage *self, int who) {
 
 void stage_burst(stage *self) {
     int who = stage_pick(self, actor_is_safe);
+    who = who >= 0 ? who : stage_join(self);
     int target = stage_pick(self, actor_is_playing);
     if (who < 0 || self->actors[who].lines + 2 * SPARE_LINES > self->limits->packet_rate ||
         self->actors[target].lines + SPARE_LINES > self->limits->packet_rate) {
@@ -148,12 +149,15 @@ void stage_roll_call(stage *self) {
 }
 
 void stage_heckle(stage *self) {
-    int who = self->host;
+    int pending = stage_chance(self, 3) ? stage_pick(self, actor_is_pending) : -1;
+    int who = pending >= 0 ? pending : self->host;
     int witness = who >= 0 && !self->actors[who].is_extra ? stage_join(self) : -1;
     if (witness < 0 || self->actors[who].lines + 2 * SPARE_LINES > self->limits->packet_rate) {
         return;
     }
-    meet(self, who);
+    if (pending < 0) {
+        meet(self, who);
+    }
     stage_odds usual = self->odds;
     self->odds = (stage_odds){.odd = 1, .racing = 1};
     self->victim = witness;

@@ -83,7 +83,8 @@ void stage_finish_line(stage *self, int who);
 void stage_burst(stage *self);
 /* Everyone shows what the relay now thinks of it, and nothing changes. */
 void stage_roll_call(stage *self);
-/* The host sends spoilt packets of one type, with a new witness to whom everything is relevant. */
+/* The host, or a pending client, sends spoilt packets of one type, with a new witness to whom everything is
+ * relevant. */
 void stage_heckle(stage *self);
 
 #endif

@@ -45,7 +45,7 @@ static bool check_content(user_file *file, text *error) {
     }
     if (strlen(bytes) < file->content.length) {
         return user_file_error(error, file->name, line_at(bytes, bytes + strlen(bytes)),
-                               "a NUL byte; the file must be text, in UTF-8");
+                               "a NUL byte, as in UTF-16; save the file as UTF-8 text");
     }
     const char *carriage_return = strchr(bytes, '\r');
     if (carriage_return != NULL && carriage_return[1] != '\0' && strchr(bytes, '\n') == NULL) {

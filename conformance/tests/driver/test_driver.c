@@ -106,8 +106,16 @@ static void one_address_is_paced(void **state) {
     free(pacer.attempts.items);
 }
 
+static void reference_clients_need_the_relay_to_themselves(void **state) {
+    (void)state;
+    assert_ends("join alice\nfree-play crowd[2] for 1s\n", "needs an empty relay");
+    assert_ends("join alice\nalice close\nfree-play crowd[2] for 1s\n", "passed");
+    assert_ends("free-play crowd[4] for 1s\n", "did not activate");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reference_clients_need_the_relay_to_themselves),
         cmocka_unit_test(met_expectations_pass),
         cmocka_unit_test(unmet_expectations_are_findings),
         cmocka_unit_test(unreached_points_are_skipped),

@@ -1,0 +1,43 @@
+name: relaycheck
+description: Tests a Commonwealth Online relay against the protocol's rules.
+
+inputs:
+  launch:
+    description: The shell command that starts the relay, with {port} for its port.
+    required: true
+  max-players:
+    description: The relay's capacity. Without it, the scenarios about capacity are skipped.
+    default: ""
+  shard:
+    description: The part to play, as I/N.
+    default: ""
+  known-failures:
+    description: A file that lists the cases and rules that are known to fail.
+    default: ""
+  options:
+    description: Further options and selectors of `relaycheck run`, separated by spaces.
+    default: ""
+  reports:
+    description: The folder for the reports, which is kept as an artifact.
+    default: relaycheck-reports
+
+runs:
+  using: composite
+  steps:
+    - name: Run relaycheck
+      shell: bash
+      env:
+        RELAYCHECK_LAUNCH: ${{ inputs.launch }}
+        RELAYCHECK_MAX_PLAYERS: ${{ inputs.max-players }}
+        RELAYCHECK_SHARD: ${{ inputs.shard }}
+        RELAYCHECK_KNOWN_FAILURES: ${{ inputs.known-failures }}
+        RELAYCHECK_OPTIONS: ${{ inputs.options }}
+        RELAYCHECK_REPORTS: ${{ inputs.reports }}
+      run: '"$GITHUB_ACTION_PATH/../job" --annotations --summary "$GITHUB_STEP_SUMMARY"'
+    - name: Keep the reports
+      if: ${{ !cancelled() }}
+      uses: actions/upload-artifact@v4
+      with:
+        name: relaycheck-${{ github.job }}-${{ strategy.job-index }}
+        path: ${{ inputs.reports }}
+        overwrite: true
