@@ -78,42 +78,62 @@ static scenario in_light_of(const scenario *failed, const scenario *next) {
     return seen;
 }
 
+/* Without a second address it is skipped. With --connect, a refusal means that there is none after all. */
+static bool play_addresses(worker *self, const scenario *played, trial *result) {
+    if (link_has_addresses(self->on.link)) {
+        if (!worker_try(self, played, true, result)) {
+            return false;
+        }
+        if (self->on.relay.kind != TARGET_CONNECT || !was_refused(result)) {
+            return true;
+        }
+        trial_free(result);
+        if (!fall_back_to_one_address(self)) {
+            return false;
+        }
+    }
+    result->outcome.skipped = string_printf("it needs a second source address");
+    return true;
+}
+
+/* Whether the run learns something from the scenario, even if it is not selected. */
+static bool is_informative(const worker *self, const scenario *played, const measurement *measured) {
+    bool has_addresses = link_has_addresses(self->on.link);
+    if (strcmp(played->name, ADDRESSES) == 0) {
+        return has_addresses && self->on.relay.kind == TARGET_CONNECT;
+    }
+    return strcmp(played->name, TRANSFORM) == 0 ||
+           (has_addresses && (played->types_sent & ~measured->types_measured) != 0);
+}
+
+static void take_measure(worker *self, const scenario *played, const drive_outcome *outcome,
+                         measurement *measured) {
+    for (size_t i = 0; i < outcome->delays.count; i++) {
+        LIST_ADD(measured->delays, outcome->delays.items[i]);
+    }
+    measured->types_measured |= played->types_sent;
+    measured->types_forwarded |= outcome->types_forwarded;
+    ledger_calibrate(self->on.shared, measured->delays.items, measured->delays.count);
+}
+
 static bool play_one(worker *self, const scenario *played, measurement *measured) {
     size_t index = casebook_take_named(self->book, played->name);
-    bool one_address = !link_has_addresses(self->on.link);
-    bool is_addresses = strcmp(played->name, ADDRESSES) == 0;
-    bool is_transform = strcmp(played->name, TRANSFORM) == 0;
-    bool measures = is_transform || ((played->types_sent & ~measured->types_measured) != 0 && !one_address);
-    bool probes_addresses = is_addresses && !one_address && self->on.relay.kind == TARGET_CONNECT;
-    if (index == NO_CASE && (measured->hopeless || !(measures || probes_addresses))) {
+    if (index == NO_CASE && (measured->hopeless || !is_informative(self, played, measured))) {
         return true;
     }
     trial result = {0};
     scenario seen = in_light_of(measured->failed, played);
-    if (!(is_addresses && one_address) && !worker_try(self, &seen, true, &result)) {
+    if (!(strcmp(played->name, ADDRESSES) == 0 ? play_addresses(self, &seen, &result)
+                                               : worker_try(self, &seen, true, &result))) {
         return false;
     }
     if (broken_must(&result) != NULL && seen.first_rule == played->first_rule) {
         measured->failed = played;
     }
-    if (probes_addresses && was_refused(&result)) {
-        trial_free(&result);
-        one_address = true;
-        if (!fall_back_to_one_address(self)) {
-            return false;
-        }
-    }
-    if (is_addresses && one_address) {
-        result.outcome.skipped = string_printf("it needs a second source address");
-    }
-    for (size_t i = 0; i < result.outcome.delays.count; i++) {
-        LIST_ADD(measured->delays, result.outcome.delays.items[i]);
-    }
-    measured->types_measured |= played->types_sent;
-    measured->types_forwarded |= result.outcome.types_forwarded;
-    ledger_calibrate(self->on.shared, measured->delays.items, measured->delays.count);
-    bool untestable = is_transform && result.outcome.skipped != NULL && result.outcome.findings.count == 0 &&
-                      self->on.relay.limits.max_players != 1 && !result.outcome.interrupted;
+    take_measure(self, played, &result.outcome, measured);
+    bool untestable = strcmp(played->name, TRANSFORM) == 0 && result.outcome.skipped != NULL &&
+                      result.outcome.findings.count == 0 && self->on.relay.limits.max_players != 1 &&
+                      !result.outcome.interrupted;
     if (untestable) {
         text_printf(&self->error, "cannot test this relay: in %s, %s", played->name, result.outcome.skipped);
     } else if (index != NO_CASE) {
