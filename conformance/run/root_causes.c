@@ -34,14 +34,31 @@ static bool explains(const tally *tallies, coproto_rule cause, coproto_rule effe
                                         2 * of_cause->suspecting[effect] < of_cause->findings);
 }
 
+static bool has_rule(const finding_list *findings, coproto_rule rule) {
+    for (size_t i = 0; i < findings->count; i++) {
+        if (findings->items[i].rule == rule) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A case keeps one finding a rule. */
 static void move(run_results *results, coproto_rule from, coproto_rule to) {
     for (size_t i = 0; i < results->cases.count; i++) {
         finding_list *findings = &results->cases.items[i].findings;
+        bool has_cause = has_rule(findings, to);
+        size_t kept = 0;
         for (size_t k = 0; k < findings->count; k++) {
-            if (findings->items[k].rule == from) {
-                findings->items[k].rule = to;
+            finding found = findings->items[k];
+            if (found.rule == from && has_cause) {
+                finding_free(&found);
+                continue;
             }
+            found.rule = found.rule == from ? to : found.rule;
+            findings->items[kept++] = found;
         }
+        findings->count = kept;
     }
 }
 
@@ -56,9 +73,7 @@ void root_causes_fold(run_results *results) {
                 best = cause;
             }
         }
-        /* A case has one MUST, so moving it cannot give the case the same rule twice. */
-        if (tallies[effect].findings > 0 && best != COPROTO_RULE_NONE && !rule_set_has(&causes, effect) &&
-            coproto_rule_level(effect) == COPROTO_MUST) {
+        if (tallies[effect].findings > 0 && best != COPROTO_RULE_NONE && !rule_set_has(&causes, effect)) {
             move(results, effect, best);
             rule_set_add(&causes, best);
             tallies[effect].intended = 0;
