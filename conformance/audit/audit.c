@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A missing packet is found some 4 s after its cause, and half of this holds that much of 16 players. */
+enum { MOST_RECENT_BYTES = 24 << 20 };
+
 static audited_player *player_of(audit *self, uint32_t connection) {
     return connection < self->players.count ? &self->players.items[connection] : NULL;
 }
@@ -77,6 +80,22 @@ static void keep_client_side(transcript *kept, event happened) {
     transcript_add(kept, &happened);
 }
 
+static void keep_recent(audit *self, const event *happened) {
+    while (self->recent_size > MOST_RECENT_BYTES) {
+        size_t older = (self->recent.events.count + 1) / 2;
+        self->recent_size -= transcript_forget(&self->recent, older) + older * sizeof(event);
+    }
+    transcript_add(&self->recent, happened);
+    self->recent_size += happened->length + sizeof(event);
+}
+
+static void tell_witness(audit *self) {
+    const finding_list *findings = &judge_result(self->judging)->findings;
+    while (self->asked.witness != NULL && self->witnessed < findings->count) {
+        self->asked.witness(self->asked.witness_user, &self->recent, &findings->items[self->witnessed++]);
+    }
+}
+
 static void on_event(void *user, const event *happened) {
     audit *self = user;
     if (self->judging == NULL) {
@@ -85,6 +104,10 @@ static void on_event(void *user, const event *happened) {
     self->end = happened->time;
     note_connection(self, happened);
     judge_feed(self->judging, happened);
+    if (self->asked.witness != NULL) {
+        keep_recent(self, happened);
+        tell_witness(self);
+    }
     if (self->asked.client_side != NULL) {
         keep_client_side(self->asked.client_side, *happened);
     }
@@ -130,6 +153,7 @@ bool audit_run(audit *self, audit_request asked, text *error) {
         return error->length == 0 && user_file_error(error, asked.path, 0, "the capture has no connection");
     }
     judge_finish(self->judging, self->end);
+    tell_witness(self);
     add_notes(self);
     return true;
 }
@@ -141,6 +165,7 @@ void audit_free(audit *self) {
     for (size_t i = 0; i < self->notes.count; i++) {
         free(self->notes.items[i]);
     }
+    transcript_free(&self->recent);
     free(self->notes.items);
     free(self->players.items);
     free(self->hosts.items);

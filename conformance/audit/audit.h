@@ -28,6 +28,9 @@ typedef struct {
     uint32_t max_players;         /* 0 to leave it as the limits have it */
     double patience;
     transcript *client_side; /* optional: gets all events but the relay's bytes, which are left empty */
+    /* Optional: is given each finding as it is made, in order, with the latest events. */
+    void (*witness)(void *user, const transcript *recent, const finding *found);
+    void *witness_user;
 } audit_request;
 
 /* Zero it first. */
@@ -41,6 +44,8 @@ typedef struct {
     uint64_t packets[2][COPROTO_NO_PACKET + 1]; /* from the relay, from clients */
     uint64_t connections, midway, gaps;
     coproto_time end;
+    transcript recent; /* kept only for a witness */
+    size_t recent_size, witnessed;
     LIST(char *) notes; /* what could not be judged */
 } audit;
 

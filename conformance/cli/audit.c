@@ -3,18 +3,14 @@
 #include "cli/target_options.h"
 #include "report/audit_report.h"
 
-#include <errno.h>
-#include <string.h>
-
-static int report(const audit *done, const report_options *given) {
+static int report(const audit *done, cJSON *sequences, const report_options *given, text *error) {
     report_audit_terminal(stdout, done, given->strict);
-    if (given->json != NULL) {
-        FILE *out = fopen(given->json, "we");
-        if (out != NULL) {
-            report_audit_json(out, done, given->strict);
-        }
-        if (out == NULL || (ferror(out) | fclose(out)) != 0) {
-            return command_error("%s: cannot write the report: %s", given->json, strerror(errno));
+    if (done->asked.witness != NULL) {
+        cJSON *tree = audit_report_tree(done, sequences, given->strict);
+        bool written = report_options_write_tree(given, tree, error);
+        cJSON_Delete(tree);
+        if (!written) {
+            return command_error("%s", text_string(error));
         }
     }
     return audit_has_failed(done, given->strict) ? STATUS_BROKEN : STATUS_HELD;
@@ -29,6 +25,7 @@ int command_audit(int argc, char **argv) {
         LIMIT_OPTION_ROWS(relay),
         {"strict", NULL, "fail on a broken SHOULD too", .flag = &reports.strict},
         {"json", "FILE", "write a JSON report", .string = &reports.json},
+        {"html", "FILE", "write an HTML report", .string = &reports.html},
     };
     const command_syntax syntax = {
         .usage = "audit CAPTURE [OPTION...]",
@@ -46,12 +43,21 @@ int command_audit(int argc, char **argv) {
         return command_error("audit takes one capture; see 'relaycheck audit --help'");
     }
     coproto_limits limits;
-    audit_request asked = {files.items[0],    (uint16_t)port, relay.profile != NULL ? &limits : NULL,
-                           relay.max_players, relay.patience, NULL};
+    cJSON *sequences = cJSON_CreateArray();
+    audit_request asked = {.path = files.items[0],
+                           .port = (uint16_t)port,
+                           .limits = relay.profile != NULL ? &limits : NULL,
+                           .max_players = relay.max_players,
+                           .patience = relay.patience,
+                           .witness =
+                               reports.json != NULL || reports.html != NULL ? audit_collect_sequence : NULL,
+                           .witness_user = sequences};
     audit done = {0};
     text error = {0};
-    bool judged = target_options_limits(&relay, &limits, &error) && audit_run(&done, asked, &error);
-    status = judged ? report(&done, &reports) : command_error("%s", text_string(&error));
+    bool judged = target_options_limits(&relay, &limits, &error) &&
+                  report_options_prepare(&reports, &error) && audit_run(&done, asked, &error);
+    status = judged ? report(&done, sequences, &reports, &error) : command_error("%s", text_string(&error));
+    cJSON_Delete(sequences);
     audit_free(&done);
     text_free(&error);
     return status;

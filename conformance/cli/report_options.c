@@ -2,6 +2,8 @@
 
 #include "cli/commands.h"
 #include "report/github.h"
+#include "report/html.h"
+#include "report/json_values.h"
 #include "report/report.h"
 #include "run/known_failures.h"
 
@@ -27,8 +29,17 @@ bool report_file_write(const char *path, report_writer *writer, const void *resu
     return written;
 }
 
-static void write_json(FILE *out, const void *results) {
-    report_json(out, results);
+static void write_json(FILE *out, const void *tree) {
+    print_tree(out, tree);
+}
+
+static void write_html(FILE *out, const void *tree) {
+    report_html(out, &(report_list){.items = &(named_report){"", tree}, .count = 1});
+}
+
+bool report_options_write_tree(const report_options *given, const cJSON *tree, text *error) {
+    return report_file_write(given->json, write_json, tree, error) &&
+           report_file_write(given->html, write_html, tree, error);
 }
 
 static void write_junit(FILE *out, const void *results) {
@@ -45,8 +56,10 @@ static void write_failures(FILE *out, const void *results) {
 
 /* The list of failures is not emptied beforehand: it may be the one that the run reads. */
 static bool write_files(const report_options *given, const run_results *results, text *error) {
-    return report_file_write(given->json, write_json, results, error) &&
-           report_file_write(given->junit, write_junit, results, error) &&
+    cJSON *tree = results != NULL ? report_tree(results) : NULL;
+    bool written = report_options_write_tree(given, tree, error);
+    cJSON_Delete(tree);
+    return written && report_file_write(given->junit, write_junit, results, error) &&
            report_file_write(given->summary, write_summary, results, error) &&
            (results == NULL || report_file_write(given->failures, write_failures, results, error));
 }

@@ -156,12 +156,42 @@ static void put_summary(cJSON *report, const audit *done) {
     }
 }
 
-void report_audit_json(FILE *out, const audit *done, bool strict) {
+void audit_collect_sequence(void *sequences, const transcript *recent, const finding *found) {
+    /* It borrows the events' bytes. Its first event makes times count from the start of the capture. */
+    transcript relevant = {0};
+    LIST_ADD(relevant.events, (event){.kind = EVENT_SETTLED});
+    for (size_t i = 0; i < recent->events.count; i++) {
+        const event *happened = &recent->events.items[i];
+        /* In a full session, the copies to others would crowd out all else. */
+        if (happened->kind != EVENT_RECEIVE || happened->connection == found->connection) {
+            LIST_ADD(relevant.events, *happened);
+        }
+    }
+    put(sequences, NULL, sequence_of(&relevant, found));
+    free(relevant.events.items);
+}
+
+static rule_standing standing_of(const judge_verdict *judged) {
+    rule_standing standing = {0};
+    FOR_EACH_RULE(rule) {
+        if (judged->breaches[rule] > 0) {
+            rule_set_add(&standing.broken, rule);
+        } else if (coproto_rule_level(rule) != COPROTO_OPEN) {
+            rule_set_add(rule_set_has(&judged->exercised, rule) ? &standing.held : &standing.untested, rule);
+        }
+    }
+    return standing;
+}
+
+cJSON *audit_report_tree(const audit *done, cJSON *sequences, bool strict) {
     const judge_verdict *judged = judge_result(done->judging);
     cJSON *report = cJSON_CreateObject();
     put_count(report, "version", REPORT_VERSION);
     put_string(report, "capture", done->asked.path);
     put_string(report, "verdict", verdict_name(audit_verdict(done, strict)));
+    put(report, "strict", cJSON_CreateBool(strict));
+    put_time(report, "seconds", done->end);
+    put_string(report, "line_unit", done->capture.place_name);
     cJSON *sides = put(report, "verdicts", cJSON_CreateObject());
     put_string(sides, "relay", verdict_name(audit_side_verdict(done, true, strict)));
     put_string(sides, "client", verdict_name(audit_side_verdict(done, false, strict)));
@@ -177,9 +207,12 @@ void report_audit_json(FILE *out, const audit *done, bool strict) {
         put_count(object, "connection", found->connection);
         put_time(object, "time", found->time);
         put_count(object, "count", judged->breaches[found->rule]);
+        put(object, "sequence", cJSON_DetachItemFromArray(sequences, 0));
     }
+    rule_standing standing = standing_of(judged);
+    put_standing(report, &standing);
     put_summary(report, done);
     put_choices(report, judged->choices);
     put_strings(report, "notes", done->notes.items, done->notes.count);
-    print_and_delete(out, report);
+    return report;
 }

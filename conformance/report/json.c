@@ -36,6 +36,7 @@ static void put_breach(cJSON *findings, const breach *broken) {
     put_string(object, "scenario", broken->shown->name);
     put_string(object, "file", broken->shown->file);
     put_string(object, "rerun", broken->shown->rerun);
+    put_string(object, "output", broken->shown->relay_output);
     put(object, "known", cJSON_CreateBool(broken->shown->is_known));
     cJSON *names = put(object, "scenarios", cJSON_CreateArray());
     put_string(names, NULL, broken->shown->name);
@@ -81,14 +82,11 @@ static void put_outcomes(cJSON *report, const run_results *results) {
     for (size_t i = 0; i < results->cases.count; i++) {
         put_scenario(scenarios, &results->cases.items[i]);
     }
-    cJSON *rules = put(report, "rules", cJSON_CreateObject());
-    put_rules(rules, "held", &standing.held);
-    put_rules(rules, "broken", &standing.broken);
-    put_rules(rules, "untested", &standing.untested);
+    put_standing(report, &standing);
     rule_standing_free(&standing);
 }
 
-void report_json(FILE *out, const run_results *results) {
+cJSON *report_tree(const run_results *results) {
     cJSON *report = cJSON_CreateObject();
     put_count(report, "version", REPORT_VERSION);
     put_string(report, "target", results->target);
@@ -105,6 +103,9 @@ void report_json(FILE *out, const run_results *results) {
     }
     put_choices(report, results->choices);
     put_strings(report, "notes", results->notes.items, results->notes.count);
+    return report;
+}
 
-    print_and_delete(out, report);
+void report_json(FILE *out, const run_results *results) {
+    print_and_delete(out, report_tree(results));
 }

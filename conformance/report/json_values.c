@@ -1,6 +1,7 @@
 #include "report/json_values.h"
 
 #include "report/wire_excerpt.h"
+#include "report/wire_steps.h"
 #include "support/clean_text.h"
 
 cJSON *put(cJSON *parent, const char *name, cJSON *item) {
@@ -74,12 +75,42 @@ void put_wire(cJSON *object, const transcript *record, const finding *found) {
     wire_excerpt excerpt = wire_excerpt_of(record, found);
     put_strings(object, "wire", excerpt.items, excerpt.count);
     wire_excerpt_free(&excerpt);
+    put(object, "sequence", sequence_of(record, found));
 }
 
-void print_and_delete(FILE *out, cJSON *report) {
+cJSON *sequence_of(const transcript *record, const finding *found) {
+    cJSON *sequence = cJSON_CreateArray();
+    wire_steps steps = wire_steps_of(record, found);
+    for (size_t i = 0; i < steps.count; i++) {
+        const wire_step *step = &steps.items[i];
+        cJSON *object = put(sequence, NULL, cJSON_CreateObject());
+        put_time(object, "time", step->elapsed);
+        put_count(object, "connection", step->connection);
+        put_string(object, "client", step->client);
+        put_string(object, "event", step->kind->name);
+        put_string(object, "bytes", step->bytes);
+        put(object, "unended", cJSON_CreateBool(step->unended));
+        put(object, "marked", cJSON_CreateBool(i + 1 == steps.count));
+    }
+    wire_steps_free(&steps);
+    return sequence;
+}
+
+void put_standing(cJSON *report, const rule_standing *standing) {
+    cJSON *rules = put(report, "rules", cJSON_CreateObject());
+    put_rules(rules, "held", &standing->held);
+    put_rules(rules, "broken", &standing->broken);
+    put_rules(rules, "untested", &standing->untested);
+}
+
+void print_tree(FILE *out, const cJSON *report) {
     char *printed = cJSON_Print(report);
     memory_require(printed != NULL);
     fprintf(out, "%s\n", printed);
     cJSON_free(printed);
+}
+
+void print_and_delete(FILE *out, cJSON *report) {
+    print_tree(out, report);
     cJSON_Delete(report);
 }

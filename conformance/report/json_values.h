@@ -3,6 +3,7 @@
 #define REPORT_JSON_VALUES_H
 
 #include "judge/choices.h"
+#include "report/by_rule.h"
 #include "transcript/finding.h"
 #include "transcript/transcript.h"
 
@@ -24,7 +25,11 @@ void put_choices(cJSON *report, choice_set choices);
 cJSON *put_finding(cJSON *findings, const finding *found);
 /* Its text, expected, actual and suspects. */
 void put_finding_details(cJSON *object, const finding *found);
+/* Its wire and its sequence. */
 void put_wire(cJSON *object, const transcript *record, const finding *found);
+cJSON *sequence_of(const transcript *record, const finding *found);
+void put_standing(cJSON *report, const rule_standing *standing);
+void print_tree(FILE *out, const cJSON *report);
 void print_and_delete(FILE *out, cJSON *report);
 
 #endif

@@ -1,27 +1,12 @@
 #include "report/finding_block.h"
 #include "report/limit_table.h"
+#include "report/markup.h"
 #include "report/report.h"
-#include "support/clean_text.h"
 
 #include <string.h>
 
-static void write_escaped(FILE *out, const char *string) {
-    text clean = {0};
-    text_add_clean(&clean, string);
-    for (const char *next = text_string(&clean); *next != '\0'; next++) {
-        if (strchr("<>&\"", *next) != NULL) {
-            fprintf(out, "&#%d;", *next);
-        } else {
-            fputc(*next, out);
-        }
-    }
-    text_free(&clean);
-}
-
 static void write_attribute(FILE *out, const char *name, const char *value) {
-    fprintf(out, " %s=\"", name);
-    write_escaped(out, value);
-    fputc('"', out);
+    markup(out, " %s=\"%s\"", name, value);
 }
 
 static void write_property(FILE *out, const char *name, const char *value) {
@@ -35,7 +20,7 @@ static void write_findings(FILE *out, const case_result *result) {
     for (size_t i = 0; i < result->findings.count; i++) {
         page_add_finding(&blocks, result, &result->findings.items[i]);
     }
-    write_escaped(out, text_string(&blocks.content));
+    markup(out, "%s", text_string(&blocks.content));
     text_free(&blocks.content);
 }
 

@@ -1,4 +1,4 @@
-/* The last lines on the wire before a finding. */
+/* The last steps on the wire before a finding, as lines of text. */
 #ifndef REPORT_WIRE_EXCERPT_H
 #define REPORT_WIRE_EXCERPT_H
 
