@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.16)
-project(relaycheck VERSION 0.1.0 LANGUAGES C)
+project(relaycheck VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Conformance suite for the Commonwealth Online relay protocol")
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
@@ -46,3 +47,6 @@ if(RELAYCHECK_FUZZ OR RELAYCHECK_TESTS)
   endif()
   add_subdirectory(fuzz)
 endif()
+
+include(cmake/Install.cmake)
+include(cmake/Package.cmake)

@@ -1,5 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS wire/*.c relay/*.c client/*.c)
-add_library(coproto ${sources})
+add_library(coproto STATIC ${sources})
+# A game loads its mods as shared objects.
+set_target_properties(coproto PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(coproto PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(coproto PUBLIC cjson m)
 
