@@ -16,6 +16,7 @@ void conduct_check(judge *self, client *sender, const action *sent) {
     if (!self->settings.real_traffic) {
         return;
     }
+    note_exercised(self, COPROTO_CLN_1);
     reign_sent(self, sender, sent);
     coproto_rule rule = sent->members.fate_rule;
     /* A client knows only what it was told, and a gap may hide that. */

@@ -72,6 +72,8 @@ void reign_heard_world(judge *self, client *recipient, const coproto_record *wor
 
 static void check_promotion(judge *self, client *host, const action *sent, const world_sample *first) {
     const reign *state = &host->reign;
+    note_exercised(self, COPROTO_CLN_3);
+    note_exercised(self, rule_if(state->heard_sync.at != 0, COPROTO_CLN_7));
     if (!first->syncs) {
         accuse(self, host, sent,
                BREACH("became host, and sent its first worldState without timeSync", COPROTO_CLN_3),
@@ -132,6 +134,7 @@ static void check_needless_sync(judge *self, client *host, const action *sent, c
                "timeSync absent or false");
     }
     if (last->weather != 0 && next->weather != 0 && next->weather != last->weather) {
+        note_exercised(self, COPROTO_CLN_4);
         bool is_needless = is_plain && !last->syncs && pace(last, next) > 0.95;
         state->synced_weather_changes = is_needless ? state->synced_weather_changes + 1 : 0;
         if (state->synced_weather_changes == SYNCED_WEATHER_CHANGES) {
