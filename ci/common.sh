@@ -29,7 +29,7 @@ python_with() {
 }
 
 pytest_python() {
-    python_with pytest xdist hypothesis
+    python_with pytest xdist hypothesis yaml jsonschema
 }
 
 have_header() {
@@ -49,7 +49,7 @@ have_package() {
     llvm) command -v llvm-cov ;;
     libclang-rt-dev) echo 'int main(void) { return 0; }' | clang -fsanitize=address -x c -o /dev/null - ;;
     libcmocka-dev) have_header cmocka.h ;;
-    python3-pytest | python3-pytest-xdist | python3-hypothesis) pytest_python ;;
+    python3-pytest | python3-pytest-xdist | python3-hypothesis | python3-yaml | python3-jsonschema) pytest_python ;;
     *) command -v "$1" || [[ $(dpkg-query -W -f '${db:Status-Status}' "$1") == installed ]] ;;
     esac >/dev/null 2>&1
 }

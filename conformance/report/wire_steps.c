@@ -2,10 +2,11 @@
 
 #include "support/text.h"
 
+#include <coproto/packet.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINES_SHOWN = 10, BYTES_SHOWN = 240 };
+enum { LINES_SHOWN = 10, LINES_SEARCHED = 500, BYTES_SHOWN = 240 };
 
 /* A line of either direction, however many reads or writes it took, or an event without bytes. */
 typedef struct {
@@ -202,11 +203,36 @@ static void add_step(step_collector *collector, int kind, const wire_line *line)
                                            .unended = line->unended});
 }
 
+/* A relay's own status packets (O-18) would crowd out the cause of a finding that took a wait. */
+static bool is_chatter(const wire_line *line) {
+    coproto_packet packet;
+    if (line->last->kind != EVENT_RECEIVE) {
+        return false;
+    }
+    memory_require(coproto_validate(line->bytes, line->length, COPROTO_FROM_RELAY, &packet));
+    bool is_unknown = packet.type == COPROTO_UNKNOWN_TYPE;
+    coproto_packet_free(&packet);
+    return is_unknown;
+}
+
+static void free_step(wire_step *step) {
+    free(step->client);
+    free(step->bytes);
+}
+
 static void collect_line(void *user, const wire_line *line) {
     step_collector *collector = user;
+    wire_steps *steps = &collector->steps;
     collector->seen++;
-    if (collector->seen <= collector->marked && collector->seen + LINES_SHOWN > collector->marked) {
-        add_step(collector, kind_of(line->last), line);
+    if (collector->seen > collector->marked || collector->seen + LINES_SEARCHED <= collector->marked ||
+        (collector->seen + 1 < collector->marked && is_chatter(line))) {
+        return;
+    }
+    add_step(collector, kind_of(line->last), line);
+    /* Room is left for the mark, if that is not a line. */
+    if (steps->count + (collector->seen < collector->marked) > LINES_SHOWN) {
+        free_step(steps->items);
+        memmove(steps->items, steps->items + 1, --steps->count * sizeof *steps->items);
     }
 }
 
@@ -230,8 +256,7 @@ wire_steps wire_steps_of(const transcript *record, const finding *found) {
 
 void wire_steps_free(wire_steps *steps) {
     for (size_t i = 0; i < steps->count; i++) {
-        free(steps->items[i].client);
-        free(steps->items[i].bytes);
+        free_step(&steps->items[i]);
     }
     free(steps->items);
     *steps = (wire_steps){0};

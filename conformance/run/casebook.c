@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A longer transcript is kept only for the first case that breaks a rule. */
+enum { SHORT_RECORD = 100000 };
+
 static char *copy_or_null(const char *string) {
     return string != NULL ? memory_copy(string, strlen(string)) : NULL;
 }
@@ -152,8 +155,9 @@ void casebook_record(casebook *book, size_t index, trial *result) {
     }
     ended->soak = result->outcome.soak;
     book->results->choices |= result->outcome.choices;
-    /* Which cases are known failures is settled later, so any of them may be the one to show. */
-    if (take_findings(book, index, result) || (book->plan->has_known_failures && ended->findings.count > 0)) {
+    bool is_short =
+        result->outcome.findings.count > 0 && transcript_bytes(&result->outcome.record) < SHORT_RECORD;
+    if (take_findings(book, index, result) || is_short) {
         ended->record = result->outcome.record;
         result->outcome.record = (transcript){0};
     }

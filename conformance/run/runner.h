@@ -14,7 +14,6 @@ typedef struct {
     uint32_t jobs;     /* relays at once; 0 to choose */
     const char *rerun; /* the command that, with a selector added, runs one case */
     const char *save;  /* the folder for captures of the cases that break a rule, or NULL */
-    bool has_known_failures;
     FILE *progress;
 } run_plan;
 
