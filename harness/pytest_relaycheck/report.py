@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
-NO_WIRE = "  wire      kept only for the first case to break a rule; the rerun command shows this one's"
+NO_WIRE = "  wire      too long to keep for each case; the rerun command shows it"
 
 
 @dataclass(frozen=True)
