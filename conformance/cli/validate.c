@@ -1,6 +1,7 @@
 /* relaycheck validate: checks files of packet lines, as a stream. */
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "schema/criteria.h"
 
 #include <cjson/cJSON.h>
 #include <coproto/framer.h>
@@ -14,8 +15,9 @@
 enum { CHUNK_SIZE = 65536, SIGNATURE_SIZE = 4 };
 
 typedef struct {
-    coproto_direction from;
-    bool strict, json;
+    criteria held_to;
+    coproto_workspace *workspace;
+    bool json;
     bool broken;
 } validation;
 
@@ -52,23 +54,25 @@ static void print_message(const input *file, const coproto_issue *issue, const c
 }
 
 static void report(validation *job, const input *file, const coproto_issue *issue) {
-    coproto_level level = coproto_rule_level(issue->rule);
-    job->broken |= level >= (job->strict ? COPROTO_SHOULD : COPROTO_MUST);
-    (job->json ? print_json : print_message)(file, issue, coproto_level_name(level));
+    job->broken |= criteria_fail_on(job->held_to, issue->rule);
+    (job->json ? print_json : print_message)(file, issue,
+                                             coproto_level_name(coproto_rule_level(issue->rule)));
 }
 
 static void check_line(validation *job, const input *file, const char *line, size_t length) {
-    coproto_packet packet;
-    memory_require(coproto_validate(line, length, job->from, &packet));
+    const coproto_packet *packet = coproto_validate_in(job->workspace, line, length, job->held_to.from);
+    memory_require(packet != NULL);
     /* In a file, a blank line is layout, not something that was sent. */
-    for (size_t i = 0; (packet.traits & COPROTO_TRAIT_BLANK) == 0 && i < packet.issue_count; i++) {
-        report(job, file, &packet.issues[i]);
+    if (packet == NULL || (packet->traits & COPROTO_TRAIT_BLANK) != 0) {
+        return;
     }
-    coproto_packet_free(&packet);
+    for (size_t i = 0; i < packet->issue_count; i++) {
+        report(job, file, &packet->issues[i]);
+    }
 }
 
 static void report_oversized(validation *job, const input *file) {
-    coproto_issue issue = {.rule = job->from == COPROTO_FROM_RELAY ? COPROTO_FRM_14 : COPROTO_FRM_4,
+    coproto_issue issue = {.rule = job->held_to.from == COPROTO_FROM_RELAY ? COPROTO_FRM_14 : COPROTO_FRM_4,
                            .message = "longer than 65,536 bytes",
                            .position = COPROTO_MAX_LINE + 1};
     report(job, file, &issue);
@@ -110,21 +114,29 @@ static bool starts_with(const char *bytes, ssize_t length, const char *prefix) {
     return length >= (ssize_t)strlen(prefix) && memcmp(bytes, prefix, strlen(prefix)) == 0;
 }
 
-/* By its byte-order mark, or by the zero bytes between its first two characters. */
-static bool is_utf16(const char *bytes, ssize_t length) {
+#define UTF16_PROBLEM(encoding)                                                                              \
+    "it is UTF-16, and packets are UTF-8; convert it with 'iconv -f " encoding " -t UTF-8'"
+
+/* Knows UTF-16 by its byte-order mark, or by the zero bytes between its first two characters. Without the
+ * mark, iconv has to be told the byte order. */
+static const char *utf16_problem(const char *bytes, ssize_t length) {
     if (starts_with(bytes, length, "\xFF\xFE") || starts_with(bytes, length, "\xFE\xFF")) {
-        return true;
+        return UTF16_PROBLEM("UTF-16");
     }
-    return length >= SIGNATURE_SIZE && !bytes[0] != !bytes[1] && !bytes[0] == !bytes[2] &&
-           !bytes[1] == !bytes[3];
+    if (length >= SIGNATURE_SIZE && !bytes[0] != !bytes[1] && !bytes[0] == !bytes[2] &&
+        !bytes[1] == !bytes[3]) {
+        return bytes[0] ? UTF16_PROBLEM("UTF-16LE") : UTF16_PROBLEM("UTF-16BE");
+    }
+    return NULL;
 }
 
 /* Returns NULL, or why the input cannot be read. */
 static const char *check_stream(validation *job, input *file) {
     char chunk[CHUNK_SIZE];
     ssize_t length = read_chunk(file, chunk, SIGNATURE_SIZE);
-    if (is_utf16(chunk, length)) {
-        return "it is UTF-16, and packets are UTF-8; convert it with 'iconv -f UTF-16 -t UTF-8'";
+    const char *problem = utf16_problem(chunk, length);
+    if (problem != NULL) {
+        return problem;
     }
     size_t skipped = starts_with(chunk, length, "\xEF\xBB\xBF") ? 3 : 0;
     for (; length > 0; length = read_chunk(file, chunk, 1), skipped = 0) {
@@ -166,22 +178,18 @@ static int check_files(validation *job, operand_list files) {
     return job->broken ? STATUS_BROKEN : STATUS_HELD;
 }
 
-static bool parse_direction(const char *word, coproto_direction *from) {
-    *from = strcmp(word, "client") == 0 ? COPROTO_FROM_CLIENT : COPROTO_FROM_RELAY;
-    return *from == COPROTO_FROM_CLIENT || strcmp(word, "relay") == 0;
-}
-
 int command_validate(int argc, char **argv) {
-    validation job = {.from = COPROTO_FROM_EITHER};
+    validation job = {0};
     const char *from = NULL;
     const option options[] = {
         {"from", "client|relay", "who sent the packets (default: either)", .string = &from},
-        {"strict", NULL, "fail on a broken SHOULD too", .flag = &job.strict},
+        {"strict", NULL, "fail on a broken SHOULD too", .flag = &job.held_to.strict},
         {"json", NULL, "print one JSON object for each finding", .flag = &job.json},
     };
     const command_syntax syntax = {
         .usage = "validate [OPTION...] [FILE...]",
-        .about = "Checks packets, one a line. With no FILE, or for -, reads standard input.",
+        .about = "Checks packets, one a line. With no FILE, or for -, reads standard input.\n"
+                 "A file is UTF-8, of any size. A line may have up to 65,536 bytes.",
         .examples = "  relaycheck validate --from relay received.jsonl\n"
                     "  echo '{\"type\":\"hello\"}' | relaycheck validate --strict\n",
         .options = options,
@@ -192,8 +200,12 @@ int command_validate(int argc, char **argv) {
     if (!options_parse(&syntax, argc, argv, &files, &status)) {
         return status;
     }
-    if (from != NULL && !parse_direction(from, &job.from)) {
-        return command_error("--from takes 'client' or 'relay', not '%s'", from);
+    if (!criteria_set_sender(&job.held_to, from)) {
+        return command_error(CRITERIA_BAD_SENDER, from);
     }
-    return check_files(&job, files);
+    job.workspace = coproto_workspace_new();
+    memory_require(job.workspace != NULL);
+    status = check_files(&job, files);
+    coproto_workspace_free(job.workspace);
+    return status;
 }

@@ -1,7 +1,7 @@
 """`relaycheck validate`."""
 
 import pytest
-from support import BROKEN, HELD, ROOT, relaycheck, write
+from support import BROKEN, HELD, ROOT, UNTESTED, relaycheck, write
 
 HELLO = b'{"type":"hello","protocolVersion":2}'
 WELCOME = b'{"type":"welcome","playerId":1}'
@@ -62,6 +62,28 @@ def test_an_open_input_gets_a_note_and_never_fails(packet):
 def test_crlf_and_empty_lines_are_accepted_and_counted():
     content = HELLO + b"\r\n\r\n\n[]\r\n"
     assert [finding["line"] for finding in findings(content, "--from", "client", status=BROKEN)] == [4]
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda content: content.replace(b"\n", b"\r\n"),
+        lambda content: b"\xef\xbb\xbf" + content,
+        lambda content: content + b"\n \t\r\n",
+        lambda content: content.replace(b"{", b"\t{\t").replace(b"\n", b"\t\n"),
+        lambda content: content.rstrip(),
+    ],
+    ids=["crlf", "bom", "blank-lines", "tabs", "no-last-newline"],
+)
+def test_layout_does_not_change_the_findings(resave):
+    clean = lines(HELLO, transform(b"1"), transform(b"null"))
+    assert findings(resave(clean), "--strict", status=BROKEN) == findings(clean, "--strict", status=BROKEN)
+
+
+@pytest.mark.parametrize("encoding", ["UTF-16", "UTF-16LE", "UTF-16BE"])
+def test_utf16_is_named_with_the_way_to_convert_it(encoding):
+    outcome = relaycheck("validate", stdin=lines(HELLO).decode().encode(encoding), status=UNTESTED)
+    assert f"iconv -f {encoding} " in outcome.stderr
 
 
 def test_checking_goes_on_after_an_oversized_line():

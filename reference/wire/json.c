@@ -2,6 +2,7 @@
 #include "coproto/json.h"
 
 #include "characters.h"
+#include "repeats.h"
 #include "scan.h"
 
 #include <cjson/cJSON.h>
@@ -59,6 +60,12 @@ static void find_repeat(const cJSON *object, tree_walk *walk) {
         }
         seen |= bit;
     }
+}
+
+bool coproto_names_are_distinct(const cJSON *object) {
+    tree_walk walk = {0};
+    find_repeat(object, &walk);
+    return !walk.repeated_name && !walk.out_of_memory;
 }
 
 /* Visits `item` and its later siblings in the order of the text. COPROTO_JSON_KEPT_DEPTH bounds the

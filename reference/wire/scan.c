@@ -36,7 +36,7 @@ static bool skip_comment(scanner *scan) {
 static void skip_space(scanner *scan) {
     const unsigned char *here = scan->at++;
     if (*here == '\r' && scan->at == scan->end) {
-        scan_remark(scan, COPROTO_JSON_TRAILING_CR, here, "a CR ends the line");
+        scan_remark(scan, COPROTO_JSON_TRAILING_CR, here, SCAN_TRAILING_CR);
     } else if (*here == '\r' || *here == '\n') {
         scan_remark(scan, COPROTO_JSON_INNER_LINE_BREAK, here, "a line break as white space");
     } else if (*here != ' ' && *here != '\t') {

@@ -12,6 +12,8 @@ enum {
     SCAN_GROWTH = 4 /* a repaired copy is at most this many times as long */
 };
 
+#define SCAN_TRAILING_CR "a CR ends the line"
+
 typedef struct {
     const unsigned char *start, *at, *end;
     size_t depth;

@@ -1,6 +1,7 @@
 /* Judges a line or an unframed message as a whole: its length, its syntax and its type. */
+#include "validator.h"
+
 #include "characters.h"
-#include "coproto/json.h"
 #include "members.h"
 #include "rulings.h"
 
@@ -127,30 +128,40 @@ static void forget_line_framing(coproto_json *json) {
     }
 }
 
-static bool validate(const char *text, size_t length, coproto_direction from, bool is_line,
-                     coproto_packet *packet) {
+static bool judge_json(coproto_json *json, size_t length, coproto_direction from, bool is_line,
+                       coproto_packet *packet) {
     *packet = (coproto_packet){.type = COPROTO_NO_PACKET};
-    coproto_json json;
-    if (!coproto_json_read(text, length, &json)) {
-        return false;
-    }
-    packet->json = json.tree;
+    packet->json = json->tree;
     packet->usable = true;
-    packet->traits = coproto_json_has(&json, COPROTO_JSON_BLANK) ? COPROTO_TRAIT_BLANK : 0;
+    packet->traits = coproto_json_has(json, COPROTO_JSON_BLANK) ? COPROTO_TRAIT_BLANK : 0;
     if (!is_line) {
-        forget_line_framing(&json);
+        forget_line_framing(json);
     }
     subject line = {
         .packet = packet, .record = &packet->members, .by_relay_rules = from == COPROTO_FROM_RELAY};
     judge_length(&line, length);
     size_t type_copies = 0;
-    const char *type_name = find_type_name(json.tree, &type_copies);
+    const char *type_name = find_type_name(json->tree, &type_copies);
     if (type_name == NULL) {
-        judge_non_packet(&line, &json);
+        judge_non_packet(&line, json);
         return true;
     }
     packet->type = find_type(type_name);
-    return judge_packet(line, &json, from, type_copies);
+    return judge_packet(line, json, from, type_copies);
+}
+
+bool coproto_judge_json(coproto_json *json, size_t length, coproto_direction from, coproto_packet *packet) {
+    return judge_json(json, length, from, true, packet);
+}
+
+static bool validate(const char *text, size_t length, coproto_direction from, bool is_line,
+                     coproto_packet *packet) {
+    coproto_json json;
+    if (!coproto_json_read(text, length, &json)) {
+        *packet = (coproto_packet){.type = COPROTO_NO_PACKET};
+        return false;
+    }
+    return judge_json(&json, length, from, is_line, packet);
 }
 
 bool coproto_validate(const char *text, size_t length, coproto_direction from, coproto_packet *packet) {

@@ -137,6 +137,17 @@ bool coproto_validate_message(const char *text, size_t length, coproto_direction
                               coproto_packet *packet);
 void coproto_packet_free(coproto_packet *packet);
 
+/* Memory for validating many lines, one at a time: about 200 KB. */
+typedef struct coproto_workspace coproto_workspace;
+
+/* NULL when memory runs out. */
+coproto_workspace *coproto_workspace_new(void);
+/* Gives the same packet as coproto_validate, faster, or NULL when memory runs out. The packet and its tree
+ * belong to the workspace, and last until its next use: do not change or free them. */
+const coproto_packet *coproto_validate_in(coproto_workspace *workspace, const char *text, size_t length,
+                                          coproto_direction from);
+void coproto_workspace_free(coproto_workspace *workspace);
+
 /* Writes the type and the readable members as strict JSON, with no LF. Returns the length, or 0 if
  * a number is not finite or `capacity` is too small. Numbers read back exactly. A string member
  * is written if its pointer is set. A NUL follows the text if there is room for it. */

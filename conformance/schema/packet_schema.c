@@ -1,0 +1,109 @@
+#include "schema/packet_schema.h"
+
+#include "schema/building.h"
+#include "schema/member_schema.h"
+#include "support/text.h"
+
+#include <stdlib.h>
+
+bool schema_exists_for(coproto_type type, criteria held_to) {
+    const coproto_layout *layout = &coproto_layouts[type];
+    return held_to.from == COPROTO_FROM_EITHER ||
+           (held_to.from == COPROTO_FROM_CLIENT ? layout->client_sends : layout->relay_sends);
+}
+
+static void describe_object(cJSON *schema, const coproto_layout *layout, bool by_relay_rules,
+                            criteria held_to) {
+    put_string(schema, "type", "object");
+    cJSON *required = put(schema, "required", cJSON_CreateArray());
+    cJSON *properties = put_object(schema, "properties");
+    if (layout != &coproto_entry_layout) {
+        append(required, cJSON_CreateString("type"));
+        put_string(put_object(properties, "type"), "const", layout->name);
+    }
+    for (const coproto_field *field = layout->fields; field < layout->fields + layout->field_count; field++) {
+        const coproto_check *check = by_relay_rules ? field->from_relay : field->from_client;
+        const char *name = coproto_member_name(field->member);
+        cJSON *member = put_object(properties, name);
+        member_schema_fill(member, check, held_to);
+        if (check->kind == COPROTO_KIND_ENTRIES) {
+            describe_object(put_object(member, "items"), &coproto_entry_layout, by_relay_rules, held_to);
+        }
+        if (member_is_required(check, held_to)) {
+            append(required, cJSON_CreateString(name));
+        }
+    }
+}
+
+static void describe_type(cJSON *schema, coproto_type type, criteria held_to) {
+    const coproto_layout *layout = &coproto_layouts[type];
+    describe_object(schema, layout, held_to.from == COPROTO_FROM_RELAY || !layout->client_sends, held_to);
+}
+
+static cJSON *new_document(const char *subject, criteria held_to) {
+    static const char *const SENDERS[] = {[COPROTO_FROM_EITHER] = "either side",
+                                          [COPROTO_FROM_CLIENT] = "a client",
+                                          [COPROTO_FROM_RELAY] = "a relay"};
+    cJSON *document = cJSON_CreateObject();
+    put_string(document, "$schema", "http://json-schema.org/draft-07/schema#");
+    char *title = string_printf("%s from %s, breaking no %s", subject, SENDERS[held_to.from],
+                                held_to.strict ? "MUST or SHOULD" : "MUST");
+    put_string(document, "title", title);
+    free(title);
+    return document;
+}
+
+cJSON *schema_of_type(coproto_type type, criteria held_to) {
+    cJSON *document = new_document(coproto_type_name(type), held_to);
+    describe_type(document, type, held_to);
+    return document;
+}
+
+/* The schema `true` or `false`, for a type that is unknown or that the sender does not send. Its members
+ * are not judged and no table has its ruling, so the validator is asked. */
+static cJSON *foreign_type_schema(const char *name, criteria held_to) {
+    char *line = string_printf("{\"type\":\"%s\"}", name);
+    coproto_packet packet;
+    memory_require(coproto_validate(line, strlen(line), held_to.from, &packet));
+    bool fails = packet.issue_count > 0 && criteria_fail_on(held_to, packet.issues[0].rule);
+    coproto_packet_free(&packet);
+    free(line);
+    return cJSON_CreateBool(!fails);
+}
+
+static cJSON *new_reference(const char *name) {
+    cJSON *reference = cJSON_CreateObject();
+    char *target = string_printf("#/definitions/%s", name);
+    put_string(reference, "$ref", target);
+    free(target);
+    return reference;
+}
+
+/* A chain of if and else, unlike oneOf, stops at the packet's type and reports only that type's errors. */
+cJSON *schema_of_any_packet(criteria held_to) {
+    cJSON *document = new_document("A packet", held_to);
+    put_string(document, "type", "object");
+    append(put(document, "required", cJSON_CreateArray()), cJSON_CreateString("type"));
+    put_string(put_object(put_object(document, "properties"), "type"), "type", "string");
+    cJSON *definitions = put_object(document, "definitions");
+    cJSON *branch = document;
+    for (coproto_type type = 0; type < COPROTO_UNKNOWN_TYPE; type++) {
+        const char *name = coproto_type_name(type);
+        if ((int)type == COPROTO_GAMEPLAY_TYPES) {
+            /* In one piece, the chain nests deeper than fastjsonschema can compile. */
+            put(branch, "else", new_reference("notGameplay"));
+            branch = put_object(definitions, "notGameplay");
+        } else if (type > 0) {
+            branch = put_object(branch, "else");
+        }
+        put_string(put_object(put_object(put_object(branch, "if"), "properties"), "type"), "const", name);
+        if (schema_exists_for(type, held_to)) {
+            describe_type(put_object(definitions, name), type, held_to);
+            put(branch, "then", new_reference(name));
+        } else {
+            put(branch, "then", foreign_type_schema(name, held_to));
+        }
+    }
+    put(branch, "else", foreign_type_schema("", held_to));
+    return document;
+}
