@@ -36,7 +36,7 @@ static bool read_shard(const char *given, unsigned long *part, unsigned long *pa
 }
 
 /* Dealing them out in turn spreads each topic, and the slow ones, over all the shards. */
-static bool narrow(const playing_options *given, scenario_list *scenarios, text *error) {
+static bool narrow(const playing_options *given, scenario_list *scenarios, size_t *slow, text *error) {
     unsigned long part = 1;
     unsigned long parts = 1;
     if (given->shard != NULL && !read_shard(given->shard, &part, &parts, error)) {
@@ -51,6 +51,7 @@ static bool narrow(const playing_options *given, scenario_list *scenarios, text 
             scenario_free(&scenarios->items[i]);
         }
     }
+    *slow = scenarios->count - dealt;
     scenarios->count = kept;
     if (kept == 0) {
         text_printf(error, "nothing is selected: %s leaves out all of those scenarios",
@@ -62,9 +63,10 @@ static bool narrow(const playing_options *given, scenario_list *scenarios, text 
 bool playing_run(const playing_options *given, const target *relay, const char *command,
                  scenario_list *scenarios, run_results *results, text *error) {
     known_failures known = {0};
+    size_t left_out = 0;
     if ((given->known_failures != NULL &&
          !known_failures_read(&known, given->known_failures, &relay->limits, scenarios, error)) ||
-        !narrow(given, scenarios, error) || !playing_make_folder(given->save, error) ||
+        !narrow(given, scenarios, &left_out, error) || !playing_make_folder(given->save, error) ||
         !report_options_prepare(&given->reports, error)) {
         known_failures_free(&known);
         return false;
@@ -80,6 +82,10 @@ bool playing_run(const playing_options *given, const target *relay, const char *
                      .progress = stderr};
     *results = (run_results){
         .target = target_options_describe(relay), .limits = relay->limits, .strict = given->reports.strict};
+    if (left_out > 0) {
+        LIST_ADD(results->notes,
+                 string_printf("--quick left out %zu cases that take waiting, such as timeouts.", left_out));
+    }
     coproto_time began = clock_now();
     link_catch_interrupts();
     bool tested = runner_run(&plan, scenarios, results, error);

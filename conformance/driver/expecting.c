@@ -97,7 +97,7 @@ static void add_nearest(const sought *wanted, const inbox *box, text *out) {
 static bool report_missing(play *self, const client *who, const sought *wanted) {
     char *expected = sought_describe(self, wanted, "");
     text actual = {0};
-    text_printf(&actual, "no such packet came within %g s",
+    text_printf(&actual, "no such packet came within %.3g s",
                 (double)self->settings->judging.deadline / COPROTO_SECOND);
     add_nearest(wanted, &who->received, &actual);
     play_fall_short(self, &(shortfall){who, pattern_main_rule(wanted->type), true, wanted->type,

@@ -137,7 +137,7 @@ static char *describe_actual(const judge *self, const occasion *seen) {
     if (seen->actual != NULL) {
         text_add_string(&actual, seen->actual);
     } else if (seen->missing) {
-        text_printf(&actual, "none within %g s", (double)self->settings.deadline / COPROTO_SECOND);
+        text_printf(&actual, "none within %.3g s", (double)self->settings.deadline / COPROTO_SECOND);
     } else {
         text_add_printable(&actual, self->line, self->line_length, SHOWN_BYTES);
     }

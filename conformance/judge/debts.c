@@ -74,7 +74,7 @@ static debt leave_debt(judge *self, client *leaver, client *recipient, news whic
         const pairing *pair = client_pairing(recipient, leaver);
         bool told = pair->told_of_leave || pair->id_left_at >= left;
         return (debt){told ? NO_BREACH : BREACH("was not told that @ has left", COPROTO_SES_11),
-                      "disconnect"};
+                      "disconnect, with the leaver's playerId"};
     }
     bool was_host = leaver->hosting.named != NEVER || session_must_be_host(self, leaver, left - 1, left);
     note_exercised(self, was_host ? COPROTO_HST_4 : COPROTO_HST_5);

@@ -144,9 +144,10 @@ void received_bytes(judge *self, client *recipient, const char *bytes, size_t le
         self->now++;
         if (frame == COPROTO_FRAME_OVERSIZED) {
             note_garbled(self, recipient);
-            blame(
-                self, BREACH("got an oversized line", COPROTO_FRM_14, COPROTO_FRM_7),
-                &(occasion){.at = recipient, .expected = "an LF within 65,537 bytes", .actual = "no LF yet"});
+            blame(self, BREACH("got an oversized line", COPROTO_FRM_14, COPROTO_FRM_7),
+                  &(occasion){.at = recipient,
+                              .expected = "an LF within 65,537 bytes",
+                              .actual = "more bytes than that with no LF"});
             continue;
         }
         const coproto_packet *packet = line_cache_decode(self->cache, self->line, self->line_length);

@@ -5,7 +5,11 @@
 #include "link/probe.h"
 
 #include <errno.h>
+#include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
+
+#define SLOW_START (5 * COPROTO_SECOND)
 
 #define PLACEHOLDER "{port}"
 #define DEFAULT_STARTUP (30 * COPROTO_SECOND)
@@ -50,6 +54,10 @@ static bool await_listening(const launched_relay *launched, bool one_address, co
         if (waited >= startup || process_check(launched->process, NULL) == PROCESS_FAILED) {
             return accepted;
         }
+        static atomic_flag has_said = ATOMIC_FLAG_INIT;
+        if (waited > SLOW_START && !atomic_flag_test_and_set(&has_said)) {
+            fprintf(stderr, "waiting for the relay to listen on 127.0.0.1:%u\n", (unsigned)launched->port);
+        }
         coproto_time pause = COPROTO_MILLISECOND + waited / 32;
         clock_pause(pause < WAIT_SLICE ? pause : WAIT_SLICE);
     }
@@ -64,8 +72,10 @@ static void explain_failure(const launched_relay *launched, coproto_time startup
         text_printf(error, "the relay's command %s before it listened on 127.0.0.1:%u", how.bytes,
                     (unsigned)launched->port);
     } else {
-        text_printf(error, "the relay did not listen on 127.0.0.1:%u within %g s", (unsigned)launched->port,
-                    (double)startup / (double)COPROTO_SECOND);
+        text_printf(
+            error,
+            "the relay did not listen on 127.0.0.1:%u within %g s (another port, or ::1 alone, won't do)",
+            (unsigned)launched->port, (double)startup / (double)COPROTO_SECOND);
     }
     text_free(&how);
     text output = {0};

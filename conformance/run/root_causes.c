@@ -4,6 +4,7 @@
 
 typedef struct {
     size_t findings;
+    size_t losses;   /* something did not come, in a scenario that is about the rule */
     size_t intended; /* in scenarios that are about the rule */
     size_t suspecting[COPROTO_RULE_COUNT];
 } tally;
@@ -15,6 +16,7 @@ static void count(const run_results *results, tally *tallies) {
             const finding *found = &ended->findings.items[k];
             tally *own = &tallies[found->rule];
             own->findings++;
+            own->losses += found->overdue && rule_set_has(&ended->rules, found->rule);
             own->intended += rule_set_has(&ended->rules, found->rule);
             FOR_EACH_RULE(suspect) {
                 own->suspecting[suspect] += rule_set_has(&found->suspects, suspect);
@@ -28,6 +30,10 @@ static bool explains(const tally *tallies, coproto_rule cause, coproto_rule effe
     const tally *of_cause = &tallies[cause];
     const tally *of_effect = &tallies[effect];
     if (cause == effect || of_cause->intended == 0 || of_effect->suspecting[cause] < of_effect->findings) {
+        return false;
+    }
+    /* A rule that is broken by letting too much through explains no loss. */
+    if (of_effect->losses > 0 && of_cause->losses == 0) {
         return false;
     }
     return of_effect->intended == 0 || (of_cause->findings > of_effect->findings &&

@@ -130,6 +130,8 @@ bool trial_check_relay(lane *on, trial *result) {
     finding_list_free(&outcome->findings);
     LIST_ADD(outcome->findings, outage);
     keep_relay_output(on, result);
+    /* A crash closes connections, but not by choice. */
+    outcome->choices = 0;
     result->relay_out = true;
     if (lane_can_restart(on)) {
         lane_stop(on);

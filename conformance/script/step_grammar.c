@@ -130,7 +130,7 @@ static bool take_clients(step_line *line, const char *last) {
     while (last != NULL ? !take_keyword(line, last) : *line->rest != '\0') {
         const char *word = line_take_word(&line->rest);
         if (word == NULL) {
-            return refuse(line->cause, "`%s` is missing after the clients", last);
+            return refuse(line->cause, "`%s` is missing after the clients", last != NULL ? last : "a name");
         }
         if (!add_known(line, word)) {
             return false;

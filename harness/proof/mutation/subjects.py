@@ -54,6 +54,12 @@ RELAY = Subject(
         "the escaping of message texts, none of which comes from a client": (
             *within("wire/encoder.c", "put_string string_of"),
         ),
+        "what only `validate` and message transports call": (
+            "wire/plain_json.[ch] *", "wire/decimal.h *", "wire/workspace.c *",
+            *within("wire/json.c", "coproto_names_are_distinct"),
+            *within("wire/validator.c", "coproto_judge_json coproto_validate_message"),
+            *within("wire/tables.c", "coproto_deliveries coproto_type_delivery"),
+        ),
         "the release of memory": ("* *_free",),
     },
     entry_points="coproto_relay_*",
