@@ -31,8 +31,9 @@ static bool read_shard(const char *given, unsigned long *part, unsigned long *pa
     *parts = *rest == '/' ? strtoul(rest + 1, &rest, 10) : 0;
     if (*rest != '\0' || strchr(given, '-') != NULL || *part < 1 || *part > *parts) {
         text_printf(error, "--shard takes I/N, such as 1/4, with I from 1 to N; not '%s'", given);
+        return false;
     }
-    return error->length == 0;
+    return true;
 }
 
 /* Dealing them out in turn spreads each topic, and the slow ones, over all the shards. */

@@ -59,14 +59,14 @@ static int write_script(const char *path, const replay_list *replays) {
     return STATUS_HELD;
 }
 
+/* The cases are in the captures' order, but some may have been left out. */
 static void point_into_captures(run_results *results, const replay_list *replays) {
-    const replayed *source = replays->items;
-    for (size_t i = 0; i < results->cases.count; i++, source++) {
-        /* The cases are in the captures' order, but some may have been left out. */
-        while (strcmp(source->path, results->cases.items[i].file) != 0) {
-            source++;
+    for (size_t i = 0, next = 0; i < replays->count && next < results->cases.count; i++) {
+        const replayed *source = &replays->items[i];
+        if (strcmp(source->path, results->cases.items[next].file) != 0) {
+            continue;
         }
-        const finding_list *findings = &results->cases.items[i].findings;
+        const finding_list *findings = &results->cases.items[next++].findings;
         for (size_t k = 0; k < findings->count; k++) {
             uint64_t *line = &findings->items[k].place;
             *line =

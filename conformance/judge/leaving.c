@@ -141,7 +141,9 @@ static bool accept_grounds(judge *self, const client *leaver) {
     } else if (is_handshake_over(self, leaver)) {
         note_exercised(self, COPROTO_LIM_1);
     } else if (leaver->rejected.until >= self->now && !is_idle(self, leaver)) {
-        if (!leaver->asked_to_leave) {
+        if (leaver->rejected.rule == COPROTO_O_11) {
+            note_choice(self, CHOICE_CLOSES_WHEN_FULL);
+        } else if (!leaver->asked_to_leave) {
             note_choice(self, leaver->rejected.rule == COPROTO_FRM_4 || leaver->rejected.rule == COPROTO_O_2
                                   ? CHOICE_CLOSES_AFTER_OVERSIZED
                                   : CHOICE_CLOSES_AFTER_REJECT);

@@ -103,6 +103,12 @@ static void try_activation(judge *self, client *sender, action *sent, bool unrea
         sender->sent_invalid_gameplay |= is_gameplay(sent->type);
         return;
     }
+    /* The refusal of an earlier try, for want of a slot, may still be on its way. */
+    session_infer(self);
+    if (state->demand.sent != NEVER && !state->has_room && !state->shown) {
+        extend(self, &sender->rejected, sent, COPROTO_O_11);
+        sender->rejected.since = earlier(sender->rejected.since, state->demand.sent);
+    }
     coproto_rule doubt = unreadable ? COPROTO_RULE_NONE : activation_doubt(sent);
     if (state->tries == 0 || doubt == COPROTO_RULE_NONE) {
         state->doubt = doubt;

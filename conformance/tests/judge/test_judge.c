@@ -116,6 +116,13 @@ static void a_packet_that_an_unreadable_line_excuses_is_not_missing(void **state
         "0> {'type':'npcState'," SNAPSHOT, "1< {'type':'npcState','playerId':1,'serverTime':2e9," SNAPSHOT);
 }
 
+static void a_refusal_may_cross_a_second_hello(void **state) {
+    (void)state;
+    ASSERT_VERDICT("", THREE, "3 open", "3< {'type':'welcome','playerId':4,'worldStateHostPlayerId':1}",
+                   "3> {'type':'hello','protocolVersion':2}", "settle", "2 close", "0< " GONE(3),
+                   "1< " GONE(3), "settle", "3> {'type':'hello','protocolVersion':2}", "3 dropped");
+}
+
 static void an_early_disconnect_counts_for_a_reused_id(void **state) {
     (void)state;
     ASSERT_VERDICT("", TWO, "1 close", "0< " GONE(2), "settle", "2 join 2 1", "2> junk", "0< " GONE(2),
@@ -135,6 +142,7 @@ int main(void) {
         cmocka_unit_test(a_departed_hosts_world_may_be_caught_up_but_not_an_older_one),
         cmocka_unit_test(timeouts_have_their_tolerance_on_both_sides),
         cmocka_unit_test(a_broken_should_causes_no_must),
+        cmocka_unit_test(a_refusal_may_cross_a_second_hello),
         cmocka_unit_test(a_packet_that_an_unreadable_line_excuses_is_not_missing),
         cmocka_unit_test(a_line_that_no_should_protects_may_end_the_session),
         cmocka_unit_test(an_early_disconnect_counts_for_a_reused_id),
