@@ -86,7 +86,8 @@ int command_explore(int argc, char **argv) {
     text error = {0};
     status = explore(&given, &results, &error);
     if (error.length > 0) {
-        status = command_error("%s", error.bytes);
+        int untested = command_error("%s", error.bytes);
+        status = status == STATUS_BROKEN ? status : untested;
     }
     exploration_free(&results);
     text_free(&error);

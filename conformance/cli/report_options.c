@@ -65,6 +65,11 @@ static bool write_files(const report_options *given, const run_results *results,
 }
 
 bool report_options_prepare(const report_options *given, text *error) {
+    FILE *list = given->failures != NULL ? fopen(given->failures, "ae") : NULL;
+    if (given->failures != NULL && (list == NULL || fclose(list) != 0)) {
+        text_printf(error, "%s: cannot write the list: %s", given->failures, strerror(errno));
+        return false;
+    }
     return write_files(given, NULL, error);
 }
 

@@ -1,7 +1,7 @@
 /* The `free-play` step: reference clients play on their own, and must end up in the same world. */
 #include "driver/game.h"
 #include "driver/play.h"
-#include "mutator/random.h"
+#include "support/random.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef EXPLORE_DRAFT_H
 #define EXPLORE_DRAFT_H
 
-#include "mutator/random.h"
 #include "support/memory.h"
+#include "support/random.h"
 #include "support/text.h"
 
 typedef struct {

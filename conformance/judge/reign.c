@@ -67,6 +67,8 @@ void reign_heard_world(judge *self, client *recipient, const coproto_record *wor
         state->weather_changed_at = self->now;
     }
     state->heard = heard;
+    /* What came while it was indoors, it may never have applied. */
+    state->heard.weather = state->indoors_since != 0 ? 0 : heard.weather;
     state->heard_sync = heard.syncs ? heard : state->heard_sync;
 }
 

@@ -2,7 +2,7 @@
 #include "link/lossy.h"
 
 #include "link/transport.h"
-#include "mutator/random.h"
+#include "support/random.h"
 
 #include <coproto/packet.h>
 #include <stdlib.h>

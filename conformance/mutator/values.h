@@ -2,7 +2,7 @@
 #ifndef MUTATOR_VALUES_H
 #define MUTATOR_VALUES_H
 
-#include "mutator/random.h"
+#include "support/random.h"
 #include "support/text.h"
 
 #include <coproto/tables.h>

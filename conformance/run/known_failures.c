@@ -59,6 +59,17 @@ static void note_existing(known_failures *self, const scenario_list *scenarios) 
     }
 }
 
+/* A slow case that is mainly about another rule is not needed to show this one holding. */
+static void count_cases(const scenario_list *scenarios, size_t *cases_about) {
+    for (size_t i = 0; i < scenarios->count; i++) {
+        const scenario *each = &scenarios->items[i];
+        FOR_EACH_RULE(rule) {
+            cases_about[rule] += each->built_in && rule_set_has(&each->rules, rule) &&
+                                 (each->waiting < SCENARIO_SLOW || each->first_rule == rule);
+        }
+    }
+}
+
 bool known_failures_read(known_failures *self, const char *path, const coproto_limits *limits,
                          const scenario_list *own, text *error) {
     user_file file;
@@ -71,9 +82,7 @@ bool known_failures_read(known_failures *self, const char *path, const coproto_l
     sort_and_merge(self);
     note_existing(self, &built_in);
     note_existing(self, own);
-    for (size_t i = 0; i < built_in.count; i++) {
-        self->cases_about[built_in.items[i].first_rule]++;
-    }
+    count_cases(&built_in, self->cases_about);
     scenario_list_free(&built_in);
     user_file_close(&file);
     return read;
@@ -102,12 +111,12 @@ static bool is_excused_by_rule(const known_failures *self, const case_result *en
 
 void known_failures_apply(const known_failures *self, const scenario_list *played, run_results *results) {
     size_t cases_about[COPROTO_RULE_COUNT] = {0};
+    count_cases(played, cases_about);
     for (size_t i = 0; i < results->cases.count; i++) {
         case_result *ended = &results->cases.items[i];
         const known_failure *entry = entry_named(self, ended->name);
         ended->is_known =
             ended->findings.count > 0 && (entry != NULL || is_excused_by_rule(self, ended, results->strict));
-        cases_about[played->items[i].first_rule] += played->items[i].built_in;
         if (entry != NULL && ended->outcome == VERDICT_PASS) {
             complain(self, entry, "passes; take it off the list", results);
         }

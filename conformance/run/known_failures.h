@@ -20,7 +20,7 @@ typedef struct {
     const char *path;
     LIST(known_failure) entries; /* sorted by name */
     rule_set rules;
-    size_t cases_about[COPROTO_RULE_COUNT]; /* built-in ones, by their first rule */
+    size_t cases_about[COPROTO_RULE_COUNT]; /* the built-in ones that it takes to show a rule holding */
 } known_failures;
 
 /* Entries may name built-in scenarios, and those in `own`, whether or not they will be played. */

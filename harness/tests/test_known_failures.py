@@ -43,6 +43,12 @@ def test_a_stale_list_or_a_new_failure_fails_the_run(listed, problem):
 def test_a_listed_rule_is_stale_only_once_all_its_cases_pass():
     assert "CMB-5 holds" in run_with("CMB-5\n", "CMB-5", status=BROKEN)[0].stdout
     run_with("CMB-5\n", "CMB-5", "--shard", "1/2", status=HELD)
+    run_with("WLD-5\n", "world/values/open/weather-short", status=HELD)
+
+
+def test_a_list_that_cannot_be_written_shows_before_the_run():
+    outcome = relaycheck("run", "--write-known-failures", "no/such", status=UNTESTED)
+    assert "no/such" in outcome.stderr and outcome.stdout == ""
 
 
 def test_a_list_in_utf_16_says_so():

@@ -1,7 +1,7 @@
 /* Reference clients play over the lossy link. A player's number is that of its connection. */
 #include "link/lossy.h"
 #include "listener.h"
-#include "mutator/random.h"
+#include "support/random.h"
 
 #include <coproto/client.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* A small seeded generator (SplitMix64): the same seed gives the same numbers everywhere. */
-#ifndef MUTATOR_RANDOM_H
-#define MUTATOR_RANDOM_H
+#ifndef SUPPORT_RANDOM_H
+#define SUPPORT_RANDOM_H
 
 #include <stdbool.h>
 #include <stddef.h>
