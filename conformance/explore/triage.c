@@ -81,6 +81,14 @@ static void renew_relay(lane *on) {
     }
 }
 
+/* A relay can go down with the last step, where nothing is left to miss. `run` looks for that too. */
+static void check_survival(const triage *self, trial *result) {
+    if (self->rule == COPROTO_FRM_9 && !result->relay_out && self->on->link != NULL &&
+        !result->outcome.interrupted) {
+        trial_check_relay(self->on, result);
+    }
+}
+
 static bool shows_fault(triage *self, session *candidate, bool may_move) {
     if (self->on_new_relay) {
         renew_relay(self->on);
@@ -90,6 +98,7 @@ static bool shows_fault(triage *self, session *candidate, bool may_move) {
     trial result;
     const finding *found = NULL;
     if (link_interrupted() == 0 && session_play(self->on, candidate, allowed, &result, &self->error)) {
+        check_survival(self, &result);
         size_t played = moves_played(candidate, &result.outcome.record);
         found = find_again(self, &result.outcome.findings, may_move && played == candidate->moves.count);
         if (found != NULL) {
@@ -130,6 +139,7 @@ static bool confirm(triage *self, const session *candidate, reproducer *made) {
     const finding *found = NULL;
     if (candidate->moves.count <= MOST_MOVES && read_script(self->on, &script, &read, &self->error) &&
         trial_run(self->on, &read.items[0], false, &made->shown, &self->error)) {
+        check_survival(self, &made->shown);
         found = find_again(self, &made->shown.outcome.findings, true);
     }
     if (found != NULL) {
