@@ -11,7 +11,7 @@ from proof.mutation.subjects import Subject
 
 BUILD_INPUTS = (
     "CMakeLists.txt", "cmake/*", "reference/**/*", "conformance/**/*", "corpus/vectors/**/*",
-    "corpus/client/*",
+    "corpus/client/*", "harness/benchmark/*.c", "LICENSE",
 )
 COMPILER = ("cc", "-std=c11", "-w", "-Iinclude")
 LIBRARIES = ("-luv", "-lpcap", "-lcjson", "-lm", "-pthread")
