@@ -79,7 +79,6 @@ bool playing_run(const playing_options *given, const target *relay, const char *
                      .jobs = given->jobs,
                      .rerun = rerun.bytes + 1,
                      .save = given->save,
-
                      .progress = stderr};
     *results = (run_results){
         .target = target_options_describe(relay), .limits = relay->limits, .strict = given->reports.strict};

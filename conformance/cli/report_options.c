@@ -56,7 +56,8 @@ static void write_failures(FILE *out, const void *results) {
 
 /* The list of failures is not emptied beforehand: it may be the one that the run reads. */
 static bool write_files(const report_options *given, const run_results *results, text *error) {
-    cJSON *tree = results != NULL ? report_tree(results) : NULL;
+    bool wants_tree = results != NULL && (given->json != NULL || given->html != NULL);
+    cJSON *tree = wants_tree ? report_tree(results) : NULL;
     bool written = report_options_write_tree(given, tree, error);
     cJSON_Delete(tree);
     return written && report_file_write(given->junit, write_junit, results, error) &&

@@ -37,16 +37,6 @@ static coproto_rule rule_at_stake(const play *self, const shortfall *unmet) {
     return self->played->first_rule != COPROTO_RULE_NONE ? self->played->first_rule : unmet->usual_rule;
 }
 
-static bool is_already_found(const play *self, coproto_rule rule) {
-    const finding_list *findings = &self->outcome->findings;
-    for (size_t i = 0; i < findings->count; i++) {
-        if (findings->items[i].rule == rule) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* These are broken by a member or a packet that nothing else depends on. */
 static bool is_without_effect(coproto_rule rule) {
     return rule == COPROTO_WLD_8 || rule == COPROTO_HST_8 || rule == COPROTO_SES_10 || rule == COPROTO_SES_11;
@@ -119,7 +109,7 @@ static void add_finding(play *self, const shortfall *unmet, coproto_rule rule) {
 
 bool play_fall_short(play *self, const shortfall *unmet) {
     coproto_rule rule = rule_at_stake(self, unmet);
-    if (is_decided(self) || is_already_found(self, rule)) {
+    if (is_decided(self) || finding_list_under(&self->outcome->findings, rule) != NULL) {
         return false;
     }
     coproto_rule cause = likely_cause(self);

@@ -48,8 +48,8 @@ static void remember(explorer *self, session played) {
 
 static bool start_relay(explorer *self, bool wants_new) {
     bool is_affordable = clock_now() - self->started > USE_PER_START * self->start_took;
-    if (wants_new && is_affordable && lane_can_restart(&self->on) && !self->on.fresh) {
-        lane_stop(&self->on);
+    if (wants_new && is_affordable) {
+        lane_retire_used(&self->on);
     }
     if (self->on.link != NULL) {
         return true;

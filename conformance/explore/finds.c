@@ -49,7 +49,10 @@ bool finds_next_session(finds *self, uint64_t *number) {
 
 bool finds_has_triage(finds *self) {
     pthread_mutex_lock(&self->lock);
-    bool has = self->triages > 0;
+    bool has = false;
+    FOR_EACH_RULE(rule) {
+        has |= self->rules[rule].in_triage;
+    }
     pthread_mutex_unlock(&self->lock);
     return has;
 }
@@ -95,7 +98,6 @@ const finding *finds_claim(finds *self, const finding_list *findings, sighting *
             record->next_try = 2 * record->sightings;
             seen->is_first = record->sightings == 1;
             seen->after = clock_now() - self->began;
-            self->triages++;
         }
     }
     pthread_mutex_unlock(&self->lock);
@@ -105,7 +107,6 @@ const finding *finds_claim(finds *self, const finding_list *findings, sighting *
 void finds_release(finds *self, coproto_rule claimed) {
     pthread_mutex_lock(&self->lock);
     self->rules[claimed].in_triage = false;
-    self->triages--;
     self->is_over |=
         self->plan->most_findings != 0 && self->results->found.count >= self->plan->most_findings;
     pthread_mutex_unlock(&self->lock);

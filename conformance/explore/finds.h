@@ -19,7 +19,6 @@ typedef struct {
     coproto_time began;
     uint64_t next_session;
     rule_record rules[COPROTO_RULE_COUNT];
-    unsigned triages; /* under way */
     bool is_over;
     text error;
 } finds;

@@ -75,12 +75,6 @@ static size_t moves_played(const session *played, const transcript *record) {
     return count;
 }
 
-static void renew_relay(lane *on) {
-    if (lane_can_restart(on) && !on->fresh) {
-        lane_stop(on);
-    }
-}
-
 /* A relay can go down with the last step, where nothing is left to miss. `run` looks for that too. */
 static void check_survival(const triage *self, trial *result) {
     if (self->rule == COPROTO_FRM_9 && !result->relay_out && self->on->link != NULL &&
@@ -91,7 +85,7 @@ static void check_survival(const triage *self, trial *result) {
 
 static bool shows_fault(triage *self, session *candidate, bool may_move) {
     if (self->on_new_relay) {
-        renew_relay(self->on);
+        lane_retire_used(self->on);
     }
     ledger *shared = self->on->shared;
     allowances allowed = {2 * ledger_settle(shared), ledger_brisk_deadline(shared), false};
@@ -236,7 +230,7 @@ bool triage_reproduce(lane *on, session_history history, const finding *found, c
                                      shrink_and_confirm(&self, &whole, true, made) ||
                                      (clock_now() < give_up && confirm(&self, &whole, made)));
     session_free(&whole);
-    renew_relay(on);
+    lane_retire_used(on);
     lane_stop(&self.reference);
     text_free(&self.error);
     return confirmed;

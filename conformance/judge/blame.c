@@ -198,3 +198,10 @@ void blame(judge *self, breach broken, const occasion *seen) {
         blame_record(self, blame_describe(self, broken, seen));
     }
 }
+
+void blame_sender(judge *self, client *sender, const action *sent, breach broken, const char *expected) {
+    text line = {0};
+    text_add_printable(&line, sent->excerpt, sent->excerpt_length, sent->excerpt_length);
+    blame(self, broken, &(occasion){.at = sender, .expected = expected, .actual = line.bytes});
+    text_free(&line);
+}

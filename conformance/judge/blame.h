@@ -36,5 +36,7 @@ finding blame_describe(judge *self, breach broken, const occasion *seen);
 /* Takes the finding over. */
 void blame_record(judge *self, finding found);
 void blame(judge *self, breach broken, const occasion *seen);
+/* For a fault of the client itself, in a line that it sent. */
+void blame_sender(judge *self, client *sender, const action *sent, breach broken, const char *expected);
 
 #endif

@@ -4,14 +4,6 @@
 #include "judge/reign.h"
 #include "judge/session.h"
 
-static void accuse(judge *self, client *sender, const action *sent, const char *fault, const char *expected) {
-    text line = {0};
-    text_add_printable(&line, sent->excerpt, sent->excerpt_length, sent->excerpt_length);
-    blame(self, BREACH(fault, COPROTO_CLN_1),
-          &(occasion){.at = sender, .expected = expected, .actual = line.bytes});
-    text_free(&line);
-}
-
 void conduct_check(judge *self, client *sender, const action *sent) {
     if (!self->settings.real_traffic) {
         return;
@@ -26,15 +18,16 @@ void conduct_check(judge *self, client *sender, const action *sent) {
         coproto_rule_level(rule) == COPROTO_MUST && sent->type != COPROTO_DISCONNECT) {
         text fault = {0};
         text_printf(&fault, "sent a line that %s rejects", coproto_rule_id(rule));
-        accuse(self, sender, sent, fault.bytes, "a well-formed packet");
+        blame_sender(self, sender, sent, BREACH(fault.bytes, COPROTO_CLN_1), "a well-formed packet");
         text_free(&fault);
     } else if (is_host_only(sent->type) && !may_think_so &&
                !session_may_be_host(self, sender, sent->sent, sent->sent)) {
-        accuse(self, sender, sent, "sent a host's packet, and was never told that it is host",
-               "no such packet");
+        blame_sender(self, sender, sent,
+                     BREACH("sent a host's packet, and was never told that it is host", COPROTO_CLN_1),
+                     "no such packet");
     } else if (sender->traffic.past_rate == rate + 1U) {
         /* A smaller excess may be packets that bunched up on their way. */
-        accuse(self, sender, sent, "sent far more packets than the rate allows",
-               "no more than the packet rate");
+        blame_sender(self, sender, sent, BREACH("sent far more packets than the rate allows", COPROTO_CLN_1),
+                     "no more than the packet rate");
     }
 }

@@ -41,13 +41,6 @@ static double pace(const world_sample *from, const world_sample *to) {
     return coproto_hours_between(from->hour, to->hour) / game_hours(to->at - from->at);
 }
 
-static void accuse(judge *self, client *host, const action *sent, breach broken, const char *expected) {
-    text line = {0};
-    text_add_printable(&line, sent->excerpt, sent->excerpt_length, sent->excerpt_length);
-    blame(self, broken, &(occasion){.at = host, .expected = expected, .actual = line.bytes});
-    text_free(&line);
-}
-
 void reign_told(judge *self, client *recipient, uint32_t host_id) {
     reign *state = &recipient->reign;
     /* After a gap, it may have been host for some time. */
@@ -77,25 +70,27 @@ static void check_promotion(judge *self, client *host, const action *sent, const
     note_exercised(self, COPROTO_CLN_3);
     note_exercised(self, rule_if(state->heard_sync.at != 0, COPROTO_CLN_7));
     if (!first->syncs) {
-        accuse(self, host, sent,
-               BREACH("became host, and sent its first worldState without timeSync", COPROTO_CLN_3),
-               "timeSync true");
+        blame_sender(self, host, sent,
+                     BREACH("became host, and sent its first worldState without timeSync", COPROTO_CLN_3),
+                     "timeSync true");
     } else if (first->at - state->promoted_at > self->settings.deadline) {
-        accuse(self, host, sent, BREACH("became host, and did not send worldState at once", COPROTO_CLN_3),
-               "worldState within the deadline");
+        blame_sender(self, host, sent,
+                     BREACH("became host, and did not send worldState at once", COPROTO_CLN_3),
+                     "worldState within the deadline");
     }
     /* Its calendar has run on since the last timeSync, or was set from a later packet after a freeze. */
     if (state->heard_sync.at != 0 && !follows(self, &state->heard_sync, first) &&
         !follows(self, &state->heard, first)) {
-        accuse(self, host, sent,
-               BREACH("was promoted, and did not carry on from the time that it had synced", COPROTO_CLN_7),
-               "the former host's time");
+        blame_sender(
+            self, host, sent,
+            BREACH("was promoted, and did not carry on from the time that it had synced", COPROTO_CLN_7),
+            "the former host's time");
     }
     bool may_lag = first->at - state->weather_changed_at < 2 * self->settings.deadline &&
                    (state->earlier_weather == 0 || state->earlier_weather == first->weather);
     if (state->heard.weather != 0 && first->weather != 0 && first->weather != state->heard.weather &&
         !may_lag) {
-        accuse(
+        blame_sender(
             self, host, sent,
             BREACH("was promoted, and did not carry on from the weather that it had synced", COPROTO_CLN_7),
             "the former host's weather");
@@ -107,11 +102,11 @@ static void check_missing_sync(judge *self, client *host, const action *sent, co
     reign *state = &host->reign;
     bool stands = next->hour == state->last.hour && next->days == state->last.days;
     if (!next->syncs && !follows(self, &state->last, next)) {
-        accuse(self, host, sent, BREACH("let its time jump without timeSync", COPROTO_CLN_3),
-               "timeSync true");
+        blame_sender(self, host, sent, BREACH("let its time jump without timeSync", COPROTO_CLN_3),
+                     "timeSync true");
     } else if (!next->syncs && !stands && state->stood_for >= STANDSTILL && state->has_run) {
-        accuse(self, host, sent, BREACH("resumed after a freeze without timeSync", COPROTO_CLN_3),
-               "timeSync true");
+        blame_sender(self, host, sent, BREACH("resumed after a freeze without timeSync", COPROTO_CLN_3),
+                     "timeSync true");
     }
     double ran = pace(&state->last, next);
     state->has_run |= ran > 0.5 && ran < 1.5;
@@ -132,16 +127,17 @@ static void check_needless_sync(judge *self, client *host, const action *sent, c
     state->last_gap = gap;
     double row_pace = pace(&state->row_began, next);
     if (state->syncs_in_row == SYNCS_IN_A_ROW && (row_pace == 0 || row_pace > 0.95)) {
-        accuse(self, host, sent, BREACH("sets timeSync in its heartbeats", COPROTO_CLN_2),
-               "timeSync absent or false");
+        blame_sender(self, host, sent, BREACH("sets timeSync in its heartbeats", COPROTO_CLN_2),
+                     "timeSync absent or false");
     }
     if (last->weather != 0 && next->weather != 0 && next->weather != last->weather) {
         note_exercised(self, COPROTO_CLN_4);
         bool is_needless = is_plain && !last->syncs && pace(last, next) > 0.95;
         state->synced_weather_changes = is_needless ? state->synced_weather_changes + 1 : 0;
         if (state->synced_weather_changes == SYNCED_WEATHER_CHANGES) {
-            accuse(self, host, sent, BREACH("sets timeSync for a change of weather alone", COPROTO_CLN_4),
-                   "timeSync absent or false");
+            blame_sender(self, host, sent,
+                         BREACH("sets timeSync for a change of weather alone", COPROTO_CLN_4),
+                         "timeSync absent or false");
         }
     }
 }

@@ -2,15 +2,6 @@
 
 #include <stdlib.h>
 
-static const finding *finding_under(const case_result *result, coproto_rule rule) {
-    for (size_t i = 0; i < result->findings.count; i++) {
-        if (result->findings.items[i].rule == rule) {
-            return &result->findings.items[i];
-        }
-    }
-    return NULL;
-}
-
 /* A new failure comes first. A case that is about the rule shows it best, if its transcript was kept. */
 static int fitness(const case_result *result, coproto_rule rule) {
     return 4 * !result->is_known + 2 * (result->record.events.count > 0) + rule_set_has(&result->rules, rule);
@@ -20,7 +11,7 @@ static breach breach_of(const run_results *results, coproto_rule rule) {
     breach made = {0};
     for (size_t i = 0; i < results->cases.count; i++) {
         const case_result *result = &results->cases.items[i];
-        const finding *found = finding_under(result, rule);
+        const finding *found = finding_list_under(&result->findings, rule);
         if (found != NULL && (made.shown == NULL || fitness(result, rule) > fitness(made.shown, rule))) {
             made.shown = result;
             made.found = found;
@@ -28,7 +19,7 @@ static breach breach_of(const run_results *results, coproto_rule rule) {
     }
     for (size_t i = 0; i < results->cases.count; i++) {
         const case_result *result = &results->cases.items[i];
-        if (result != made.shown && finding_under(result, rule) != NULL) {
+        if (result != made.shown && finding_list_under(&result->findings, rule) != NULL) {
             LIST_ADD(made.others, result->name);
         }
     }

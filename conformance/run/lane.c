@@ -57,6 +57,12 @@ void lane_stop(lane *self) {
     self->link = NULL;
 }
 
+void lane_retire_used(lane *self) {
+    if (lane_can_restart(self) && !self->fresh) {
+        lane_stop(self);
+    }
+}
+
 void lane_play(lane *self, const scenario *played, allowances allowed, drive_outcome *outcome,
                judge_settings *judging) {
     drive_settings settings = {

@@ -23,6 +23,8 @@ typedef struct {
 bool lane_start(lane *self, text *error);
 void lane_stop(lane *self);
 bool lane_can_restart(const lane *self);
+/* Stops a relay that has been used, if the next start would give a new one. */
+void lane_retire_used(lane *self);
 
 /* `judging` gets the settings that the judge had. */
 void lane_play(lane *self, const scenario *played, allowances allowed, drive_outcome *outcome,

@@ -40,20 +40,11 @@ static bool explains(const tally *tallies, coproto_rule cause, coproto_rule effe
                                         2 * of_cause->suspecting[effect] < of_cause->findings);
 }
 
-static bool has_rule(const finding_list *findings, coproto_rule rule) {
-    for (size_t i = 0; i < findings->count; i++) {
-        if (findings->items[i].rule == rule) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* A case keeps one finding a rule. */
 static void move(run_results *results, coproto_rule from, coproto_rule to) {
     for (size_t i = 0; i < results->cases.count; i++) {
         finding_list *findings = &results->cases.items[i].findings;
-        bool has_cause = has_rule(findings, to);
+        bool has_cause = finding_list_under(findings, to) != NULL;
         size_t kept = 0;
         for (size_t k = 0; k < findings->count; k++) {
             finding found = findings->items[k];

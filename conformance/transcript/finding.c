@@ -28,6 +28,15 @@ const finding *finding_list_first_must(const finding_list *list) {
     return first;
 }
 
+const finding *finding_list_under(const finding_list *list, coproto_rule rule) {
+    for (size_t i = 0; i < list->count; i++) {
+        if (list->items[i].rule == rule) {
+            return &list->items[i];
+        }
+    }
+    return NULL;
+}
+
 void finding_list_free(finding_list *list) {
     for (size_t i = 0; i < list->count; i++) {
         finding_free(&list->items[i]);

@@ -26,6 +26,8 @@ finding finding_copy(const finding *original);
 void finding_free(finding *found);
 /* The earliest finding of a MUST, or NULL. */
 const finding *finding_list_first_must(const finding_list *list);
+/* The first finding under the rule, or NULL. */
+const finding *finding_list_under(const finding_list *list, coproto_rule rule);
 void finding_list_free(finding_list *list);
 
 #endif
