@@ -27,6 +27,7 @@ typedef struct {
     char *skipped;         /* why its point was never reached, or NULL */
     bool interrupted;
     rule_set exercised;
+    not_judged unjudged;
     choice_set choices;
     unsigned types_forwarded;
     LIST(coproto_time) delays;

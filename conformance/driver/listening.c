@@ -141,6 +141,7 @@ static void copy_verdict(const judge_verdict *verdict, drive_outcome *outcome) {
     outcome->soak.median_delay = histogram_quantile(&verdict->arrivals, 0.5);
     outcome->soak.high_delay = histogram_quantile(&verdict->arrivals, 0.99);
     outcome->exercised = verdict->exercised;
+    outcome->unjudged = verdict->unjudged;
     outcome->choices = verdict->choices;
     outcome->types_forwarded = verdict->types_forwarded;
 }

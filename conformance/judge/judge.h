@@ -6,6 +6,7 @@
 #include "judge/choices.h"
 #include "support/histogram.h"
 #include "transcript/finding.h"
+#include "transcript/not_judged.h"
 #include "transcript/transcript.h"
 
 #include <coproto/packet.h>
@@ -36,6 +37,7 @@ typedef struct {
     finding_list findings;                 /* in the order found; only the first few of each rule */
     rule_set exercised;                    /* rules that the transcript put to the test */
     uint64_t breaches[COPROTO_RULE_COUNT]; /* how often each was broken */
+    not_judged unjudged;
     bool saw_outsiders; /* the relay had players that the transcript lacks, wholly or in part */
     choice_set choices;
     unsigned types_forwarded; /* a bit for each gameplay coproto_type */

@@ -4,13 +4,18 @@
 
 #include "support/memory.h"
 #include "support/rule_set.h"
+#include "transcript/symptom.h"
 
 #include <coproto/limits.h>
 
 /* The strings are printable ASCII, and owned by the finding. */
 typedef struct {
-    coproto_rule rule;
-    rule_set suspects; /* `rule`, and others of its level whose breach would look the same */
+    symptom_set symptoms;
+    rule_set suspects; /* the rules, all of one level, whose breach would look like this */
+    coproto_rule rule; /* the likeliest of them: on the transcript alone, until a scenario names it */
+    /* Where a SHOULD stands in for a MUST: that MUST, and the place of the step that tested the SHOULD. */
+    coproto_rule in_doubt;
+    uint64_t doubtful_place;
     char *message;
     char *expected;
     char *actual;        /* for something missing, says why the wait ended */

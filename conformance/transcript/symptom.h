@@ -1,0 +1,37 @@
+/* What the judge saw, apart from the rule that may be behind it. A breach can show several at once. */
+#ifndef TRANSCRIPT_SYMPTOM_H
+#define TRANSCRIPT_SYMPTOM_H
+
+typedef enum {
+    /* Something did not come. */
+    SYMPTOM_NO_COPY = 1 << 0,
+    SYMPTOM_NO_NOTICE = 1 << 1, /* one of the relay's own packets */
+    SYMPTOM_NO_CLOSE = 1 << 2,
+
+    /* Something came that should not have. */
+    SYMPTOM_CLOSE = 1 << 3,
+    SYMPTOM_MALFORMED = 1 << 4,
+    SYMPTOM_INVENTED = 1 << 5, /* it is like no line of its sender's */
+    SYMPTOM_CHANGED = 1 << 6,
+    SYMPTOM_NOT_REJECTED = 1 << 7,
+    SYMPTOM_OUT_OF_ORDER = 1 << 8, /* or repeated */
+    SYMPTOM_WRONG_RECIPIENT = 1 << 9,
+    SYMPTOM_WRONG_ID = 1 << 10,
+    SYMPTOM_WRONG_HOST = 1 << 11,
+    SYMPTOM_WRONG_SESSION = 1 << 12, /* a welcome, an activation or a leave */
+    SYMPTOM_OVER_LIMIT = 1 << 13,
+    SYMPTOM_CLIENT_CONDUCT = 1 << 14,
+
+    /* These go with one of the above, and say what it turns on. */
+    SYMPTOM_BY_SCOPE = 1 << 15,
+    SYMPTOM_BY_SEQUENCE = 1 << 16,
+    SYMPTOM_BY_HOST = 1 << 17,     /* who is host, which may have changed unannounced */
+    SYMPTOM_BY_NEW_ID = 1 << 18,   /* an id that no open connection has */
+    SYMPTOM_AS_CATCH_UP = 1 << 19, /* it came when its recipient could expect catch-up (O-7) */
+
+    SYMPTOMS_OF_ABSENCE = SYMPTOM_NO_COPY | SYMPTOM_NO_NOTICE | SYMPTOM_NO_CLOSE
+} symptom;
+
+typedef unsigned symptom_set;
+
+#endif
