@@ -2,6 +2,8 @@
 #include "cli/playing.h"
 #include "explore/explorer.h"
 #include "link/clock.h"
+#include "report/exploration.h"
+#include "report/page.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -21,11 +23,17 @@ static void write_json(FILE *out, const void *done) {
     report_exploration_json(out, done);
 }
 
+static void show_progress(const exploration *so_far) {
+    report_exploration_progress(stderr, so_far);
+}
+
 static int explore(const explore_options *given, exploration *results, text *error) {
     explore_plan plan = {.run = {.patience = given->target.patience,
                                  .jobs = given->jobs,
-                                 .save = given->folder != NULL ? given->folder : DEFAULT_FOLDER,
-                                 .progress = stderr},
+                                 .save = given->folder != NULL ? given->folder : DEFAULT_FOLDER},
+                         .progress = show_progress,
+                         .progress_interval =
+                             stream_is_terminal(stderr) ? COPROTO_SECOND / 4 : 10 * COPROTO_SECOND,
                          .duration = (coproto_time)(given->seconds * COPROTO_SECOND),
                          .most_findings = given->most_findings};
     if (!target_options_resolve(&given->target, &plan.run.relay, error) ||

@@ -1,6 +1,7 @@
 #include "cli/playing.h"
 
 #include "link/clock.h"
+#include "report/report.h"
 #include "run/known_failures.h"
 
 #include <errno.h>
@@ -61,6 +62,10 @@ static bool narrow(const playing_options *given, scenario_list *scenarios, size_
     return kept > 0;
 }
 
+static void show_progress(const case_result *ended, size_t done, size_t total) {
+    report_progress(stderr, ended, done, total);
+}
+
 bool playing_run(const playing_options *given, const target *relay, const char *command,
                  scenario_list *scenarios, run_results *results, text *error) {
     known_failures known = {0};
@@ -79,7 +84,7 @@ bool playing_run(const playing_options *given, const target *relay, const char *
                      .jobs = given->jobs,
                      .rerun = rerun.bytes + 1,
                      .save = given->save,
-                     .progress = stderr};
+                     .progress = show_progress};
     *results = (run_results){
         .target = target_options_describe(relay), .limits = relay->limits, .strict = given->reports.strict};
     if (left_out > 0) {

@@ -3,7 +3,7 @@
 #define CLI_REPORT_OPTIONS_H
 
 #include "cli/options.h"
-#include "report/results.h"
+#include "results/results.h"
 
 #include <cjson/cJSON.h>
 #include <stdio.h>

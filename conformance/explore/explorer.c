@@ -3,7 +3,6 @@
 #include "explore/finds.h"
 #include "explore/generator.h"
 #include "link/clock.h"
-#include "report/page.h"
 #include "run/basics.h"
 
 #include <stdatomic.h>
@@ -134,15 +133,14 @@ static void *explore(void *argument) {
 }
 
 static void watch(finds *shared, atomic_size_t *running) {
-    FILE *out = shared->plan->run.progress;
-    coproto_time interval = stream_is_terminal(out) ? COPROTO_SECOND / 4 : 10 * COPROTO_SECOND;
+    coproto_time interval = shared->plan->progress_interval;
     for (coproto_time next = clock_now() + interval; atomic_load(running) > 0; clock_pause(WAIT_SLICE)) {
         if (clock_now() >= next) {
             finds_show_progress(shared);
             next += interval;
         }
     }
-    report_exploration_progress(out, NULL);
+    shared->plan->progress(NULL);
 }
 
 /* The first lane goes on with the relay that was measured. */

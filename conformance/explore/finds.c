@@ -69,7 +69,7 @@ void finds_count(finds *self, const drive_outcome *outcome) {
 void finds_show_progress(finds *self) {
     pthread_mutex_lock(&self->lock);
     self->results->duration = clock_now() - self->began;
-    report_exploration_progress(self->plan->run.progress, self->results);
+    self->plan->progress(self->results);
     pthread_mutex_unlock(&self->lock);
 }
 

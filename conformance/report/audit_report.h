@@ -3,7 +3,7 @@
 #define REPORT_AUDIT_REPORT_H
 
 #include "audit/audit.h"
-#include "report/results.h"
+#include "results/results.h"
 
 #include <cjson/cJSON.h>
 

@@ -1,40 +1,11 @@
 #include "report/exploration.h"
 
-#include "report/by_rule.h"
 #include "report/finding_block.h"
 #include "report/json_values.h"
+#include "results/by_rule.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-void discovery_free(discovery *freed) {
-    case_result_free(&freed->shown);
-    free(freed->capture);
-}
-
-void exploration_free(exploration *freed) {
-    for (size_t i = 0; i < freed->found.count; i++) {
-        discovery_free(&freed->found.items[i]);
-    }
-    for (size_t i = 0; i < freed->notes.count; i++) {
-        free(freed->notes.items[i]);
-    }
-    free(freed->found.items);
-    free(freed->notes.items);
-    free(freed->target);
-}
-
-verdict exploration_verdict(const exploration *done) {
-    for (size_t i = 0; i < done->found.count; i++) {
-        if (done->strict || finding_list_first_must(&done->found.items[i].shown.findings) != NULL) {
-            return VERDICT_FAIL;
-        }
-    }
-    if (done->found.count > 0) {
-        return VERDICT_WARN;
-    }
-    return done->sessions > 0 ? VERDICT_PASS : VERDICT_SKIP;
-}
 
 static char *figures(const exploration *done) {
     double seconds = report_seconds(done->duration + 1);

@@ -3,7 +3,7 @@
 #define REPORT_FINDING_BLOCK_H
 
 #include "report/page.h"
-#include "report/results.h"
+#include "results/results.h"
 
 void page_add_finding(page *self, const case_result *result, const finding *found);
 ink ink_of(verdict outcome);

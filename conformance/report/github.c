@@ -1,8 +1,8 @@
 #include "report/github.h"
 
-#include "report/by_rule.h"
 #include "report/finding_block.h"
 #include "report/report.h"
+#include "results/by_rule.h"
 #include "support/clean_text.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef REPORT_GITHUB_H
 #define REPORT_GITHUB_H
 
-#include "report/results.h"
+#include "results/results.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
-#include "report/by_rule.h"
 #include "report/json_values.h"
 #include "report/limit_table.h"
 #include "report/report.h"
+#include "results/by_rule.h"
 
 static void put_limits(cJSON *report, const coproto_limits *limits) {
     cJSON *object = put(report, "limits", cJSON_CreateObject());

@@ -3,7 +3,7 @@
 #define REPORT_JSON_VALUES_H
 
 #include "judge/choices.h"
-#include "report/by_rule.h"
+#include "results/by_rule.h"
 #include "transcript/finding.h"
 #include "transcript/transcript.h"
 

@@ -1,6 +1,6 @@
 #include "report/limit_table.h"
 
-#include "report/results.h"
+#include "results/results.h"
 
 static limit_row duration_row(const char *name, coproto_time value, coproto_time standard) {
     return (limit_row){name, LIMIT_SECONDS, report_seconds(value), report_seconds(standard)};

@@ -2,7 +2,7 @@
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
-#include "report/results.h"
+#include "results/results.h"
 
 #include <cjson/cJSON.h>
 #include <stdio.h>

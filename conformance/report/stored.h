@@ -2,7 +2,7 @@
 #ifndef REPORT_STORED_H
 #define REPORT_STORED_H
 
-#include "report/results.h"
+#include "results/results.h"
 
 #include <cjson/cJSON.h>
 

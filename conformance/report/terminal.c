@@ -1,7 +1,7 @@
-#include "report/by_rule.h"
 #include "report/finding_block.h"
 #include "report/limit_table.h"
 #include "report/report.h"
+#include "results/by_rule.h"
 
 #include <stdlib.h>
 #include <string.h>

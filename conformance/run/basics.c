@@ -15,12 +15,13 @@ typedef struct {
     unsigned types_failed; /* in a case that the run reports */
 } measurement;
 
-static bool is_built_in(const scenario *candidate, unsigned least_connections) {
-    return candidate->built_in && candidate->connections >= least_connections;
+static bool is_built_in(const scenario *candidate, const void *unused) {
+    (void)unused;
+    return candidate->built_in;
 }
 
-static bool sends_type(const scenario *candidate, unsigned type_bit) {
-    return candidate->built_in && (candidate->types_sent & type_bit) != 0;
+static bool sends_type(const scenario *candidate, const void *type_bits) {
+    return candidate->built_in && (candidate->types_sent & *(const unsigned *)type_bits) != 0;
 }
 
 static const finding *broken_must(const trial *result) {
@@ -28,7 +29,7 @@ static const finding *broken_must(const trial *result) {
 }
 
 static void add_note(worker *self, const char *note) {
-    LIST_ADD(self->book->results->notes, memory_copy(note, strlen(note)));
+    LIST_ADD(self->recorder->results->notes, memory_copy(note, strlen(note)));
 }
 
 static bool was_refused(const trial *result) {
@@ -57,13 +58,13 @@ static void spare_the_rest(worker *self, const scenario *played, const trial *re
     char *reason = string_printf("%s failed", played->name);
     bool is_first_contact = strcmp(played->name, ADDRESSES) == 0 || strcmp(played->name, HANDSHAKE) == 0;
     if (must != NULL && must->rule == COPROTO_LIM_9) {
-        casebook_skip(
-            self->book, is_built_in, 0,
+        worker_skip(
+            self, is_built_in, NULL,
             "the relay counts all addresses as one; if it is behind a port mapping, use --one-address");
     } else if (must != NULL && is_first_contact &&
                (rule_set_has(&must->suspects, COPROTO_SES_1) || must->rule == COPROTO_SES_2 ||
                 must->rule == COPROTO_FRM_7 || must->rule == COPROTO_FRM_14)) {
-        casebook_skip(self->book, is_built_in, 0, reason);
+        worker_skip(self, is_built_in, NULL, reason);
     }
     free(reason);
 }
@@ -117,7 +118,7 @@ static void take_measure(worker *self, const scenario *played, const drive_outco
 }
 
 static bool play_one(worker *self, const scenario *played, measurement *measured) {
-    size_t index = casebook_take_named(self->book, played->name);
+    size_t index = case_queue_take_named(self->queue, played->name);
     if (index == NO_CASE && (measured->hopeless || !is_informative(self, played, measured))) {
         return true;
     }
@@ -154,14 +155,15 @@ bool basics_play(worker *self) {
     bool testable = script_select(&selector, 1, &self->on.relay.limits, &basics, &self->error) &&
                     lane_start(&self->on, &self->error);
     for (size_t i = 0; testable && i < basics.count && link_interrupted() == 0; i++) {
-        bool is_needed = self->book->scenarios->count == 0 ||
-                         casebook_count_left(self->book, false) + casebook_count_left(self->book, true) > 0;
+        bool is_needed =
+            self->queue->scenarios->count == 0 ||
+            case_queue_count_left(self->queue, false) + case_queue_count_left(self->queue, true) > 0;
         testable = !is_needed || play_one(self, &basics.items[i], &measured);
     }
     unsigned never_forwarded = measured.types_failed & ~measured.types_forwarded;
     if (never_forwarded != 0) {
-        casebook_skip(self->book, sends_type, never_forwarded,
-                      "the basic scenarios got no packet of a type that it needs");
+        worker_skip(self, sends_type, &never_forwarded,
+                    "the basic scenarios got no packet of a type that it needs");
     }
     if (testable && !link_has_addresses(self->on.link)) {
         add_note(self,
@@ -175,13 +177,16 @@ bool basics_play(worker *self) {
 bool basics_measure(lane *on, run_results *results, text *error) {
     const run_plan plan = {0};
     const scenario_list none = {0};
-    casebook book;
-    casebook_init(&book, &plan, &none, results);
-    worker self = {.on = *on, .book = &book, .previous = NO_CASE};
+    case_queue queue;
+    case_recorder recorder;
+    case_queue_init(&queue, &none);
+    case_recorder_init(&recorder, &plan, &none, results);
+    worker self = {.on = *on, .queue = &queue, .recorder = &recorder, .previous = NO_CASE};
     bool testable = basics_play(&self);
     *on = self.on;
     text_add(error, self.error.bytes, self.error.length);
     text_free(&self.error);
-    casebook_free(&book);
+    case_recorder_free(&recorder);
+    case_queue_free(&queue);
     return testable;
 }

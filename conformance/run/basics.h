@@ -5,7 +5,7 @@
 
 #include "run/worker.h"
 
-/* Plays them all; those that the casebook does not list leave no trace in it. Returns false, with the
+/* Plays them all; those that the queue does not list leave no trace in the results. Returns false, with the
  * cause in the worker's `error`, if the relay cannot be tested. */
 bool basics_play(worker *self);
 /* Plays only those that measure, and adds only notes to `results`. */

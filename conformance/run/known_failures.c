@@ -1,6 +1,6 @@
 #include "run/known_failures.h"
 
-#include "report/by_rule.h"
+#include "results/by_rule.h"
 #include "support/user_file.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef RUN_KNOWN_FAILURES_H
 #define RUN_KNOWN_FAILURES_H
 
-#include "report/results.h"
+#include "results/results.h"
 #include "script/script.h"
 
 #include <stdio.h>

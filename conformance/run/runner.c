@@ -16,10 +16,10 @@ size_t runner_quick_lanes(coproto_time settle) {
     return smaller(FEWEST_QUICK_LANES + (size_t)(settle / (2 * COPROTO_MILLISECOND)), MOST_QUICK_LANES);
 }
 
-static void count_lanes(casebook *book, ledger *shared, size_t *quick, size_t *slow) {
-    const run_plan *plan = book->plan;
-    size_t quick_cases = casebook_count_left(book, false);
-    size_t slow_cases = casebook_count_left(book, true);
+static void count_lanes(const run_plan *plan, case_queue *queue, ledger *shared, size_t *quick,
+                        size_t *slow) {
+    size_t quick_cases = case_queue_count_left(queue, false);
+    size_t slow_cases = case_queue_count_left(queue, true);
     *quick = smaller(runner_quick_lanes(ledger_settle(shared)), 1 + quick_cases / CASES_PER_LANE);
     *slow = smaller(slow_cases, MOST_SLOW_LANES);
     if (plan->relay.kind == TARGET_CONNECT) {
@@ -39,7 +39,7 @@ static void count_lanes(casebook *book, ledger *shared, size_t *quick, size_t *s
 static void work_in_lanes(worker *first, text *error) {
     size_t quick = 0;
     size_t slow = 0;
-    count_lanes(first->book, first->on.shared, &quick, &slow);
+    count_lanes(first->recorder->plan, first->queue, first->on.shared, &quick, &slow);
     first->takes_quick = true;
     first->takes_slow = slow == 0;
     size_t count = quick + slow - 1;
@@ -49,7 +49,8 @@ static void work_in_lanes(worker *first, text *error) {
         others[i] = (worker){.on = {.relay = first->on.relay,
                                     .shared = first->on.shared,
                                     .has_answered = first->on.has_answered},
-                             .book = first->book,
+                             .queue = first->queue,
+                             .recorder = first->recorder,
                              .takes_quick = i >= slow,
                              .takes_slow = i < slow || slow == 0,
                              .previous = NO_CASE};
@@ -70,10 +71,15 @@ static void work_in_lanes(worker *first, text *error) {
 
 bool runner_run(const run_plan *plan, const scenario_list *scenarios, run_results *results, text *error) {
     ledger shared;
-    casebook book;
+    case_queue queue;
+    case_recorder recorder;
     ledger_init(&shared, plan->patience);
-    casebook_init(&book, plan, scenarios, results);
-    worker first = {.on = {.relay = plan->relay, .shared = &shared}, .book = &book, .previous = NO_CASE};
+    case_queue_init(&queue, scenarios);
+    case_recorder_init(&recorder, plan, scenarios, results);
+    worker first = {.on = {.relay = plan->relay, .shared = &shared},
+                    .queue = &queue,
+                    .recorder = &recorder,
+                    .previous = NO_CASE};
     if (basics_play(&first)) {
         work_in_lanes(&first, error);
     }
@@ -87,7 +93,8 @@ bool runner_run(const run_plan *plan, const scenario_list *scenarios, run_result
     root_causes_fold(results);
     results->settle = ledger_settle(&shared);
     text_free(&first.error);
-    casebook_free(&book);
+    case_recorder_free(&recorder);
+    case_queue_free(&queue);
     ledger_free(&shared);
     return error->length == 0;
 }

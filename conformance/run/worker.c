@@ -2,19 +2,25 @@
 
 enum { MOST_OUTAGES = 25 };
 
+void worker_skip(worker *self, case_filter *picks, const void *detail, const char *reason) {
+    for (size_t index; (index = case_queue_take_picked(self->queue, picks, detail)) != NO_CASE;) {
+        case_recorder_skip(self->recorder, index, reason);
+    }
+}
+
 static void give_up_after_outage(worker *self) {
     ledger *shared = self->on.shared;
     if (!lane_can_restart(&self->on)) {
-        casebook_skip(self->book, NULL, 0, "the relay had stopped serving");
+        worker_skip(self, NULL, NULL, "the relay had stopped serving");
     } else if (ledger_count(shared, &shared->outages) >= MOST_OUTAGES) {
-        casebook_skip(self->book, NULL, 0, "the relay had stopped serving too often");
+        worker_skip(self, NULL, NULL, "the relay had stopped serving too often");
     }
 }
 
 bool worker_try(worker *self, const scenario *played, bool plain, trial *result) {
     bool started = trial_run(&self->on, played, plain, result, &self->error);
     if (started && result->found_out && self->previous != NO_CASE && lane_can_restart(&self->on)) {
-        casebook_amend(self->book, self->previous, result);
+        case_recorder_amend(self->recorder, self->previous, result);
         give_up_after_outage(self);
         trial_free(result);
         started = trial_run(&self->on, played, plain, result, &self->error);
@@ -29,12 +35,12 @@ void worker_record(worker *self, size_t index, trial *result) {
     if (result->outcome.record.events.count > 0) {
         self->previous = result->relay_out ? NO_CASE : index;
     }
-    casebook_record(self->book, index, result);
+    case_recorder_add(self->recorder, index, result);
 }
 
 static size_t next_case(worker *self) {
-    size_t index = self->takes_quick ? casebook_take(self->book, false) : NO_CASE;
-    return index == NO_CASE && self->takes_slow ? casebook_take(self->book, true) : index;
+    size_t index = self->takes_quick ? case_queue_take(self->queue, false) : NO_CASE;
+    return index == NO_CASE && self->takes_slow ? case_queue_take(self->queue, true) : index;
 }
 
 /* A relay can go down as the last clients of a scenario leave. */
@@ -42,7 +48,7 @@ static void check_and_stop(worker *self) {
     trial result = {0};
     if (self->on.link != NULL && self->previous != NO_CASE && self->on.has_answered &&
         link_interrupted() == 0 && trial_check_relay(&self->on, &result)) {
-        casebook_amend(self->book, self->previous, &result);
+        case_recorder_amend(self->recorder, self->previous, &result);
     }
     trial_free(&result);
     lane_stop(&self->on);
@@ -52,13 +58,13 @@ static void check_and_stop(worker *self) {
 void *worker_work(void *argument) {
     worker *self = argument;
     for (size_t index; link_interrupted() == 0 && (index = next_case(self)) != NO_CASE;) {
-        const scenario *played = &self->book->scenarios->items[index];
+        const scenario *played = &self->queue->scenarios->items[index];
         if (played->wants_fresh_relay && lane_can_restart(&self->on) && !self->on.fresh) {
             check_and_stop(self);
         }
         trial result;
         if (!worker_try(self, played, false, &result)) {
-            casebook_skip(self->book, NULL, 0, "the relay could not be started");
+            worker_skip(self, NULL, NULL, "the relay could not be started");
             break;
         }
         worker_record(self, index, &result);

@@ -1,12 +1,14 @@
-/* Plays cases on one lane, and writes their outcomes into the casebook. */
+/* Plays cases on one lane, and records their outcomes. */
 #ifndef RUN_WORKER_H
 #define RUN_WORKER_H
 
-#include "run/casebook.h"
+#include "run/case_queue.h"
+#include "run/case_recorder.h"
 
 typedef struct {
     lane on;
-    casebook *book;
+    case_queue *queue;
+    case_recorder *recorder;
     bool takes_quick, takes_slow;
     size_t previous; /* the case that was last played on its relay */
     text error;      /* why its relay could not be started */
@@ -16,6 +18,8 @@ typedef struct {
  * the previous case's account. Returns false if there is no relay to play on. */
 bool worker_try(worker *self, const scenario *played, bool plain, trial *result);
 void worker_record(worker *self, size_t index, trial *result);
+/* Skips the cases that are left and that the filter picks; all, if it is NULL. */
+void worker_skip(worker *self, case_filter *picks, const void *detail, const char *reason);
 /* Plays cases until none is left, and stops its relay. Takes a worker; fit to start a thread with. */
 void *worker_work(void *argument);
 

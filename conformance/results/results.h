@@ -1,6 +1,6 @@
 /* What a run found, as every report takes it. */
-#ifndef REPORT_RESULTS_H
-#define REPORT_RESULTS_H
+#ifndef RESULTS_RESULTS_H
+#define RESULTS_RESULTS_H
 
 #include "judge/choices.h"
 #include "support/text.h"

@@ -1,8 +1,8 @@
 /* A run's results turned from cases to rules, so that one root cause reads as one finding. */
-#ifndef REPORT_BY_RULE_H
-#define REPORT_BY_RULE_H
+#ifndef RESULTS_BY_RULE_H
+#define RESULTS_BY_RULE_H
 
-#include "report/results.h"
+#include "results/results.h"
 
 /* It points into the results that it was made from. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "report/by_rule.h"
+#include "results/by_rule.h"
 
 #include <stdlib.h>
 
