@@ -142,3 +142,7 @@ bool coproto_json_read(const char *text, size_t length, coproto_json *json) {
     }
     return succeeded;
 }
+
+unsigned coproto_json_spelling(const cJSON *item) {
+    return item->type == cJSON_Number ? (unsigned)item->valueint : 0;
+}

@@ -16,8 +16,8 @@ typedef struct {
 
 static bool holds_unportable_number(const cJSON *item) {
     if (item->type == cJSON_Number) {
-        bool overflows = isinf(item->valuedouble) && item->valueint != COPROTO_SPELLED_AS_WORD;
-        return overflows || (item->valueint & COPROTO_SPELLED_LONG) != 0;
+        bool overflows = isinf(item->valuedouble) && coproto_json_spelling(item) != COPROTO_SPELLED_AS_WORD;
+        return overflows || (coproto_json_spelling(item) & COPROTO_SPELLED_LONG) != 0;
     }
     for (const cJSON *child = item->child; child != NULL; child = child->next) {
         if (holds_unportable_number(child)) {
@@ -125,7 +125,7 @@ static void judge_reading(const subject *about, coproto_member member, const cop
 }
 
 static bool is_spelled(const cJSON *item, coproto_spelling spelling) {
-    return item != NULL && item->type == cJSON_Number && (item->valueint & (int)spelling) != 0;
+    return item != NULL && item->type == cJSON_Number && (coproto_json_spelling(item) & spelling) != 0;
 }
 
 static void keep_string(coproto_packet *packet, coproto_member member, const char *string) {
@@ -161,7 +161,7 @@ static void decode_member(subject about, coproto_member member, const coproto_ch
 static bool take_ordinary_number(coproto_record *record, coproto_member member, const coproto_check *check,
                                  const cJSON *item) {
     bool ordinary = check->kind == COPROTO_KIND_NUMBER && check->zones != NULL &&
-                    item->type == cJSON_Number && item->valueint <= COPROTO_SPELLED_AS_FLOAT &&
+                    item->type == cJSON_Number && coproto_json_spelling(item) <= COPROTO_SPELLED_AS_FLOAT &&
                     isfinite(item->valuedouble) &&
                     says_nothing(find_zone(check->zones, item->valuedouble)->ruling);
     if (ordinary) {

@@ -12,7 +12,7 @@ static reading read_integer(const cJSON *item) {
     if (!is_whole(item->valuedouble)) {
         return unreadable(COPROTO_FORM_WRONG_KIND);
     }
-    bool as_float = (item->valueint & COPROTO_SPELLED_AS_FLOAT) != 0;
+    bool as_float = (coproto_json_spelling(item) & COPROTO_SPELLED_AS_FLOAT) != 0;
     return readable(as_float ? COPROTO_FORM_AS_FLOAT : COPROTO_FORM_PLAIN, item->valuedouble);
 }
 

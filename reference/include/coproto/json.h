@@ -29,7 +29,7 @@ typedef enum {
     COPROTO_JSON_REMARK_COUNT
 } coproto_json_remark;
 
-/* How a number was written. cJSON's `valueint` is too narrow for the protocol, so it holds this. */
+/* How a number was written. */
 typedef enum {
     COPROTO_SPELLED_AS_FLOAT = 1, /* with a fraction or an exponent */
     COPROTO_SPELLED_LONG = 2,     /* past COPROTO_JSON_PORTABLE_NUMBER */
@@ -48,6 +48,10 @@ typedef struct {
 
 /* Returns false, with no tree, only when memory runs out. Free the tree with cJSON_Delete. */
 bool coproto_json_read(const char *text, size_t length, coproto_json *json);
+
+/* The coproto_spelling bits of a number; 0 for a plain integer, and for an item that is no number. `item`
+ * must be one that this library has read: a copy, or an item that cJSON made, has no spelling to ask for. */
+unsigned coproto_json_spelling(const struct cJSON *item);
 
 static inline bool coproto_json_has(const coproto_json *json, coproto_json_remark remark) {
     return json->remarks[remark].message != NULL;
