@@ -1,6 +1,5 @@
 #include "story.h"
 
-#include "judge/judge.h"
 #include "support/text.h"
 
 #include <stdlib.h>
@@ -9,77 +8,224 @@
 typedef struct {
     judge *judging;
     coproto_time now;
+    bool cut;
 } story;
 
-static void feed(story *told, event_kind kind, uint32_t connection, char *bytes) {
-    for (char *quote = bytes; (quote = strchr(quote, '\'')) != NULL;) {
-        *quote = '"';
-    }
-    told->now += COPROTO_MILLISECOND;
-    judge_feed(told->judging, &(event){.kind = kind,
-                                       .time = told->now,
-                                       .place = (uint64_t)told->now,
-                                       .connection = connection,
-                                       .bytes = bytes,
-                                       .length = strlen(bytes)});
-    free(bytes);
+static const struct {
+    const char *words;
+    event happens;
+} PLAIN_STEPS[] = {
+    {" close", {.kind = EVENT_CLIENT_CLOSE}},  {" reset", {.kind = EVENT_CLIENT_CLOSE, .reset = true}},
+    {" dropped", {.kind = EVENT_RELAY_CLOSE}}, {" aborted", {.kind = EVENT_RELAY_CLOSE, .reset = true}},
+    {" stall", {.kind = EVENT_STALL}},         {" resume", {.kind = EVENT_RESUME}},
+};
+
+/* Moves past `words` if the text starts with them. */
+static bool take(const char **rest, const char *words) {
+    bool starts = strncmp(*rest, words, strlen(words)) == 0;
+    *rest += starts ? strlen(words) : 0;
+    return starts;
 }
 
-static void join(story *told, uint32_t connection, const char *ids) {
-    char *rest = NULL;
-    long id = strtol(ids, &rest, 10);
-    long host = strtol(rest, NULL, 10);
-    feed(told, EVENT_OPEN, connection, string_printf("127.0.1.%u", connection));
-    feed(told, EVENT_RECEIVE, connection,
-         string_printf("{'type':'welcome','playerId':%ld,'worldStateHostPlayerId':%ld}\n", id,
-                       host == id ? 0 : host));
-    feed(told, EVENT_SEND, connection, string_printf("{'type':'hello','protocolVersion':2}\n"));
-    feed(told, EVENT_RECEIVE, connection,
-         string_printf("{'type':'sessionReady','worldStateHostPlayerId':%ld}\n", host));
-    feed(told, EVENT_SETTLED, 0, memory_new(1));
+static long take_number(const char **rest) {
+    char *end = NULL;
+    long number = strtol(*rest, &end, 10);
+    if (end == *rest) {
+        fail_msg("a story lacks a number at \"%s\"", *rest);
+    }
+    *rest = end;
+    return number;
+}
+
+static void feed(story *told, uint32_t connection, event happened) {
+    told->now += COPROTO_MILLISECOND;
+    happened.time = told->now;
+    happened.place = (uint64_t)told->now;
+    happened.connection = connection;
+    happened.bytes = happened.bytes != NULL ? happened.bytes : "";
+    happened.length = strlen(happened.bytes);
+    judge_feed(told->judging, &happened);
+}
+
+static void spell_out(text *out, const char *written) {
+    while (*written != '\0') {
+        if (take(&written, "<pad ")) {
+            size_t length = (size_t)take_number(&written);
+            text tail = {0};
+            assert_true(take(&written, ">"));
+            spell_out(&tail, written);
+            assert_true(out->length + tail.length <= length);
+            text_printf(out, "%*s", (int)(length - out->length - tail.length), "");
+            text_free(&tail);
+        } else if (take(&written, "<")) {
+            long times = take_number(&written);
+            assert_true(take(&written, "*"));
+            size_t length = strcspn(written, ">");
+            for (; times > 0; times--) {
+                text_add(out, written, length);
+            }
+            written += length;
+            assert_true(take(&written, ">"));
+        } else {
+            text_add(out, *written == '\'' ? "\"" : written, 1);
+            written++;
+        }
+    }
+}
+
+static void transfer(story *told, uint32_t connection, event_kind kind, const char *written,
+                     const char *ending) {
+    text bytes = {0};
+    spell_out(&bytes, written);
+    text_add_string(&bytes, ending);
+    feed(told, connection, (event){.kind = kind, .bytes = text_string(&bytes)});
+    text_free(&bytes);
+}
+
+static void open_connection(story *told, uint32_t connection, const char *rest) {
+    bool midway = take(&rest, " midway");
+    char *address =
+        take(&rest, " from ") ? string_printf("%s", rest) : string_printf("127.0.1.%u", connection);
+    feed(told, connection, (event){.kind = EVENT_OPEN, .midway = midway, .bytes = address});
+    free(address);
+}
+
+static void arrive(story *told, uint32_t connection, const char *rest, bool says_hello) {
+    long id = take_number(&rest);
+    long host = take_number(&rest);
+    char *welcome = string_printf("{'type':'welcome','playerId':%ld,'worldStateHostPlayerId':%ld}", id,
+                                  says_hello && host == id ? 0 : host);
+    char *ready = string_printf("{'type':'sessionReady','worldStateHostPlayerId':%ld}", host);
+    open_connection(told, connection, rest);
+    transfer(told, connection, EVENT_RECEIVE, welcome, "\n");
+    if (says_hello) {
+        transfer(told, connection, EVENT_SEND, "{'type':'hello','protocolVersion':2}", "\n");
+        transfer(told, connection, EVENT_RECEIVE, ready, "\n");
+        feed(told, 0, (event){.kind = EVENT_SETTLED});
+    }
+    free(welcome);
+    free(ready);
+}
+
+static void leave_gap(story *told, uint32_t connection, event_kind kind, const char *rest) {
+    coproto_time until = told->now + (1 + take_number(&rest)) * COPROTO_MILLISECOND;
+    feed(told, connection, (event){.kind = kind, .until = until});
+}
+
+static void take_connection_step(story *told, const char *step) {
+    const char *rest = step;
+    uint32_t connection = (uint32_t)take_number(&rest);
+    for (size_t i = 0; i < COUNT_OF(PLAIN_STEPS); i++) {
+        if (strcmp(rest, PLAIN_STEPS[i].words) == 0) {
+            feed(told, connection, PLAIN_STEPS[i].happens);
+            return;
+        }
+    }
+    if (*rest == '>' || *rest == '<') {
+        event_kind kind = *rest++ == '>' ? EVENT_SEND : EVENT_RECEIVE;
+        const char *ending = take(&rest, "~") ? "" : "\n";
+        assert_true(take(&rest, " "));
+        transfer(told, connection, kind, rest, ending);
+    } else if (take(&rest, " open")) {
+        open_connection(told, connection, rest);
+    } else if (take(&rest, " pending")) {
+        arrive(told, connection, rest, false);
+    } else if (take(&rest, " join")) {
+        arrive(told, connection, rest, true);
+    } else if (take(&rest, " send gap")) {
+        leave_gap(told, connection, EVENT_SEND_GAP, rest);
+    } else if (take(&rest, " receive gap")) {
+        leave_gap(told, connection, EVENT_RECEIVE_GAP, rest);
+    } else {
+        fail_msg("a story has the unknown step \"%s\"", step);
+    }
 }
 
 static void take_step(story *told, const char *step) {
-    uint32_t connection = (uint32_t)(step[0] - '0');
-    if (step[0] == '+') {
-        told->now += strtol(step, NULL, 10) * COPROTO_MILLISECOND;
+    if (take(&step, "+")) {
+        told->now += take_number(&step) * COPROTO_MILLISECOND;
         judge_advance(told->judging, told->now);
     } else if (strcmp(step, "settle") == 0) {
-        feed(told, EVENT_SETTLED, 0, memory_new(1));
-    } else if (step[1] != ' ') {
-        feed(told, step[1] == '>' ? EVENT_SEND : EVENT_RECEIVE, connection, string_printf("%s\n", step + 3));
-    } else if (step[2] == 'j') {
-        join(told, connection, step + strlen("0 join"));
-    } else if (step[2] == 'o') {
-        feed(told, EVENT_OPEN, connection, string_printf("127.0.1.%u", connection));
+        feed(told, 0, (event){.kind = EVENT_SETTLED});
+    } else if (strcmp(step, "cut") == 0) {
+        told->cut = true;
     } else {
-        feed(told, step[2] == 'c' ? EVENT_CLIENT_CLOSE : EVENT_RELAY_CLOSE, connection, memory_new(1));
+        take_connection_step(told, step);
     }
 }
 
-void story_assert(bool of_clients, const char *rules, const char *const *steps, const char *file, int line) {
-    judge_settings settings = {.limits = coproto_limits_standard(),
-                               .deadline = JUDGE_DEADLINE,
-                               .fresh_relay = true,
-                               .real_traffic = of_clients};
+static void take_numbered_step(story *told, const char *step, long number) {
+    text numbered = {0};
+    for (; *step != '\0'; step++) {
+        if (*step == '$') {
+            text_printf(&numbered, "%ld", number);
+        } else {
+            text_add(&numbered, step, 1);
+        }
+    }
+    take_step(told, text_string(&numbered));
+    text_free(&numbered);
+}
+
+/* Returns the "next" that ends the loop. */
+static const char *const *take_loop(story *told, const char *range, const char *const *body) {
+    long first = take_number(&range);
+    long last = take_number(&range);
+    assert_true(first <= last);
+    const char *const *step = body;
+    for (long number = first; number <= last; number++) {
+        for (step = body; strcmp(*step, "next") != 0; step++) {
+            take_numbered_step(told, *step, number);
+        }
+    }
+    return step;
+}
+
+static bool take_setting(judge_settings *settings, const char *step) {
+    if (take(&step, "capacity ")) {
+        settings->limits.max_players = (uint32_t)take_number(&step);
+    } else if (strcmp(step, "used relay") == 0) {
+        settings->fresh_relay = false;
+    } else if (strcmp(step, "real traffic") == 0) {
+        settings->real_traffic = true;
+    } else if (strcmp(step, "no legacy") == 0) {
+        settings->limits.legacy_activation = false;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+judge *story_judge(const char *const *steps) {
+    judge_settings settings = {
+        .limits = coproto_limits_standard(), .deadline = JUDGE_DEADLINE, .fresh_relay = true};
     settings.limits.max_players = 3;
+    while (*steps != NULL && take_setting(&settings, *steps)) {
+        steps++;
+    }
     story told = {.judging = judge_new(&settings)};
     for (; *steps != NULL; steps++) {
-        take_step(&told, *steps);
+        const char *step = *steps;
+        if (take(&step, "for ")) {
+            steps = take_loop(&told, step, steps + 1);
+        } else {
+            take_step(&told, step);
+        }
     }
-    judge_finish(told.judging, told.now + JUDGE_DEADLINE + COPROTO_MILLISECOND);
-    const finding_list *findings = &judge_result(told.judging)->findings;
-    rule_set broken = {0};
-    for (size_t i = 0; i < findings->count; i++) {
-        rule_set_add(&broken, findings->items[i].rule);
-    }
+    judge_finish(told.judging, told.cut ? told.now : told.now + JUDGE_DEADLINE + COPROTO_MILLISECOND);
+    return told.judging;
+}
+
+void story_assert(bool of_clients, const char *rules, const char *const *steps, const char *file, int line) {
+    judge *judging = story_judge(steps);
+    const finding_list *findings = &judge_result(judging)->findings;
     text found = {0};
     FOR_EACH_RULE(rule) {
-        if (rule_set_has(&broken, rule) && coproto_rule_binds_relay(rule) != of_clients) {
+        if (finding_list_under(findings, rule) != NULL && coproto_rule_binds_relay(rule) != of_clients) {
             text_printf(&found, "%s%s", found.length > 0 ? " " : "", coproto_rule_id(rule));
         }
     }
     _assert_string_equal(text_string(&found), rules, file, line);
     text_free(&found);
-    judge_free(told.judging);
+    judge_free(judging);
 }

@@ -1,23 +1,6 @@
 /* Orders of events that a scripted run seldom produces, each beside the fault that it resembles. */
+#include "packets.h"
 #include "story.h"
-
-#define PLACE(cell, z) "'x':0,'y':0,'z':" #z ",'angleZ':0,'cellId':'000000" #cell "'}"
-#define MOVE(cell, z) "{'type':'transform'," PLACE(cell, z)
-#define MOVED(id, cell, z) "{'type':'transform','serverTime':1.8e9,'playerId':" #id "," PLACE(cell, z)
-#define WORLD(days) "{'type':'worldState','gameHour':1,'gameDaysPassed':" #days "}"
-#define WORLD_OF(id, days)                                                                                   \
-    "{'type':'worldState','serverTime':1.8e9,'playerId':" #id ",'gameHour':1,'gameDaysPassed':" #days "}"
-#define HOST(id) "{'type':'worldStateHost','worldStateHostPlayerId':" #id "}"
-#define GONE(id) "{'type':'disconnect','playerId':" #id "}"
-#define READY(host) "{'type':'sessionReady','worldStateHostPlayerId':" #host "}"
-#define HELLO "{'type':'hello','protocolVersion':2}"
-#define TWO "0 join 1 1", "1 join 2 1"
-#define THREE TWO, "2 join 3 1"
-#define TOGETHER                                                                                             \
-    TWO, "0> " MOVE(AA, 1), "1< " MOVED(1, AA, 1), "1> " MOVE(AA, 2), "0< " MOVED(2, AA, 2), "settle"
-#define TWO_HELLOS                                                                                           \
-    "0 open", "1 open", "0< {'type':'welcome','playerId':1}", "1< {'type':'welcome','playerId':2}",          \
-        "0> " HELLO, "1> " HELLO
 
 static void either_of_two_racing_hellos_may_win_but_not_both(void **state) {
     (void)state;
@@ -102,18 +85,11 @@ static void a_line_that_no_should_protects_may_end_the_session(void **state) {
     ASSERT_VERDICT("", "0 join 1 1", "0> {'type':'chat','a':1,'a':2}", "0 dropped");
 }
 
-#define NPC(id, cell)                                                                                        \
-    "{'sourceFormId':'0000000" #id "','x':0,'y':0,'z':0,'angleZ':0,'cellId':'000000" #cell "'}"
-#define AT_A1 "'x':0,'y':0,'z':0,'angleZ':0,'cellId':'000000A1'}"
-#define SNAPSHOT "'npcs':[" NPC(1, A1) "," NPC(2, A2) "]}"
-
 static void a_packet_that_an_unreadable_line_excuses_is_not_missing(void **state) {
     (void)state;
-    ASSERT_VERDICT(
-        "", TWO, "0> {'type':'keepAlive','a':1,'a':2}", "1> {'type':'transform'," AT_A1, "settle",
-        "0< {'type':'transform','playerId':2,'serverTime':2e9," AT_A1, "0> {'type':'transform'," AT_A1,
-        "1< {'type':'transform','playerId':1,'serverTime':2e9," AT_A1, "settle",
-        "0> {'type':'npcState'," SNAPSHOT, "1< {'type':'npcState','playerId':1,'serverTime':2e9," SNAPSHOT);
+    ASSERT_VERDICT("", TWO, "0> {'type':'keepAlive','a':1,'a':2}", "1> " MOVE(A1, 0), "settle",
+                   "0< " MOVED(2, A1, 0), "0> " MOVE(A1, 0), "1< " MOVED(1, A1, 0), "settle",
+                   "0> " NPCS(NPC(1, A1) "," NPC(2, A2)), "1< " NPCS_OF(1, NPC(1, A1) "," NPC(2, A2)));
 }
 
 static void a_refusal_may_cross_a_second_hello(void **state) {
