@@ -8,7 +8,7 @@
 static const char PAGE_HEAD[] =
     "# Rules\n"
     "\n"
-    "<!-- Made by `relaycheck explain --markdown`. Edit reference/wire/rules.c, not this page. -->\n"
+    "<!-- Made by `relaycheck explain --markdown`. Edit coproto/rules.def, not this page. -->\n"
     "\n"
     "These are the rules of Commonwealth Online Protocol V2 that relaycheck tests. Ids are stable, and\n"
     "`relaycheck explain TRN-3` prints one rule. If two rules cover an input, the more specific one\n"
@@ -19,6 +19,9 @@ static const char PAGE_HEAD[] =
     "| MUST | The protocol's documents, or what every real client depends on | The run fails |\n"
     "| SHOULD | Upstream's behaviour, or prudence | A warning; with `--strict` the run fails |\n"
     "| OPEN | Correct relays differ here | Nothing; the report names the choice |\n"
+    "\n"
+    "A broken SHOULD stands in for a MUST only where that very breach could cause what was seen, to that\n"
+    "client, at that time. A second `hello` can cost a client its scope; it cannot forge a `playerId`.\n"
     "\n"
     "| Term | Meaning |\n"
     "|---|---|\n"
@@ -43,7 +46,9 @@ static const struct {
 } TOPICS[] = {
     {COPROTO_FRM_1, "Framing", NULL},
     {COPROTO_SES_1, "Sessions", NULL},
-    {COPROTO_LIM_1, "Limits", "A relay meets a deadline if it acts from 0.5 s before it to 2 s after it."},
+    {COPROTO_LIM_1, "Limits",
+     "A relay meets a deadline if it acts from 0.5 s before it to 2 s after it. \"Not earlier\" holds where "
+     "no other rule allows the close."},
     {COPROTO_TRN_1, "Transforms", NULL},
     {COPROTO_INT_1, "Interest", NULL},
     {COPROTO_HST_1, "Authority", NULL},
@@ -51,7 +56,8 @@ static const struct {
     {COPROTO_NPC_1, "NPC snapshots", NULL},
     {COPROTO_CMB_1, "Combat", NULL},
     {COPROTO_CLN_1, "Clients",
-     "These bind game clients, not relays; CLN-2 to CLN-7 only those that use `worldState`."},
+     "These bind game clients, not relays; CLN-2 to CLN-7 only those that use `worldState`. Upstream takes "
+     "0.05 game hours or 0.001 game days as the threshold of a jump."},
     {COPROTO_O_1, "Open choices", "The reference relay takes the first alternative of each."},
 };
 

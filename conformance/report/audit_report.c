@@ -196,8 +196,11 @@ cJSON *audit_report_tree(const audit *done, cJSON *sequences, bool strict) {
     put_string(sides, "relay", verdict_name(audit_side_verdict(done, true, strict)));
     put_string(sides, "client", verdict_name(audit_side_verdict(done, false, strict)));
     cJSON *invisible = put(report, "invisible", cJSON_CreateArray());
-    put_string(invisible, NULL, coproto_rule_id(COPROTO_CLN_5));
-    put_string(invisible, NULL, coproto_rule_id(COPROTO_CLN_6));
+    FOR_EACH_RULE(rule) {
+        if (coproto_rule_has(rule, COPROTO_OFF_THE_WIRE)) {
+            put_string(invisible, NULL, coproto_rule_id(rule));
+        }
+    }
     cJSON *findings = put(report, "findings", cJSON_CreateArray());
     for (size_t i = 0; i < judged->findings.count; i++) {
         const finding *found = &judged->findings.items[i];

@@ -62,8 +62,8 @@ static void spare_the_rest(worker *self, const scenario *played, const trial *re
             self, is_built_in, NULL,
             "the relay counts all addresses as one; if it is behind a port mapping, use --one-address");
     } else if (must != NULL && is_first_contact &&
-               (rule_set_has(&must->suspects, COPROTO_SES_1) || must->rule == COPROTO_SES_2 ||
-                must->rule == COPROTO_FRM_7 || must->rule == COPROTO_FRM_14)) {
+               (rule_set_has(&must->suspects, COPROTO_SES_1) ||
+                coproto_rule_has(must->rule, COPROTO_NEEDED_TO_JOIN))) {
         worker_skip(self, is_built_in, NULL, reason);
     }
     free(reason);

@@ -67,18 +67,13 @@ static bool has_overdue(const finding_list *findings) {
     return false;
 }
 
-/* These show in one line, whatever the timing and whatever came before. */
-static bool is_self_evident(coproto_rule rule) {
-    return rule == COPROTO_FRM_7 || rule == COPROTO_FRM_14;
-}
-
 /* `clean`: nothing of an earlier scenario can have been left, and the allowances were the full ones. */
 static bool is_conclusive(lane *on, const drive_outcome *outcome, const judge_settings *judging, bool clean) {
     rule_set proven = {0};
     bool rejudged = false;
     for (size_t i = 0; i < outcome->findings.count; i++) {
         coproto_rule rule = outcome->findings.items[i].rule;
-        if (is_self_evident(rule) || ledger_has_confirmed(on->shared, rule)) {
+        if (coproto_rule_has(rule, COPROTO_SHOWS_IN_ONE_LINE) || ledger_has_confirmed(on->shared, rule)) {
             if (coproto_rule_level(rule) == COPROTO_MUST) {
                 return true;
             }
@@ -151,16 +146,12 @@ bool trial_prepare(lane *on, const scenario *played, text *error) {
     return lane_start(on, error);
 }
 
-static bool spoils_session(const finding *must) {
-    return must != NULL && ((must->rule >= COPROTO_SES_1 && must->rule <= COPROTO_LIM_11) ||
-                            (must->rule >= COPROTO_HST_1 && must->rule <= COPROTO_HST_6));
-}
-
 static void tidy_up(lane *on, const drive_outcome *outcome) {
-    bool backlog =
-        rule_set_has(&outcome->exercised, COPROTO_LIM_5) || rule_set_has(&outcome->exercised, COPROTO_FRM_15);
-    if (backlog || (lane_can_restart(on) && spoils_session(finding_list_first_must(&outcome->findings)) &&
-                    ledger_count(on->shared, &on->shared->restarts) <= MOST_RESTARTS)) {
+    const finding *must = finding_list_first_must(&outcome->findings);
+    bool backlog = rule_set_has_trait(&outcome->exercised, COPROTO_TEST_LEAVES_BACKLOG);
+    if (backlog ||
+        (lane_can_restart(on) && must != NULL && coproto_rule_has(must->rule, COPROTO_BREACH_LINGERS) &&
+         ledger_count(on->shared, &on->shared->restarts) <= MOST_RESTARTS)) {
         lane_recover(on);
     }
 }
@@ -198,8 +189,8 @@ static try_end try_once(lane *on, const scenario *played, unsigned rung, bool is
                         trial *result) {
     allowances allowed = {settle_at(on->shared, rung), ledger_deadline(on->shared, rung == 0), plain};
     bool brisk = allowed.deadline < ledger_deadline(on->shared, false);
-    /* FRM-15 is about delay itself. */
-    if (!is_first && on->relay.kind != TARGET_SIMULATED && !rule_set_has(&played->rules, COPROTO_FRM_15)) {
+    if (!is_first && on->relay.kind != TARGET_SIMULATED &&
+        !rule_set_has_trait(&played->rules, COPROTO_ABOUT_DELAY)) {
         allowed.deadline = (coproto_time)((double)allowed.deadline * overload());
     }
     if (rung > 0 && !on->fresh) {

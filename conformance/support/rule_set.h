@@ -9,7 +9,8 @@ typedef struct {
     uint64_t words[(COPROTO_RULE_COUNT + 63) / 64];
 } rule_set;
 
-#define FOR_EACH_RULE(rule) for (coproto_rule rule = COPROTO_FRM_1; (rule) < COPROTO_RULE_COUNT; (rule)++)
+#define FOR_EACH_RULE(rule)                                                                                  \
+    for (coproto_rule rule = COPROTO_RULE_NONE + 1; (rule) < COPROTO_RULE_COUNT; (rule)++)
 
 static inline void rule_set_add(rule_set *set, coproto_rule rule) {
     set->words[rule / 64] |= UINT64_C(1) << (rule % 64);
@@ -17,6 +18,15 @@ static inline void rule_set_add(rule_set *set, coproto_rule rule) {
 
 static inline bool rule_set_has(const rule_set *set, coproto_rule rule) {
     return (set->words[rule / 64] >> (rule % 64) & 1) != 0;
+}
+
+static inline bool rule_set_has_trait(const rule_set *set, coproto_rule_trait trait) {
+    FOR_EACH_RULE(rule) {
+        if (rule_set_has(set, rule) && coproto_rule_has(rule, trait)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static inline void rule_set_merge(rule_set *set, const rule_set *other) {

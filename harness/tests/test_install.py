@@ -12,7 +12,7 @@ import pytest
 from support import BINARY, ENVIRONMENT, HANG_SECONDS, ROOT, relaycheck, write
 
 BUILD = BINARY.parent
-HEADERS = sorted(path.name for path in (ROOT / "reference/include/coproto").iterdir())
+HEADERS = sorted(path.name for path in (ROOT / "reference/include/coproto").glob("*.h"))
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 # Both C and C++. The relay draws in the rest of the library, and cJSON.
 PROGRAM = r"""
