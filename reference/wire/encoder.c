@@ -1,6 +1,6 @@
-/* Writes packets by the tables. cJSON's printer is not used: it changes numbers. */
+/* Writes packets by their descriptors. cJSON's printer is not used: it changes numbers. */
 #include "characters.h"
-#include "coproto/tables.h"
+#include "coproto/descriptor.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -85,61 +85,45 @@ static void put_form_id(writer *to, double value) {
 static void put_name(writer *to, const char **separator, coproto_member member) {
     put(to, *separator);
     put(to, "\"");
-    put(to, coproto_member_names[member]);
+    put(to, coproto_member_name(member));
     put(to, "\":");
     *separator = ",";
 }
 
-static coproto_kind kind_of(const coproto_field *field) {
-    return (field->from_relay != NULL ? field->from_relay : field->from_client)->kind;
-}
-
-/* A number, FormID or boolean, if the record has it. */
-static void put_scalar(writer *to, const char **separator, const coproto_field *field,
-                       const coproto_record *record) {
-    if (!coproto_record_has(record, field->member)) {
-        return;
-    }
-    double value = record->value[field->member];
-    put_name(to, separator, field->member);
-    if (kind_of(field) == COPROTO_KIND_FORM_ID) {
+static void put_scalar(writer *to, coproto_kind kind, double value) {
+    if (kind == COPROTO_KIND_FORM_ID) {
         put_form_id(to, value);
-    } else if (kind_of(field) == COPROTO_KIND_BOOLEAN) {
+    } else if (kind == COPROTO_KIND_BOOLEAN) {
         put(to, value != 0 ? "true" : "false");
     } else {
         put_number(to, value);
     }
 }
 
-static void put_entries(writer *to, const coproto_packet *packet) {
-    put(to, "[");
-    for (size_t entry = 0; entry < packet->npc_count; entry++) {
-        const char *separator = "";
-        put(to, entry > 0 ? ",{" : "{");
-        for (size_t i = 0; i < coproto_entry_layout.field_count; i++) {
-            put_scalar(to, &separator, &coproto_entry_layout.fields[i], &packet->npcs[entry]);
+/* `separator` goes before the first member. */
+static void put_members(writer *to, const char *separator, const coproto_descriptor *descriptor,
+                        const coproto_packet *packet, const coproto_record *record) {
+    COPROTO_FOR_EACH_FIELD(field, descriptor) {
+        coproto_kind kind = coproto_field_kind(field);
+        if (kind == COPROTO_KIND_ENTRIES) {
+            put_name(to, &separator, field->member);
+            put(to, "[");
+            for (size_t i = 0; i < packet->npc_count; i++) {
+                put(to, i > 0 ? ",{" : "{");
+                put_members(to, "", descriptor->entries, packet, &packet->npcs[i]);
+                put(to, "}");
+            }
+            put(to, "]");
+        } else if (kind == COPROTO_KIND_STRING) {
+            const char *text = coproto_text(packet, record, field->member);
+            if (text != NULL) {
+                put_name(to, &separator, field->member);
+                put_string(to, text);
+            }
+        } else if (coproto_record_has(record, field->member)) {
+            put_name(to, &separator, field->member);
+            put_scalar(to, kind, record->value[field->member]);
         }
-        put(to, "}");
-    }
-    put(to, "]");
-}
-
-static const char *string_of(const coproto_packet *packet, coproto_member member) {
-    return member == COPROTO_CODE     ? packet->code
-           : member == COPROTO_REASON ? packet->reason
-                                      : packet->server_name;
-}
-
-static void put_field(writer *to, const coproto_field *field, const coproto_packet *packet) {
-    const char *separator = ",";
-    if (kind_of(field) == COPROTO_KIND_ENTRIES) {
-        put_name(to, &separator, field->member);
-        put_entries(to, packet);
-    } else if (kind_of(field) != COPROTO_KIND_STRING) {
-        put_scalar(to, &separator, field, &packet->members);
-    } else if (string_of(packet, field->member) != NULL) {
-        put_name(to, &separator, field->member);
-        put_string(to, string_of(packet, field->member));
     }
 }
 
@@ -147,13 +131,11 @@ size_t coproto_encode(const coproto_packet *packet, char *out, size_t capacity) 
     if (packet->type >= COPROTO_UNKNOWN_TYPE) {
         return 0;
     }
-    const coproto_layout *layout = &coproto_layouts[packet->type];
+    const coproto_descriptor *descriptor = &coproto_descriptors[packet->type];
     writer to = {.out = out, .capacity = capacity};
     put(&to, "{\"type\":");
-    put_string(&to, layout->name);
-    for (size_t i = 0; i < layout->field_count; i++) {
-        put_field(&to, &layout->fields[i], packet);
-    }
+    put_string(&to, descriptor->name);
+    put_members(&to, ",", descriptor, packet, &packet->members);
     put(&to, "}");
     if (to.length < capacity) {
         out[to.length] = '\0';

@@ -3,6 +3,7 @@
 #include "characters.h"
 #include "coproto/json.h"
 #include "reading.h"
+#include "record.h"
 #include "rulings.h"
 
 #include <float.h>
@@ -11,7 +12,7 @@
 
 typedef struct {
     const cJSON *items[COPROTO_MEMBER_COUNT]; /* the last copy of each */
-    uint32_t repeated;
+    bool repeated[COPROTO_MEMBER_COUNT];
 } found_members;
 
 static bool holds_unportable_number(const cJSON *item) {
@@ -27,7 +28,7 @@ static bool holds_unportable_number(const cJSON *item) {
     return false;
 }
 
-/* For a value that no table describes. */
+/* For a value that no descriptor describes. */
 static void judge_opaque(const subject *about, const cJSON *item) {
     if (holds_unportable_number(item)) {
         coproto_pass_ruling(about, (coproto_ruling)REFUSABLE(O_16), NULL,
@@ -35,11 +36,11 @@ static void judge_opaque(const subject *about, const cJSON *item) {
     }
 }
 
-/* Members mostly come in the table's order, so the search starts after the last match. */
-static const coproto_field *find_field(const coproto_layout *layout, const char *name, size_t *next) {
-    for (size_t tried = 0; tried < layout->field_count; tried++) {
-        const coproto_field *field = &layout->fields[*next];
-        *next = *next + 1 < layout->field_count ? *next + 1 : 0;
+/* Members mostly come in the descriptor's order, so the search starts after the last match. */
+static const coproto_field *find_field(const coproto_descriptor *descriptor, const char *name, size_t *next) {
+    for (size_t tried = 0; tried < descriptor->field_count; tried++) {
+        const coproto_field *field = &descriptor->fields[*next];
+        *next = *next + 1 < descriptor->field_count ? *next + 1 : 0;
         if (same_name(name, coproto_member_names[field->member])) {
             return field;
         }
@@ -47,31 +48,22 @@ static const coproto_field *find_field(const coproto_layout *layout, const char 
     return NULL;
 }
 
-static void collect(const subject *about, const coproto_layout *layout, const cJSON *object,
+static void collect(const subject *about, const coproto_descriptor *descriptor, const cJSON *object,
                     found_members *found) {
     size_t next = 0;
     for (const cJSON *item = object->child; item != NULL; item = item->next) {
-        if (layout != &coproto_entry_layout && same_name(item->string, "type")) {
+        if (about->record == &about->packet->members && same_name(item->string, "type")) {
             continue;
         }
-        const coproto_field *field = find_field(layout, item->string, &next);
+        const coproto_field *field = find_field(descriptor, item->string, &next);
         if (field == NULL) {
             about->packet->traits |= COPROTO_TRAIT_UNKNOWN_MEMBER;
             judge_opaque(about, item);
             continue;
         }
-        if (found->items[field->member] != NULL) {
-            found->repeated |= COPROTO_BIT(field->member);
-        }
+        found->repeated[field->member] = found->items[field->member] != NULL;
         found->items[field->member] = item;
     }
-}
-
-static const coproto_zone *find_zone(const coproto_zone *zone, double value) {
-    while (value < zone->least || value > zone->most) {
-        zone++;
-    }
-    return zone;
 }
 
 static bool rejects(coproto_ruling ruling) {
@@ -82,11 +74,11 @@ static bool rejects(coproto_ruling ruling) {
 static const coproto_zone *decide_zone(const coproto_check *check, double value) {
     static const coproto_zone ON_THE_EDGE = {
         .ruling = {COPROTO_MAY_ACCEPT, COPROTO_RULE_NONE, COPROTO_UNUSABLE}};
-    const coproto_zone *exact = find_zone(check->zones, value);
+    const coproto_zone *exact = coproto_check_zone(check, value);
     if (!rejects(exact->ruling) || check->kind != COPROTO_KIND_NUMBER || fabs(value) > FLT_MAX) {
         return exact;
     }
-    const coproto_zone *rounded = find_zone(check->zones, (float)value);
+    const coproto_zone *rounded = coproto_check_zone(check, (float)value);
     if (!rejects(rounded->ruling)) {
         return &ON_THE_EDGE;
     }
@@ -99,10 +91,10 @@ static bool says_nothing(coproto_ruling ruling) {
 
 static void apply(const subject *about, coproto_member member, coproto_ruling ruling, const char *message) {
     if ((ruling.effects & COPROTO_FLAWED) != 0) {
-        about->record->flawed |= COPROTO_BIT(member);
+        coproto_record_mark(about->record, member, COPROTO_IS_FLAWED, true);
     }
     if ((ruling.effects & COPROTO_VOID) != 0) {
-        about->record->readable &= ~COPROTO_BIT(member);
+        coproto_record_mark(about->record, member, COPROTO_IS_READABLE, false);
     }
     coproto_pass_ruling(about, ruling, coproto_member_names[member], message, 0);
 }
@@ -128,22 +120,15 @@ static bool is_spelled(const cJSON *item, coproto_spelling spelling) {
     return item != NULL && item->type == cJSON_Number && (coproto_json_spelling(item) & spelling) != 0;
 }
 
-static void keep_string(coproto_packet *packet, coproto_member member, const char *string) {
-    *(member == COPROTO_CODE     ? &packet->code
-      : member == COPROTO_REASON ? &packet->reason
-                                 : &packet->server_name) = string;
-}
-
 static void decode_member(subject about, coproto_member member, const coproto_check *check,
                           const cJSON *item) {
     reading got = coproto_read_member(item, check->kind);
-    if (got.readable) {
+    if (got.readable && check->kind == COPROTO_KIND_STRING) {
+        coproto_keep_text(about.packet, about.record, member, item->valuestring);
+    } else if (got.readable) {
         coproto_record_set(about.record, member, got.value);
-        if (check->kind == COPROTO_KIND_STRING) {
-            keep_string(about.packet, member, cJSON_GetStringValue(item));
-        }
     } else if (got.form != COPROTO_FORM_MISSING && got.form != COPROTO_FORM_NULL) {
-        about.record->given |= COPROTO_BIT(member);
+        coproto_record_mark(about.record, member, COPROTO_IS_GIVEN, true);
     }
     /* A bare NaN has been reported already, as a fault of the whole line. */
     if (is_spelled(item, COPROTO_SPELLED_AS_WORD) && about.record == &about.packet->members) {
@@ -163,7 +148,7 @@ static bool take_ordinary_number(coproto_record *record, coproto_member member, 
     bool ordinary = check->kind == COPROTO_KIND_NUMBER && check->zones != NULL &&
                     item->type == cJSON_Number && coproto_json_spelling(item) <= COPROTO_SPELLED_AS_FLOAT &&
                     isfinite(item->valuedouble) &&
-                    says_nothing(find_zone(check->zones, item->valuedouble)->ruling);
+                    says_nothing(coproto_check_zone(check, item->valuedouble)->ruling);
     if (ordinary) {
         coproto_record_set(record, member, item->valuedouble);
     }
@@ -178,12 +163,12 @@ static void decode_repeated(subject about, coproto_member member, const coproto_
     decode_member(about, member, check, item);
 }
 
-static void decode_fields(const subject *about, const coproto_layout *layout, const found_members *found) {
-    for (size_t i = 0; i < layout->field_count; i++) {
-        const coproto_field *field = &layout->fields[i];
+static void decode_fields(const subject *about, const coproto_descriptor *descriptor,
+                          const found_members *found) {
+    COPROTO_FOR_EACH_FIELD(field, descriptor) {
         const coproto_check *check = about->by_relay_rules ? field->from_relay : field->from_client;
         const cJSON *item = found->items[field->member];
-        if ((found->repeated & COPROTO_BIT(field->member)) != 0) {
+        if (found->repeated[field->member]) {
             decode_repeated(*about, field->member, check, item);
         } else if (item == NULL ? coproto_check_is_required(check)
                                 : !take_ordinary_number(about->record, field->member, check, item)) {
@@ -192,16 +177,16 @@ static void decode_fields(const subject *about, const coproto_layout *layout, co
     }
 }
 
-static void decode_entry(const subject *about, const cJSON *item) {
+static void decode_entry(const subject *about, const coproto_descriptor *descriptor, const cJSON *item) {
     found_members found = {0};
     subject entry = *about;
     if (item->type == cJSON_Object) {
-        collect(about, &coproto_entry_layout, item, &found);
+        collect(about, descriptor, item, &found);
     } else {
         coproto_pass_ruling(about, (coproto_ruling)MUST_REJECT(NPC_3), NULL, "not an object", 0);
         entry.muted = true;
     }
-    decode_fields(&entry, &coproto_entry_layout, &found);
+    decode_fields(&entry, descriptor, &found);
 }
 
 /* A relay may drop a bad entry or the whole snapshot. */
@@ -210,7 +195,7 @@ static coproto_ruling effect_on_snapshot(const coproto_record *entry) {
                                              : (coproto_ruling){entry->fate, entry->fate_rule, 0};
 }
 
-static bool decode_entries(const subject *about, const cJSON *list) {
+static bool decode_entries(const subject *about, const coproto_descriptor *entries, const cJSON *list) {
     coproto_packet *packet = about->packet;
     size_t count = (size_t)fmin(packet->members.value[COPROTO_NPCS], COPROTO_MAX_DECODED_NPCS);
     packet->npcs = calloc(count, sizeof *packet->npcs);
@@ -220,20 +205,20 @@ static bool decode_entries(const subject *about, const cJSON *list) {
     subject entry = *about;
     for (const cJSON *item = cJSON_GetArrayItem(list, 0); packet->npc_count < count; item = item->next) {
         entry.record = &packet->npcs[packet->npc_count++];
-        decode_entry(&entry, item);
+        decode_entry(&entry, entries, item);
         coproto_pass_ruling(about, effect_on_snapshot(entry.record), NULL, NULL, 0);
     }
     return true;
 }
 
-bool coproto_decode_members(const subject *about, const coproto_layout *layout, const cJSON *object) {
+bool coproto_decode_members(const subject *about, const coproto_descriptor *descriptor, const cJSON *object) {
     found_members found = {0};
-    collect(about, layout, object, &found);
-    decode_fields(about, layout, &found);
+    collect(about, descriptor, object, &found);
+    decode_fields(about, descriptor, &found);
     if (about->record->value[COPROTO_NPCS] == 0) {
         return true;
     }
     subject snapshot = *about;
-    snapshot.muted |= (found.repeated & COPROTO_BIT(COPROTO_NPCS)) != 0;
-    return decode_entries(&snapshot, found.items[COPROTO_NPCS]);
+    snapshot.muted |= found.repeated[COPROTO_NPCS];
+    return decode_entries(&snapshot, descriptor->entries, found.items[COPROTO_NPCS]);
 }

@@ -1,4 +1,4 @@
-/* Decodes and judges the members of a packet, by the tables. */
+/* Decodes and judges the members of a packet, by its descriptor. */
 #ifndef COPROTO_WIRE_MEMBERS_H
 #define COPROTO_WIRE_MEMBERS_H
 
@@ -7,6 +7,6 @@
 #include <cjson/cJSON.h>
 
 /* Returns false only when memory runs out. */
-bool coproto_decode_members(const subject *about, const coproto_layout *layout, const cJSON *object);
+bool coproto_decode_members(const subject *about, const coproto_descriptor *descriptor, const cJSON *object);
 
 #endif

@@ -3,6 +3,7 @@
 #include "coproto/json.h"
 
 #include <math.h>
+#include <string.h>
 
 static bool is_whole(double value) {
     return value == floor(value);
@@ -51,8 +52,9 @@ reading coproto_read_member(const cJSON *item, coproto_kind kind) {
     case cJSON_Number:
         return read_number(item, kind);
     case cJSON_String:
-        return kind == COPROTO_KIND_FORM_ID ? coproto_read_form_id(item->valuestring)
-                                            : plain_if(kind == COPROTO_KIND_STRING, 0);
+        return kind == COPROTO_KIND_FORM_ID
+                   ? coproto_read_form_id(item->valuestring)
+                   : plain_if(kind == COPROTO_KIND_STRING, (double)strlen(item->valuestring));
     case cJSON_Array:
         return plain_if(kind == COPROTO_KIND_ENTRIES, cJSON_GetArraySize(item));
     case cJSON_Object:

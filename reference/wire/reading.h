@@ -2,14 +2,14 @@
 #ifndef COPROTO_WIRE_READING_H
 #define COPROTO_WIRE_READING_H
 
-#include "coproto/tables.h"
+#include "coproto/descriptor.h"
 
 #include <cjson/cJSON.h>
 
 typedef struct {
     coproto_form form;
     bool readable;
-    double value;
+    double value; /* of a string or a list, its length */
 } reading;
 
 /* `item` is NULL for a missing member. */

@@ -2,7 +2,7 @@
 #ifndef COPROTO_WIRE_RULINGS_H
 #define COPROTO_WIRE_RULINGS_H
 
-#include "coproto/tables.h"
+#include "coproto/descriptor.h"
 
 #define FAULT (COPROTO_REPORTED | COPROTO_FLAWED | COPROTO_UNUSABLE)
 

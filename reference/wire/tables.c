@@ -1,4 +1,5 @@
-/* Every packet type and member, with its bounds and the rule behind each way of being wrong. */
+/* The descriptor of every packet type: its members, their bounds, the rule behind each way of being wrong,
+ * and where it goes. */
 #include "coproto/tables.h"
 
 #include "rulings.h"
@@ -184,7 +185,7 @@ CHECK(RELAYED_SEQUENCE, INTEGER, SEQUENCES, RELAY_MUST);
 CHECK(RELAYED_DAMAGE,   NUMBER,  DAMAGES,   RELAY_MUST);
 CHECK(WEAPON, FORM_ID, NULL,
       OPTIONAL(SHOULD_REJECT(CMB_8)), NO_FORM_ID(SHOULD_REJECT(CMB_8)), ON(SHORT, UNDECIDED),
-      ON(EMPTY, SHOULD_REJECT(CMB_8)));
+      ON(EMPTY, {COPROTO_MAY_ACCEPT, COPROTO_O_14, COPROTO_REPORTED}));
 CHECK(RELAYED_WEAPON, FORM_ID, NULL, OPTIONAL(UNDECIDED_FLAW), NO_FORM_ID(SHOULD_REJECT(CMB_8)));
 
 /* Session packets */
@@ -197,159 +198,155 @@ CHECK(WELCOME_HOST,  INTEGER, WELCOME_HOST_IDS, ON(NULL, NOTE(O_5)), MISTYPED(MU
 CHECK(REQUIRED_TEXT, STRING,  NULL,             RELAY_MUST);
 CHECK(OPTIONAL_TEXT, STRING,  NULL,             OPTIONAL(UNDECIDED_FLAW));
 
-/* Types */
+/* Members of each type: FIELD(member, check of a client's, check of a relay's, then any of the marks below) */
 
-static const coproto_field TRANSFORM[] = {
-    {COPROTO_PLAYER_ID,           &OVERWRITTEN, &SENDER},
-    {COPROTO_X,                   &COORDINATE,  &RELAYED_COORDINATE},
-    {COPROTO_Y,                   &COORDINATE,  &RELAYED_COORDINATE},
-    {COPROTO_Z,                   &COORDINATE,  &RELAYED_COORDINATE},
-    {COPROTO_ANGLE_Z,             &ANGLE,       &RELAYED_ANGLE},
-    {COPROTO_CELL_ID,             &CELL,        &RELAYED_CELL},
-    {COPROTO_WORLDSPACE_ID,       &WORLDSPACE,  &RELAYED_WORLDSPACE},
-    {COPROTO_ANIMATION_DIRECTION, &DIRECTION,   &RELAYED_DIRECTION},
-    {COPROTO_AIM_PITCH,           &PITCH,       &RELAYED_PITCH},
-    {COPROTO_TURN_DELTA,          &TURN,        &RELAYED_TURN},
-    {COPROTO_CLIENT_TIME,         &CLIENT_TIME, &CLIENT_TIME},
-    {COPROTO_SERVER_TIME,         &OVERWRITTEN, &SERVER_TIME}};
+#define FIELD(name, client, ...) {.member = COPROTO_##name, .from_client = client, .from_relay = __VA_ARGS__}
+#define KEPT(when)   .keeping = COPROTO_KEPT_##when
+#define NOT_KEPT     .keeping = COPROTO_NOT_KEPT
+#define SET_BY_RELAY .keeping = COPROTO_SET_BY_RELAY
+#define IS_TIME      .precision = COPROTO_PRECISION_MILLISECOND
+#define BY(rule)     .change_rule = COPROTO_##rule
+#define SEE(rule)    .related_rule = COPROTO_##rule
 
-static const coproto_field NPC_STATE[] = {
-    {COPROTO_PLAYER_ID,   &OVERWRITTEN, &SENDER},
-    {COPROTO_NPCS,        &NPCS,        &RELAYED_NPCS},
-    {COPROTO_CLIENT_TIME, &CLIENT_TIME, &CLIENT_TIME},
-    {COPROTO_SERVER_TIME, &OVERWRITTEN, &SERVER_TIME}};
+static const coproto_field TRANSFORM_FIELDS[] = {
+    FIELD(PLAYER_ID,           &OVERWRITTEN, &SENDER, SET_BY_RELAY),
+    FIELD(X,                   &COORDINATE,  &RELAYED_COORDINATE),
+    FIELD(Y,                   &COORDINATE,  &RELAYED_COORDINATE),
+    FIELD(Z,                   &COORDINATE,  &RELAYED_COORDINATE),
+    FIELD(ANGLE_Z,             &ANGLE,       &RELAYED_ANGLE),
+    FIELD(CELL_ID,             &CELL,        &RELAYED_CELL, SEE(TRN_4)),
+    FIELD(WORLDSPACE_ID,       &WORLDSPACE,  &RELAYED_WORLDSPACE, SEE(TRN_5)),
+    FIELD(ANIMATION_DIRECTION, &DIRECTION,   &RELAYED_DIRECTION, KEPT(IF_MUST_ACCEPT), BY(TRN_6)),
+    FIELD(AIM_PITCH,           &PITCH,       &RELAYED_PITCH, KEPT(IF_MUST_ACCEPT), BY(TRN_6)),
+    FIELD(TURN_DELTA,          &TURN,        &RELAYED_TURN, KEPT(IF_MUST_ACCEPT), BY(TRN_6)),
+    FIELD(CLIENT_TIME,         &CLIENT_TIME, &CLIENT_TIME, NOT_KEPT, IS_TIME),
+    FIELD(SERVER_TIME,         &OVERWRITTEN, &SERVER_TIME, SET_BY_RELAY, IS_TIME)};
 
-static const coproto_field ENTRY[] = {
-    {COPROTO_SOURCE_FORM_ID, &SOURCE,           &SOURCE},
-    {COPROTO_CELL_ID,        &ENTRY_CELL,       &ENTRY_CELL},
-    {COPROTO_WORLDSPACE_ID,  &ENTRY_WORLDSPACE, &ENTRY_WORLDSPACE},
-    {COPROTO_X,              &ENTRY_COORDINATE, &ENTRY_COORDINATE},
-    {COPROTO_Y,              &ENTRY_COORDINATE, &ENTRY_COORDINATE},
-    {COPROTO_Z,              &ENTRY_COORDINATE, &ENTRY_COORDINATE},
-    {COPROTO_ANGLE_Z,        &ENTRY_ANGLE,      &ENTRY_ANGLE},
-    {COPROTO_NPC_ID,         &NPC_ID,           &NPC_ID},
-    {COPROTO_BASE_FORM_ID,   &BASE,             &BASE},
-    {COPROTO_IS_DEAD,        &IS_DEAD,          &IS_DEAD}};
+static const coproto_field NPC_STATE_FIELDS[] = {
+    FIELD(PLAYER_ID,   &OVERWRITTEN, &SENDER, SET_BY_RELAY),
+    FIELD(NPCS,        &NPCS,        &RELAYED_NPCS, NOT_KEPT),
+    FIELD(CLIENT_TIME, &CLIENT_TIME, &CLIENT_TIME, NOT_KEPT, IS_TIME),
+    FIELD(SERVER_TIME, &OVERWRITTEN, &SERVER_TIME, SET_BY_RELAY, IS_TIME)};
 
-static const coproto_field WORLD_STATE[] = {
-    {COPROTO_PLAYER_ID,        &OVERWRITTEN, &SENDER},
-    {COPROTO_GAME_HOUR,        &HOUR,        &RELAYED_HOUR},
-    {COPROTO_GAME_DAYS_PASSED, &DAY,         &RELAYED_DAY},
-    {COPROTO_WEATHER_FORM_ID,  &WEATHER,     &RELAYED_WEATHER},
-    {COPROTO_TIME_SYNC,        &TIME_SYNC,   &RELAYED_TIME_SYNC},
-    {COPROTO_CLIENT_TIME,      &CLIENT_TIME, &CLIENT_TIME},
-    {COPROTO_SERVER_TIME,      &OVERWRITTEN, &SERVER_TIME}};
+static const coproto_field ENTRY_FIELDS[] = {
+    FIELD(SOURCE_FORM_ID, &SOURCE,           &SOURCE),
+    FIELD(CELL_ID,        &ENTRY_CELL,       &ENTRY_CELL, SEE(TRN_4)),
+    FIELD(WORLDSPACE_ID,  &ENTRY_WORLDSPACE, &ENTRY_WORLDSPACE, SEE(TRN_5)),
+    FIELD(X,              &ENTRY_COORDINATE, &ENTRY_COORDINATE),
+    FIELD(Y,              &ENTRY_COORDINATE, &ENTRY_COORDINATE),
+    FIELD(Z,              &ENTRY_COORDINATE, &ENTRY_COORDINATE),
+    FIELD(ANGLE_Z,        &ENTRY_ANGLE,      &ENTRY_ANGLE),
+    FIELD(NPC_ID,         &NPC_ID,           &NPC_ID, KEPT(IF_SENT)),
+    FIELD(BASE_FORM_ID,   &BASE,             &BASE, KEPT(IF_SENT)),
+    FIELD(IS_DEAD,        &IS_DEAD,          &IS_DEAD)};
 
-static const coproto_field COMBAT_HIT[] = {
-    {COPROTO_PLAYER_ID,        &OVERWRITTEN, &SENDER},
-    {COPROTO_TARGET_PLAYER_ID, &TARGET,      &RELAYED_TARGET},
-    {COPROTO_SEQUENCE,         &SEQUENCE,    &RELAYED_SEQUENCE},
-    {COPROTO_DAMAGE,           &DAMAGE,      &RELAYED_DAMAGE},
-    {COPROTO_WEAPON_FORM_ID,   &WEAPON,      &RELAYED_WEAPON},
-    {COPROTO_SERVER_TIME,      &OVERWRITTEN, &SERVER_TIME}};
+static const coproto_field WORLD_STATE_FIELDS[] = {
+    FIELD(PLAYER_ID,        &OVERWRITTEN, &SENDER, SET_BY_RELAY),
+    FIELD(GAME_HOUR,        &HOUR,        &RELAYED_HOUR),
+    FIELD(GAME_DAYS_PASSED, &DAY,         &RELAYED_DAY),
+    FIELD(WEATHER_FORM_ID,  &WEATHER,     &RELAYED_WEATHER, KEPT(AND_NOT_ADDED)),
+    FIELD(TIME_SYNC,        &TIME_SYNC,   &RELAYED_TIME_SYNC),
+    FIELD(CLIENT_TIME,      &CLIENT_TIME, &CLIENT_TIME, KEPT(IF_MUST_ACCEPT), IS_TIME, BY(WLD_8)),
+    FIELD(SERVER_TIME,      &OVERWRITTEN, &SERVER_TIME, SET_BY_RELAY, IS_TIME)};
 
-static const coproto_field HELLO[] = {
-    {COPROTO_PLAYER_ID,        &OVERWRITTEN, NULL},
-    {COPROTO_PROTOCOL_VERSION, &VERSION,     NULL},
-    {COPROTO_SERVER_TIME,      &OVERWRITTEN, NULL}};
+static const coproto_field COMBAT_HIT_FIELDS[] = {
+    FIELD(PLAYER_ID,        &OVERWRITTEN, &SENDER, SET_BY_RELAY),
+    FIELD(TARGET_PLAYER_ID, &TARGET,      &RELAYED_TARGET),
+    FIELD(SEQUENCE,         &SEQUENCE,    &RELAYED_SEQUENCE),
+    FIELD(DAMAGE,           &DAMAGE,      &RELAYED_DAMAGE),
+    FIELD(WEAPON_FORM_ID,   &WEAPON,      &RELAYED_WEAPON),
+    FIELD(SERVER_TIME,      &OVERWRITTEN, &SERVER_TIME, SET_BY_RELAY, IS_TIME)};
 
-static const coproto_field KEEP_ALIVE[] = {
-    {COPROTO_PLAYER_ID,   &OVERWRITTEN, NULL},
-    {COPROTO_SERVER_TIME, &OVERWRITTEN, NULL}};
+static const coproto_field HELLO_FIELDS[] = {
+    FIELD(PLAYER_ID,        &OVERWRITTEN, NULL, SET_BY_RELAY),
+    FIELD(PROTOCOL_VERSION, &VERSION,     NULL),
+    FIELD(SERVER_TIME,      &OVERWRITTEN, NULL, SET_BY_RELAY, IS_TIME)};
 
-static const coproto_field WELCOME[] = {
-    {COPROTO_PLAYER_ID,        NULL, &REQUIRED_ID},
-    {COPROTO_PROTOCOL_VERSION, NULL, &RELAY_VERSION},
-    {COPROTO_HOST_PLAYER_ID,   NULL, &WELCOME_HOST},
-    {COPROTO_SERVER_NAME,      NULL, &OPTIONAL_TEXT},
-    {COPROTO_SERVER_TIME,      NULL, &SERVER_TIME}};
+static const coproto_field KEEP_ALIVE_FIELDS[] = {
+    FIELD(PLAYER_ID,   &OVERWRITTEN, NULL, SET_BY_RELAY),
+    FIELD(SERVER_TIME, &OVERWRITTEN, NULL, SET_BY_RELAY, IS_TIME)};
 
-static const coproto_field SESSION_READY[] = {
-    {COPROTO_PLAYER_ID,        NULL, &READY_ID},
-    {COPROTO_PROTOCOL_VERSION, NULL, &RELAY_VERSION},
-    {COPROTO_HOST_PLAYER_ID,   NULL, &READY_HOST},
-    {COPROTO_SERVER_TIME,      NULL, &SERVER_TIME}};
+static const coproto_field WELCOME_FIELDS[] = {
+    FIELD(PLAYER_ID,        NULL, &REQUIRED_ID),
+    FIELD(PROTOCOL_VERSION, NULL, &RELAY_VERSION),
+    FIELD(HOST_PLAYER_ID,   NULL, &WELCOME_HOST),
+    FIELD(SERVER_NAME,      NULL, &OPTIONAL_TEXT),
+    FIELD(SERVER_TIME,      NULL, &SERVER_TIME, SET_BY_RELAY, IS_TIME)};
 
-static const coproto_field WORLD_STATE_HOST[] = {
-    {COPROTO_HOST_PLAYER_ID, NULL, &REQUIRED_ID},
-    {COPROTO_SERVER_TIME,    NULL, &SERVER_TIME}};
+static const coproto_field SESSION_READY_FIELDS[] = {
+    FIELD(PLAYER_ID,        NULL, &READY_ID),
+    FIELD(PROTOCOL_VERSION, NULL, &RELAY_VERSION),
+    FIELD(HOST_PLAYER_ID,   NULL, &READY_HOST),
+    FIELD(SERVER_TIME,      NULL, &SERVER_TIME, SET_BY_RELAY, IS_TIME)};
 
-static const coproto_field DISCONNECT[] = {
-    {COPROTO_PLAYER_ID,   NULL, &REQUIRED_ID},
-    {COPROTO_SERVER_TIME, NULL, &SERVER_TIME}};
+static const coproto_field WORLD_STATE_HOST_FIELDS[] = {
+    FIELD(HOST_PLAYER_ID, NULL, &REQUIRED_ID),
+    FIELD(SERVER_TIME,    NULL, &SERVER_TIME, SET_BY_RELAY, IS_TIME)};
 
-static const coproto_field SESSION_ENDED[] = {
-    {COPROTO_CODE,        NULL, &REQUIRED_TEXT},
-    {COPROTO_REASON,      NULL, &OPTIONAL_TEXT},
-    {COPROTO_SERVER_TIME, NULL, &SERVER_TIME}};
+static const coproto_field DISCONNECT_FIELDS[] = {
+    FIELD(PLAYER_ID,   NULL, &REQUIRED_ID),
+    FIELD(SERVER_TIME, NULL, &SERVER_TIME, SET_BY_RELAY, IS_TIME)};
 
-#define FIELDS(list) (list), sizeof(list) / sizeof *(list)
+static const coproto_field SESSION_ENDED_FIELDS[] = {
+    FIELD(CODE,        NULL, &REQUIRED_TEXT),
+    FIELD(REASON,      NULL, &OPTIONAL_TEXT),
+    FIELD(SERVER_TIME, NULL, &SERVER_TIME, SET_BY_RELAY, IS_TIME)};
 
-const coproto_layout coproto_layouts[COPROTO_KNOWN_TYPES] = {
-    /*                                              client relay */
-    [COPROTO_TRANSFORM]        = {"transform",      true,  true,  FIELDS(TRANSFORM)},
-    [COPROTO_NPC_STATE]        = {"npcState",       true,  true,  FIELDS(NPC_STATE)},
-    [COPROTO_WORLD_STATE]      = {"worldState",     true,  true,  FIELDS(WORLD_STATE)},
-    [COPROTO_COMBAT_HIT]       = {"combatHit",      true,  true,  FIELDS(COMBAT_HIT)},
-    [COPROTO_HELLO]            = {"hello",          true,  false, FIELDS(HELLO)},
-    [COPROTO_KEEP_ALIVE]       = {"keepAlive",      true,  false, FIELDS(KEEP_ALIVE)},
-    [COPROTO_WELCOME]          = {"welcome",        false, true,  FIELDS(WELCOME)},
-    [COPROTO_SESSION_READY]    = {"sessionReady",   false, true,  FIELDS(SESSION_READY)},
-    [COPROTO_WORLD_STATE_HOST] = {"worldStateHost", false, true,  FIELDS(WORLD_STATE_HOST)},
-    [COPROTO_DISCONNECT]       = {"disconnect",     false, true,  FIELDS(DISCONNECT)},
-    [COPROTO_SESSION_ENDED]    = {"sessionEnded",   false, true,  FIELDS(SESSION_ENDED)}};
+/* Types: TYPE(type, name, sender, audience, delivery class, then the descriptor's other members) */
 
-const coproto_layout coproto_entry_layout = {"entry", true, true, FIELDS(ENTRY)};
+#define TYPES(TYPE)                                                                                             \
+    TYPE(TRANSFORM, "transform", ANY_CLIENT, RELEVANT, UNRELIABLE_SEQUENCED,                                    \
+         .sets_scope = true, .is_replaceable = true,                                                            \
+         .caching = COPROTO_CACHED_FOR_EACH_SENDER, .catch_up = COPROTO_ON_ACTIVATION_OR_NEW_SCOPE,             \
+         .rules.routing = COPROTO_TRN_1, .rules.content = COPROTO_TRN_1,                                        \
+         .rules.acceptance = {COPROTO_TRN_3, COPROTO_TRN_4, COPROTO_TRN_5, COPROTO_TRN_6, COPROTO_WLD_7})       \
+    TYPE(NPC_STATE, "npcState", HOST, ENTRY_BY_ENTRY, UNRELIABLE_SEQUENCED,                                     \
+         .entries = &coproto_entry_descriptor, .is_replaceable = true,                                          \
+         .caching = COPROTO_CACHED_LATEST_OF_ALL, .catch_up = COPROTO_ON_ACTIVATION_OR_NEW_SCOPE,               \
+         .rules.routing = COPROTO_NPC_1, .rules.content = COPROTO_NPC_2,                                        \
+         .rules.wrong_sender = COPROTO_NPC_1, .rules.acceptance = {COPROTO_NPC_2})                              \
+    TYPE(WORLD_STATE, "worldState", HOST, EVERYONE, RELIABLE,                                                   \
+         .caching = COPROTO_CACHED_LATEST_OF_ALL, .catch_up = COPROTO_ON_ACTIVATION,                            \
+         .rules.routing = COPROTO_WLD_1, .rules.content = COPROTO_WLD_4,                                        \
+         .rules.wrong_sender = COPROTO_WLD_2, .rules.acceptance = {COPROTO_WLD_3, COPROTO_WLD_4})               \
+    TYPE(COMBAT_HIT, "combatHit", ANY_CLIENT, TARGET, RELIABLE,                                                 \
+         .rules.routing = COPROTO_CMB_1, .rules.content = COPROTO_CMB_1,                                        \
+         .rules.acceptance = {COPROTO_CMB_2, COPROTO_CMB_4})                                                    \
+    TYPE(HELLO, "hello", ANY_CLIENT, NOBODY, RELIABLE, .rules.acceptance = {COPROTO_SES_2})                     \
+    TYPE(KEEP_ALIVE, "keepAlive", ANY_CLIENT, NOBODY, RELIABLE, .rules.acceptance = {COPROTO_LIM_11})           \
+    TYPE(WELCOME, "welcome", RELAY, NOBODY, RELIABLE,                                                           \
+         .rules.routing = COPROTO_SES_1, .rules.wrong_sender = COPROTO_SES_7)                                   \
+    TYPE(SESSION_READY, "sessionReady", RELAY, NOBODY, RELIABLE,                                                \
+         .rules.routing = COPROTO_SES_2, .rules.wrong_sender = COPROTO_SES_7)                                   \
+    TYPE(WORLD_STATE_HOST, "worldStateHost", RELAY, NOBODY, RELIABLE,                                           \
+         .rules.routing = COPROTO_HST_4, .rules.wrong_sender = COPROTO_SES_7)                                   \
+    TYPE(DISCONNECT, "disconnect", RELAY, NOBODY, RELIABLE,                                                     \
+         .rules.routing = COPROTO_SES_11, .rules.wrong_sender = COPROTO_SES_7)                                  \
+    TYPE(SESSION_ENDED, "sessionEnded", RELAY, NOBODY, RELIABLE, .rules.wrong_sender = COPROTO_SES_7)
+
+/* What follows is derived from the above. */
+
+#define FIELDS(list) .fields = (list), .field_count = sizeof(list) / sizeof *(list)
+
+#define AS_DESCRIPTOR(type, wire_name, from, to, class, ...)                                               \
+    [COPROTO_##type] = {                                                                                   \
+        .name = (wire_name), FIELDS(type##_FIELDS),                                                        \
+        .sender = COPROTO_SENT_BY_##from, .audience = COPROTO_TO_##to, .delivery = COPROTO_##class,        \
+        .client_sends = COPROTO_SENT_BY_##from != COPROTO_SENT_BY_RELAY,                                   \
+        .relay_sends = COPROTO_SENT_BY_##from == COPROTO_SENT_BY_RELAY || COPROTO_TO_##to != COPROTO_TO_NOBODY, \
+        __VA_ARGS__},
+#define AS_DELIVERY(type, wire_name, from, to, class, ...) [COPROTO_##type] = COPROTO_##class,
+#define AS_NAME(member, name) name,
+
+const coproto_descriptor coproto_descriptors[COPROTO_KNOWN_TYPES] = {TYPES(AS_DESCRIPTOR)};
+const coproto_delivery coproto_deliveries[COPROTO_KNOWN_TYPES] = {TYPES(AS_DELIVERY)};
+const char *const coproto_member_names[COPROTO_MEMBER_COUNT] = {COPROTO_MEMBERS(AS_NAME, AS_NAME)};
+
+const coproto_descriptor coproto_entry_descriptor = {
+    .name = "entry", .client_sends = true, .relay_sends = true, FIELDS(ENTRY_FIELDS),
+    .rules.content = COPROTO_NPC_2};
+
+const coproto_descriptor coproto_unknown_descriptor = {
+    .name = "unknown", .client_sends = true, FIELDS(KEEP_ALIVE_FIELDS)};
 
 /* clang-format on */
-
-/* The types that are left out are reliable. */
-const coproto_delivery coproto_deliveries[COPROTO_KNOWN_TYPES] = {
-    [COPROTO_TRANSFORM] = COPROTO_UNRELIABLE_SEQUENCED,
-    [COPROTO_NPC_STATE] = COPROTO_UNRELIABLE_SEQUENCED,
-};
-
-const char *const coproto_member_names[COPROTO_MEMBER_COUNT] = {
-    [COPROTO_PLAYER_ID] = "playerId",
-    [COPROTO_SERVER_TIME] = "serverTime",
-    [COPROTO_CLIENT_TIME] = "clientTime",
-    [COPROTO_X] = "x",
-    [COPROTO_Y] = "y",
-    [COPROTO_Z] = "z",
-    [COPROTO_ANGLE_Z] = "angleZ",
-    [COPROTO_CELL_ID] = "cellId",
-    [COPROTO_WORLDSPACE_ID] = "worldspaceId",
-    [COPROTO_ANIMATION_DIRECTION] = "animationDirection",
-    [COPROTO_AIM_PITCH] = "aimPitch",
-    [COPROTO_TURN_DELTA] = "turnDelta",
-    [COPROTO_NPCS] = "npcs",
-    [COPROTO_SOURCE_FORM_ID] = "sourceFormId",
-    [COPROTO_NPC_ID] = "npcId",
-    [COPROTO_BASE_FORM_ID] = "baseFormId",
-    [COPROTO_IS_DEAD] = "isDead",
-    [COPROTO_GAME_HOUR] = "gameHour",
-    [COPROTO_GAME_DAYS_PASSED] = "gameDaysPassed",
-    [COPROTO_WEATHER_FORM_ID] = "weatherFormId",
-    [COPROTO_TIME_SYNC] = "timeSync",
-    [COPROTO_TARGET_PLAYER_ID] = "targetPlayerId",
-    [COPROTO_SEQUENCE] = "sequence",
-    [COPROTO_DAMAGE] = "damage",
-    [COPROTO_WEAPON_FORM_ID] = "weaponFormId",
-    [COPROTO_PROTOCOL_VERSION] = "protocolVersion",
-    [COPROTO_HOST_PLAYER_ID] = "worldStateHostPlayerId",
-    [COPROTO_SERVER_NAME] = "serverName",
-    [COPROTO_CODE] = "code",
-    [COPROTO_REASON] = "reason",
-};
-
-coproto_delivery coproto_type_delivery(coproto_type type) {
-    return (unsigned)type < COPROTO_KNOWN_TYPES ? coproto_deliveries[type] : COPROTO_RELIABLE;
-}
-
-const char *coproto_type_name(coproto_type type) {
-    return coproto_layouts[type].name;
-}
-
-const char *coproto_member_name(coproto_member member) {
-    return coproto_member_names[member];
-}

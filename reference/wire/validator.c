@@ -6,6 +6,7 @@
 #include "rulings.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     coproto_ruling from_client, from_relay;
@@ -68,14 +69,6 @@ static const char *find_type_name(const cJSON *tree, size_t *copies) {
     return name;
 }
 
-static coproto_type find_type(const char *name) {
-    int type = 0;
-    while (type < COPROTO_KNOWN_TYPES && !same_name(name, coproto_layouts[type].name)) {
-        type++;
-    }
-    return (coproto_type)type;
-}
-
 /* For a type that is unknown, or that this side does not send. */
 static void judge_foreign_type(const subject *line, coproto_direction from) {
     bool known = line->packet->type != COPROTO_UNKNOWN_TYPE;
@@ -89,16 +82,15 @@ static void judge_foreign_type(const subject *line, coproto_direction from) {
 
 static bool judge_contents(subject about, coproto_direction from) {
     bool known = about.packet->type != COPROTO_UNKNOWN_TYPE;
-    /* Of an unknown type, decode what any packet may carry: all that a keepAlive has. */
-    const coproto_layout *layout = &coproto_layouts[known ? about.packet->type : COPROTO_KEEP_ALIVE];
-    bool wrong_side = (from == COPROTO_FROM_CLIENT && !layout->client_sends) ||
-                      (from == COPROTO_FROM_RELAY && !layout->relay_sends);
+    const coproto_descriptor *descriptor = coproto_describe(about.packet->type);
+    bool wrong_side = (from == COPROTO_FROM_CLIENT && !descriptor->client_sends) ||
+                      (from == COPROTO_FROM_RELAY && !descriptor->relay_sends);
     if (!known || wrong_side) {
         judge_foreign_type(&about, from);
         about.muted = true;
     }
-    about.by_relay_rules = from == COPROTO_FROM_RELAY ? layout->relay_sends : !layout->client_sends;
-    return coproto_decode_members(&about, layout, about.packet->json);
+    about.by_relay_rules = from == COPROTO_FROM_RELAY ? descriptor->relay_sends : !descriptor->client_sends;
+    return coproto_decode_members(&about, descriptor, about.packet->json);
 }
 
 static bool judge_packet(subject line, const coproto_json *json, coproto_direction from, size_t type_copies) {
@@ -146,7 +138,7 @@ static bool judge_json(coproto_json *json, size_t length, coproto_direction from
         judge_non_packet(&line, json);
         return true;
     }
-    packet->type = find_type(type_name);
+    packet->type = coproto_type_find(type_name);
     return judge_packet(line, json, from, type_copies);
 }
 
@@ -179,5 +171,6 @@ void coproto_packet_free(coproto_packet *packet) {
     packet->json = NULL;
     packet->npcs = NULL;
     packet->npc_count = 0;
+    memset(packet->members.texts, 0, sizeof packet->members.texts);
     packet->server_name = packet->code = packet->reason = NULL;
 }

@@ -2,7 +2,7 @@
 #ifndef COPROTO_WIRE_VERDICT_H
 #define COPROTO_WIRE_VERDICT_H
 
-#include "coproto/tables.h"
+#include "coproto/descriptor.h"
 
 /* The packet, or one of its entries, that rulings are about. */
 typedef struct {

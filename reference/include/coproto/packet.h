@@ -13,7 +13,7 @@
 extern "C" {
 #endif
 
-/* The four gameplay types come first. */
+/* The gameplay types, which are those that a relay forwards, come first. */
 typedef enum {
     COPROTO_TRANSFORM,
     COPROTO_NPC_STATE,
@@ -32,41 +32,50 @@ typedef enum {
 
 enum { COPROTO_GAMEPLAY_TYPES = COPROTO_HELLO, COPROTO_KNOWN_TYPES = COPROTO_UNKNOWN_TYPE };
 
-typedef enum {
-    COPROTO_PLAYER_ID,
-    COPROTO_SERVER_TIME,
-    COPROTO_CLIENT_TIME,
-    COPROTO_X,
-    COPROTO_Y,
-    COPROTO_Z,
-    COPROTO_ANGLE_Z,
-    COPROTO_CELL_ID,
-    COPROTO_WORLDSPACE_ID,
-    COPROTO_ANIMATION_DIRECTION,
-    COPROTO_AIM_PITCH,
-    COPROTO_TURN_DELTA,
-    COPROTO_NPCS,
-    COPROTO_SOURCE_FORM_ID,
-    COPROTO_NPC_ID,
-    COPROTO_BASE_FORM_ID,
-    COPROTO_IS_DEAD,
-    COPROTO_GAME_HOUR,
-    COPROTO_GAME_DAYS_PASSED,
-    COPROTO_WEATHER_FORM_ID,
-    COPROTO_TIME_SYNC,
-    COPROTO_TARGET_PLAYER_ID,
-    COPROTO_SEQUENCE,
-    COPROTO_DAMAGE,
-    COPROTO_WEAPON_FORM_ID,
-    COPROTO_PROTOCOL_VERSION,
-    COPROTO_HOST_PLAYER_ID,
-    COPROTO_SERVER_NAME,
-    COPROTO_CODE,
-    COPROTO_REASON,
-    COPROTO_MEMBER_COUNT
-} coproto_member;
+/* Every member, with its name on the wire. New ones go last, so that the others keep their COPROTO_BIT. */
+/* clang-format off */
+#define COPROTO_MEMBERS(MEMBER, STRING)                             \
+    MEMBER(COPROTO_PLAYER_ID,           "playerId")                 \
+    MEMBER(COPROTO_SERVER_TIME,         "serverTime")               \
+    MEMBER(COPROTO_CLIENT_TIME,         "clientTime")               \
+    MEMBER(COPROTO_X,                   "x")                        \
+    MEMBER(COPROTO_Y,                   "y")                        \
+    MEMBER(COPROTO_Z,                   "z")                        \
+    MEMBER(COPROTO_ANGLE_Z,             "angleZ")                   \
+    MEMBER(COPROTO_CELL_ID,             "cellId")                   \
+    MEMBER(COPROTO_WORLDSPACE_ID,       "worldspaceId")             \
+    MEMBER(COPROTO_ANIMATION_DIRECTION, "animationDirection")       \
+    MEMBER(COPROTO_AIM_PITCH,           "aimPitch")                 \
+    MEMBER(COPROTO_TURN_DELTA,          "turnDelta")                \
+    MEMBER(COPROTO_NPCS,                "npcs")                     \
+    MEMBER(COPROTO_SOURCE_FORM_ID,      "sourceFormId")             \
+    MEMBER(COPROTO_NPC_ID,              "npcId")                    \
+    MEMBER(COPROTO_BASE_FORM_ID,        "baseFormId")               \
+    MEMBER(COPROTO_IS_DEAD,             "isDead")                   \
+    MEMBER(COPROTO_GAME_HOUR,           "gameHour")                 \
+    MEMBER(COPROTO_GAME_DAYS_PASSED,    "gameDaysPassed")           \
+    MEMBER(COPROTO_WEATHER_FORM_ID,     "weatherFormId")            \
+    MEMBER(COPROTO_TIME_SYNC,           "timeSync")                 \
+    MEMBER(COPROTO_TARGET_PLAYER_ID,    "targetPlayerId")           \
+    MEMBER(COPROTO_SEQUENCE,            "sequence")                 \
+    MEMBER(COPROTO_DAMAGE,              "damage")                   \
+    MEMBER(COPROTO_WEAPON_FORM_ID,      "weaponFormId")             \
+    MEMBER(COPROTO_PROTOCOL_VERSION,    "protocolVersion")          \
+    MEMBER(COPROTO_HOST_PLAYER_ID,      "worldStateHostPlayerId")   \
+    STRING(COPROTO_SERVER_NAME,         "serverName")               \
+    STRING(COPROTO_CODE,                "code")                     \
+    STRING(COPROTO_REASON,              "reason")                   \
+    /* end of the list */
 
-#define COPROTO_BIT(member) (UINT32_C(1) << (member))
+#define COPROTO_AS_MEMBER(member, name) member,
+#define COPROTO_AS_TEXT_SLOT(member, name) member##_TEXT_SLOT,
+#define COPROTO_AS_NOTHING(member, name)
+typedef enum { COPROTO_MEMBERS(COPROTO_AS_MEMBER, COPROTO_AS_MEMBER) COPROTO_MEMBER_COUNT } coproto_member;
+enum { COPROTO_MEMBERS(COPROTO_AS_NOTHING, COPROTO_AS_TEXT_SLOT) COPROTO_TEXT_SLOTS };
+/* clang-format on */
+
+/* A member's bit in a record's masks. Only the first 32 have one; coproto_record_is serves for all. */
+#define COPROTO_BIT(member) ((uint32_t)(UINT64_C(1) << (member)))
 
 typedef enum { COPROTO_FROM_EITHER, COPROTO_FROM_CLIENT, COPROTO_FROM_RELAY } coproto_direction;
 
@@ -85,15 +94,26 @@ typedef enum {
     COPROTO_MUST_REJECT
 } coproto_fate;
 
-/* The known members of a packet or of an NPC entry. The masks hold COPROTO_BITs. */
+/* What may hold of a member in a record. */
+typedef enum {
+    COPROTO_IS_GIVEN,    /* present and not null */
+    COPROTO_IS_READABLE, /* finite and of the right kind, so `value` holds it, in range or not. For a
+                            FormID, any spelling with a 32-bit value counts; never "" */
+    COPROTO_IS_FLAWED,   /* missing though required, of the wrong kind, or out of range */
+    COPROTO_STATE_COUNT
+} coproto_state;
+
+/* The known members of a packet or of an NPC entry. A copy is good for everything but its texts, which last
+ * only as long as the packet. */
 typedef struct {
-    uint32_t given;    /* present and not null */
-    uint32_t readable; /* finite and of the right kind, so `value` holds it, in range or not. For a
-                          FormID, any spelling with a 32-bit value counts; never "" */
-    uint32_t flawed;   /* missing though required, of the wrong kind, or out of range */
-    double value[COPROTO_MEMBER_COUNT]; /* numbers, FormIDs, booleans; 0 unless readable */
-    coproto_fate fate;                  /* the worst that any part of it earns */
-    coproto_rule fate_rule;             /* NONE for MUST_ACCEPT, and where no row decides */
+    uint32_t given, readable, flawed; /* the states of the first 32 members, as COPROTO_BITs */
+    /* 0 unless readable. A string's is a 53-bit hash of it, and 0 for "": equal strings have equal values. */
+    double value[COPROTO_MEMBER_COUNT];
+    coproto_fate fate;      /* the worst that any part of it earns */
+    coproto_rule fate_rule; /* NONE for MUST_ACCEPT, and where no row decides */
+    /* Reach these two through the functions below. */
+    uint32_t later_states[COPROTO_MEMBER_COUNT / 32 + 1][COPROTO_STATE_COUNT];
+    const char *texts[COPROTO_TEXT_SLOTS];
 } coproto_record;
 
 typedef struct {
@@ -117,7 +137,7 @@ typedef struct {
     coproto_record members;
     coproto_record *npcs;
     size_t npc_count;
-    const char *server_name, *code, *reason; /* NULL unless readable */
+    const char *server_name, *code, *reason; /* NULL unless readable; coproto_text gives any string */
     unsigned traits;
     /* Whether the reference relay takes it: the fate, with each OPEN row's first alternative. */
     bool usable;
@@ -150,19 +170,49 @@ void coproto_workspace_free(coproto_workspace *workspace);
 
 /* Writes the type and the readable members as strict JSON, with no LF. Returns the length, or 0 if
  * a number is not finite or `capacity` is too small. Numbers read back exactly. A string member
- * is written if its pointer is set. A NUL follows the text if there is room for it. */
+ * is written if coproto_text gives it. A NUL follows the text if there is room for it. */
 size_t coproto_encode(const coproto_packet *packet, char *out, size_t capacity);
 
-/* Gives a member a value, for encoding. */
-static inline void coproto_record_set(coproto_record *record, coproto_member member, double value) {
-    record->given |= COPROTO_BIT(member);
-    record->readable |= COPROTO_BIT(member);
-    record->value[member] = value;
+static inline bool coproto_record_is(const coproto_record *record, coproto_member member,
+                                     coproto_state state) {
+    unsigned word = COPROTO_MEMBER_COUNT > 32 ? (unsigned)member / 32 : 0;
+    uint32_t mask = word > 0                       ? record->later_states[word - 1][state]
+                    : state == COPROTO_IS_GIVEN    ? record->given
+                    : state == COPROTO_IS_READABLE ? record->readable
+                                                   : record->flawed;
+    return (mask >> (unsigned)member % 32 & 1) != 0;
+}
+
+static inline void coproto_record_mark(coproto_record *record, coproto_member member, coproto_state state,
+                                       bool holds) {
+    unsigned word = COPROTO_MEMBER_COUNT > 32 ? (unsigned)member / 32 : 0;
+    uint32_t bit = UINT32_C(1) << (unsigned)member % 32;
+    uint32_t *mask = word > 0                       ? &record->later_states[word - 1][state]
+                     : state == COPROTO_IS_GIVEN    ? &record->given
+                     : state == COPROTO_IS_READABLE ? &record->readable
+                                                    : &record->flawed;
+    *mask = holds ? *mask | bit : *mask & ~bit;
 }
 
 static inline bool coproto_record_has(const coproto_record *record, coproto_member member) {
-    return (record->readable & COPROTO_BIT(member)) != 0;
+    return coproto_record_is(record, member, COPROTO_IS_READABLE);
 }
+
+/* Whether any member is flawed. */
+bool coproto_record_has_flaw(const coproto_record *record);
+
+/* Gives a member a value, for encoding. */
+static inline void coproto_record_set(coproto_record *record, coproto_member member, double value) {
+    coproto_record_mark(record, member, COPROTO_IS_GIVEN, true);
+    coproto_record_mark(record, member, COPROTO_IS_READABLE, true);
+    record->value[member] = value;
+}
+
+/* The same for a member that COPROTO_MEMBERS lists as a STRING. The text is not copied. */
+void coproto_record_set_text(coproto_record *record, coproto_member member, const char *text);
+/* A string member of `record`, which is the packet's `members` or one of its entries. NULL unless readable.
+ */
+const char *coproto_text(const coproto_packet *packet, const coproto_record *record, coproto_member member);
 
 /* Reliable for whatever is not a known type. */
 coproto_delivery coproto_type_delivery(coproto_type type);

@@ -201,7 +201,7 @@ static void hits(void **state) {
     UNDECIDED(HIT("2", "1", "0.5"));
     UNDECIDED(HIT("2", "1", "1e-50"));
     UNDECIDED(HIT("2", "1", "10000"));
-    REFUSED(HIT("2", "1", "1,'weaponFormId':''"), SHOULD_REJECT, "CMB-8", "CMB-8 weaponFormId");
+    TAKEN(HIT("2", "1", "1,'weaponFormId':''"), MAY_ACCEPT, "O-14", "O-14 weaponFormId");
     REFUSED(HIT("0", "1", "1"), MUST_REJECT, "CMB-6", "CMB-6 targetPlayerId");
     REFUSED(HIT("-1", "1", "1"), MUST_REJECT, "CMB-2", "CMB-2 targetPlayerId");
     REFUSED(HIT("2", "1.5", "1"), MUST_REJECT, "CMB-2", "CMB-2 sequence");
