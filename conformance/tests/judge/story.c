@@ -157,7 +157,7 @@ static void take_step(story *told, const char *step) {
 static void take_numbered_step(story *told, const char *step, long number) {
     text numbered = {0};
     for (; *step != '\0'; step++) {
-        if (*step == '$') {
+        if (*step == '@') {
             text_printf(&numbered, "%ld", number);
         } else {
             text_add(&numbered, step, 1);

@@ -36,7 +36,7 @@
 
 #include <cmocka.h>
 
-/* The steps, once for each number from `first` to `last`, which replaces every $ in them. Does not nest. */
+/* The steps, once for each number from `first` to `last`, which replaces every @ in them. Does not nest. */
 #define FOR(first, last, ...) "for " #first " " #last, __VA_ARGS__, "next"
 #define STEPS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
