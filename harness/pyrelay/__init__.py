@@ -8,6 +8,6 @@
     gameplay    who gets which packet
     relay       dispatch, rejection and catch-up
 
-These layers hold legal behaviour only. `switches` lists the choices; `pacing` adds the timing ones, `lapses`
-those that break a SHOULD, and `faults` holds deliberate bugs.
+These layers hold legal behaviour only. `switches` lists the choices; `pacing` adds the timing ones,
+`broken_shoulds` those that break a SHOULD, and `faults` holds deliberate bugs.
 """

@@ -41,7 +41,7 @@ def build_relay(settings: Settings, faulty: type[Relay] | None = None) -> Relay:
     """Stacks the subclasses that the switches and the fault call for."""
     layers = [faulty] if faulty else []
     if broken_shoulds(settings.switches):
-        from .lapses import LaxRelay
+        from .broken_shoulds import LaxRelay
         layers.append(LaxRelay)
     if settings.switches & PACED:
         from .pacing import PacedRelay

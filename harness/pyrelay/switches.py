@@ -84,7 +84,7 @@ _TIMING = [
     ("jitter", "delay output by 5 to 40 ms, in order on each connection"),
 ]
 
-_LAPSES = [
+_BREAKING_SHOULDS = [
     ("FRM-10", "accept-bad-utf8", "accept invalid UTF-8"),
     ("FRM-10", "accept-raw-controls", "accept raw control characters in a string"),
     ("FRM-10", "accept-leading-zeros", "accept 01"),
@@ -148,7 +148,7 @@ _LAPSES = [
 SWITCHES: dict[str, Switch] = {
     **{name: Switch(rule, description) for rule, name, description in _LEGAL},
     **{name: Switch("timing", description) for name, description in _TIMING},
-    **{name: Switch(rule, description, breaks=rule) for rule, name, description in _LAPSES},
+    **{name: Switch(rule, description, breaks=rule) for rule, name, description in _BREAKING_SHOULDS},
 }
 
 # The switches that need `pacing.PacedRelay`.
@@ -197,7 +197,7 @@ def mix(seed: int) -> frozenset[str]:
     chance = random.Random(seed)
     wanted = []
     for rule in chance.sample(sorted(broken_shoulds(SWITCHES)), chance.randint(0, 3)):
-        wanted.append(chance.choice([name for broken, name, _ in _LAPSES
+        wanted.append(chance.choice([name for broken, name, _ in _BREAKING_SHOULDS
                                      if broken == rule and name not in _TOO_SLOW_TO_MIX]))
     if chance.random() < 0.3:
         wanted += chance.sample([name for name, _ in _TIMING], chance.randint(1, len(_TIMING)))

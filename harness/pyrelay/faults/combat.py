@@ -3,9 +3,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..model import Client, Malformed, Packet
+from ..model import MAX_U32, Client, Malformed, Packet, Settings
 from ..relay import Relay
-from .registry import fault
+from .registry import Origin, fault
 
 
 @fault("CMB-1")
@@ -32,6 +32,72 @@ class SequenceIsAFloat(Relay):
     def publish_hit(self, sender: Client, target: Client, clean: Packet) -> None:
         lost = max(0, clean["sequence"].bit_length() - 24)
         super().publish_hit(sender, target, {**clean, "sequence": clean["sequence"] >> lost << lost})
+
+
+@fault("CMB-1", origin=Origin.SECOND_SET)
+class WeaponSticksToNextHit(Relay):
+    """Reuses each client's hit struct, so an unarmed hit carries the weapon of the one before it."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.last_hits: dict[Client, Packet] = {}
+
+    def publish_hit(self, sender: Client, target: Client, clean: Packet) -> None:
+        self.last_hits[sender] = {**self.last_hits.get(sender, {}), **clean}
+        super().publish_hit(sender, target, self.last_hits[sender])
+
+
+@fault("CMB-1", origin=Origin.SECOND_SET)
+class LeaverTakesLastHitAlong(Relay):
+    """Queues hits on their sender until the next tick, and frees that queue when the sender leaves."""
+
+    TICK = 0.05
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.queued_hits: list[tuple[Client, Client, Packet]] = []
+        self.call_every(self.TICK, self.send_queued_hits)
+
+    def publish_hit(self, sender: Client, target: Client, clean: Packet) -> None:
+        self.queued_hits.append((sender, target, clean))
+
+    def send_queued_hits(self) -> None:
+        queued, self.queued_hits = self.queued_hits, []
+        for sender, target, hit in queued:
+            if not sender.closed and not target.closed:
+                super().publish_hit(sender, target, hit)
+
+
+@fault("CMB-1", switches=["reuse-ids"], origin=Origin.STATEFUL_SET)
+class CachedTargetOutlivesItsId(Relay):
+    """Keeps a pointer to each sender's last target, so hits on that id's next holder go to a dead socket."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.last_targets: dict[Client, Client] = {}
+
+    def publish_hit(self, sender: Client, target: Client, clean: Packet) -> None:
+        cached = self.last_targets.get(sender)
+        if cached is None or cached.id != target.id:
+            cached = self.last_targets[sender] = target
+        if not cached.closed:
+            super().publish_hit(sender, cached, clean)
+
+
+@fault("CMB-1", origin=Origin.STATEFUL_SET)
+class MissedTargetStaysUnknown(Relay):
+    """Memoizes the look-up of a target until a leave, failures too, so one hit while pending stays immune."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.targets: dict[int, Client | None] = {}
+
+    def find_target(self, player_id: int) -> Client | None:
+        return self.targets.setdefault(player_id, super().find_target(player_id))
+
+    def release(self, client: Client) -> None:
+        super().release(client)
+        self.targets.clear()
 
 
 @fault("CMB-2")
@@ -111,6 +177,55 @@ class NewCellResetsSequence(Relay):
         super().move(client, clean, original)
 
 
+@fault("CMB-3", origin=Origin.SECOND_SET)
+class PromotionResetsSequence(Relay):
+    """Starts a promoted host's counters afresh, its combat sequence among them."""
+
+    def review_host(self, leaver: Client) -> None:
+        was_host = leaver is self.host
+        super().review_host(leaver)
+        if was_host and self.host:
+            self.host.sequence = None
+
+
+@fault("CMB-3", origin=Origin.STATEFUL_SET)
+class VictimLeavingResetsSequence(Relay):
+    """Keeps the sequence in the record of a sender's last hit, which it purges when that victim leaves."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.victims: dict[Client, Client] = {}
+
+    def publish_hit(self, sender: Client, target: Client, clean: Packet) -> None:
+        self.victims[sender] = target
+        super().publish_hit(sender, target, clean)
+
+    def release(self, client: Client) -> None:
+        super().release(client)
+        for sender in [sender for sender, victim in self.victims.items() if victim is client]:
+            del self.victims[sender]
+            sender.sequence = None
+
+
+@fault("CMB-3", origin=Origin.STATEFUL_SET)
+class MissRollsSequenceTooFarBack(Relay):
+    """Undoes the sequence of a hit that is out of reach before it was stored, and so undoes the last one."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.previous: dict[Client, int | None] = {}
+
+    def record_hit(self, sender: Client, hit: Packet) -> None:
+        self.previous[sender] = sender.sequence
+        super().record_hit(sender, hit)
+
+    def in_reach(self, sender: Client, target: Client) -> bool:
+        reached = super().in_reach(sender, target)
+        if not reached:
+            sender.sequence = self.previous.get(sender)
+        return reached
+
+
 @fault("CMB-4")
 class SequenceMayNotSkip(Relay):
     """Expects exactly the next sequence number."""
@@ -177,6 +292,14 @@ class HitWithoutTargetIsBroadcast(Relay):
         super().on_hit(client, packet)
 
 
+@fault("CMB-6", origin=Origin.SECOND_SET)
+class TargetWrapsAround(Relay):
+    """Reads the target into 64 bits and casts it to 32, so the unknown id 2^32 + 2 hits player 2."""
+
+    def target_id(self, value: Any) -> int:
+        return self.whole(value, high=2 ** 63 - 1) & MAX_U32
+
+
 @fault("CMB-7")
 class HitsIgnoreDistance(Relay):
     """Has a second copy of the interest rule for hits, which stops at the worldspace."""
@@ -197,6 +320,22 @@ class ReachIsRemembered(Relay):
         if super().in_reach(sender, target):
             self.fights.add((sender, target))
         return (sender, target) in self.fights
+
+
+@fault("CMB-7", origin=Origin.STATEFUL_SET)
+class ReachIsLastAudience(Relay):
+    """Lets a sender hit whoever got its last transform, though that target may have moved away since."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.audiences: dict[Client, list[Client]] = {}
+
+    def transform_audience(self, sender: Client) -> list[Client]:
+        self.audiences[sender] = super().transform_audience(sender)
+        return self.audiences[sender]
+
+    def in_reach(self, sender: Client, target: Client) -> bool:
+        return target in self.audiences.get(sender, ()) or super().in_reach(sender, target)
 
 
 @fault("CMB-8")

@@ -3,7 +3,7 @@ from __future__ import annotations
 
 from ..model import MAX_LINE, Client, Packet
 from ..relay import Relay
-from .registry import fault
+from .registry import Origin, fault
 
 
 @fault("FRM-1")
@@ -68,6 +68,21 @@ class SplitsOnUnicodeBreaks(Relay):
             super().on_line(client, piece)
 
 
+@fault("FRM-1", origin=Origin.SECOND_SET)
+class FairnessStrandsLines(Relay):
+    """Takes 32 lines from a client per wake-up, to be fair, but only new bytes wake it for the rest."""
+
+    LINES_PER_TURN = 32
+
+    def on_data(self, client: Client, data: bytes) -> None:
+        buffer = client.inbox + data
+        pieces = buffer.split(b"\n", self.LINES_PER_TURN)
+        stranded = pieces[-1] if len(pieces) > self.LINES_PER_TURN else b""
+        client.inbox = b""
+        super().on_data(client, buffer[:len(buffer) - len(stranded)])
+        client.inbox += stranded
+
+
 @fault("FRM-3")
 class LimitIsDecimal(Relay):
     """Takes 64 KiB for 64,000 bytes."""
@@ -82,6 +97,17 @@ class LimitCountsTerminators(Relay):
 
     def is_oversized(self, line: bytes) -> bool:
         return len(line) + 2 > MAX_LINE
+
+
+@fault("FRM-3", origin=Origin.SECOND_SET)
+class LimitCountsTheNextLine(Relay):
+    """Measures its buffer before cutting it into lines, so the packets behind a long line count too."""
+
+    def on_data(self, client: Client, data: bytes) -> None:
+        if self.is_oversized((client.inbox + data).removesuffix(b"\n")):
+            self.end_session(client, "line_too_long")
+        else:
+            super().on_data(client, data)
 
 
 @fault("FRM-4")
@@ -124,6 +150,33 @@ class OversizedHeadIsAPacket(Relay):
         lines = (client.inbox + data).split(b"\n")
         client.inbox = b""
         super().on_data(client, b"\n".join(line[:MAX_LINE] for line in lines))
+
+
+@fault("FRM-4", switches=["skip-oversized"], origin=Origin.SECOND_SET)
+class SkippingLastsOneRead(Relay):
+    """Clears its skip flag after the next read, LF or not, so a much longer line's tail is a packet."""
+
+    def on_data(self, client: Client, data: bytes) -> None:
+        if client.skipping and b"\n" not in data:
+            client.skipping = False
+        else:
+            super().on_data(client, data)
+
+
+@fault("FRM-5", origin=Origin.SECOND_SET)
+class CarriageReturnEndsLine(Relay):
+    """Strips CRLF by cutting the line at its first CR, and never sees the text behind that."""
+
+    def decode_text(self, line: bytes) -> str:
+        return super().decode_text(line.partition(b"\r")[0])
+
+
+@fault("FRM-5", origin=Origin.SECOND_SET)
+class NulByteEndsLine(Relay):
+    """Hands the line to its parser as a C string, which hides a NUL byte and the text behind it."""
+
+    def decode_text(self, line: bytes) -> str:
+        return super().decode_text(line.partition(b"\0")[0])
 
 
 @fault("FRM-7")
@@ -172,6 +225,25 @@ class ResetKillsTheLoop(Relay):
         super().on_reset(client)
 
 
+@fault("FRM-9", origin=Origin.SECOND_SET)
+class PooledBufferKeepsFragment(Relay):
+    """Recycles read buffers uncleared, so a leaver's unfinished line spoils the next client's first."""
+
+    recycled = b""
+
+    def on_end_of_stream(self, client: Client) -> None:
+        self.recycled = client.inbox
+        super().on_end_of_stream(client)
+
+    def on_reset(self, client: Client) -> None:
+        self.recycled = client.inbox
+        super().on_reset(client)
+
+    def on_connect(self, client: Client) -> None:
+        client.inbox, self.recycled = self.recycled, b""
+        super().on_connect(client)
+
+
 @fault("FRM-14", switches=["forward-unknown"])
 class ForwardedLineOverflows(Relay):
     """Assumes that a line which fitted still fits with playerId and serverTime added."""
@@ -186,3 +258,12 @@ class MeasuresBeforeEscaping(Relay):
 
     def fits(self, line: bytes) -> bool:
         return super().fits(line) or len(line) - 3 * line.count(b"\\u") <= MAX_LINE
+
+
+@fault("FRM-14", switches=["forward-unknown"], origin=Origin.SECOND_SET)
+class SnapshotsAreNotMeasured(Relay):
+    """Measures outgoing lines in its broadcast, which snapshots bypass because each recipient's differs."""
+
+    def send_snapshot(self, recipient: Client, snapshot: Packet) -> None:
+        own = {**snapshot, "npcs": [npc for npc in snapshot["npcs"] if self.npc_is_relevant(npc, recipient)]}
+        self.deliver(recipient, own, self.encode(own))

@@ -2,9 +2,9 @@
 from __future__ import annotations
 
 from ..meters import FixedWindow, Meter, TokenBucket
-from ..model import Client, Packet
+from ..model import GAMEPLAY_TYPES, Client, Packet
 from ..relay import Relay
-from .registry import fault
+from .registry import Origin, fault
 
 
 @fault("LIM-1", waits=True)
@@ -30,6 +30,28 @@ class HandshakeTimeoutIsHalved(Relay):
 
     def deadline(self, client: Client) -> float:
         return super().deadline(client) - (0 if client.active else self.settings.handshake_timeout / 2)
+
+
+@fault("LIM-1", waits=True, switches=["reuse-ids"], origin=Origin.SECOND_SET)
+class HandshakeTimerOutlivesItsId(Relay):
+    """Never cancels a leaver's handshake timer, which looks its id up and closes the next holder early."""
+
+    def on_connect(self, client: Client) -> None:
+        def expire() -> None:
+            holder = self.clients.get(client.id)
+            if holder and not holder.active:
+                self.end_session(holder, "handshake_timeout")
+        super().on_connect(client)
+        self.call_at(self.now + self.settings.handshake_timeout, expire)
+
+
+@fault("LIM-1", waits=True, origin=Origin.SECOND_SET)
+class WrongHelloExtendsHandshake(Relay):
+    """Restarts the handshake timer at the top of the hello handler, before it looks at the version."""
+
+    def on_hello(self, client: Client, packet: Packet) -> None:
+        client.opened_at = self.now
+        super().on_hello(client, packet)
 
 
 @fault("LIM-2", waits=True)
@@ -66,6 +88,15 @@ class HitsAreNoActivity(Relay):
 
     def note_activity(self, client: Client, kind: str) -> None:
         if kind != "combatHit":
+            super().note_activity(client, kind)
+
+
+@fault("LIM-3", waits=True, origin=Origin.SECOND_SET)
+class UnseenTransformIsNoActivity(Relay):
+    """Returns early from a transform that nobody is near enough to get, before the idle time restarts."""
+
+    def note_activity(self, client: Client, kind: str) -> None:
+        if kind != "transform" or self.transform_audience(client):
             super().note_activity(client, kind)
 
 
@@ -154,6 +185,15 @@ class BucketHasNoBrim(Relay):
         return self.BottomlessBucket(self.RATE)
 
 
+@fault("LIM-5", origin=Origin.SECOND_SET)
+class HelloRefillsTheMeter(Relay):
+    """Gives a client a fresh limiter with every hello, so that the handshake doesn't count against it."""
+
+    def on_repeated_hello(self, client: Client) -> None:
+        client.meter = self.new_meter()
+        super().on_repeated_hello(client)
+
+
 @fault("LIM-6")
 class RateIsPerAddress(Relay):
     """Keys the packet limiter by address, like the connection limiter beside it."""
@@ -163,6 +203,16 @@ class RateIsPerAddress(Relay):
             if other.address == client.address:
                 client.meter = other.meter
         super().on_connect(client)
+
+
+@fault("LIM-6", origin=Origin.SECOND_SET)
+class ReceivingUsesUpTheRate(Relay):
+    """Meters the counter that it keeps for statistics, which counts a client's packets in both directions."""
+
+    def deliver(self, recipient: Client, packet: Packet, line: bytes) -> None:
+        if packet["type"] in GAMEPLAY_TYPES:
+            recipient.meter.take(self.now)
+        super().deliver(recipient, packet, line)
 
 
 @fault("LIM-7", waits=True)
@@ -246,3 +296,13 @@ class HelloForgivesAttempts(Relay):
     def on_hello(self, client: Client, packet: Packet) -> None:
         super().on_hello(client, packet)
         self.attempts.pop(client.address, None)
+
+
+@fault("LIM-10", origin=Origin.SECOND_SET)
+class NewAddressClearsAttempts(Relay):
+    """Starts a new address's record by assigning a new table, and so forgets every other address."""
+
+    def admit_attempt(self, address: str) -> bool:
+        if address not in self.attempts:
+            self.attempts = {address: []}
+        return super().admit_attempt(address)

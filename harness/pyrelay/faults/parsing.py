@@ -8,7 +8,7 @@ from typing import Any
 from ..model import Client, Malformed, Packet
 from ..relay import Relay
 from ..validation import KNOWN_MEMBERS
-from .registry import fault
+from .registry import Origin, fault
 
 
 @fault("FRM-2")
@@ -47,6 +47,16 @@ class LineMustStartWithBrace(Relay):
         if not line.startswith(b"{"):
             raise Malformed("not an object")
         return super().decode(line)
+
+
+@fault("FRM-2", origin=Origin.SECOND_SET)
+class SurrogatePairsAreNotJoined(Relay):
+    """Turns each escape into a character of its own, so an escaped emoji is two lone surrogates."""
+
+    def parse(self, text: str) -> Any:
+        if any(re.match("u[dD][89abAB]", escape) for escape in re.findall(r"\\(u....|.)", text)):
+            self.reject_unless("accept-lone-surrogates")
+        return super().parse(text)
 
 
 @fault("FRM-5")
@@ -125,6 +135,16 @@ class WritesLatinOne(Relay):
         return json.dumps(packet, ensure_ascii=False).encode("latin-1", "replace") + b"\n"
 
 
+@fault("FRM-7", switches=["forward-unknown"], origin=Origin.SECOND_SET)
+class RareControlsAreWrittenRaw(Relay):
+    """Its own JSON writer knows the short escapes, and writes any other control character as it is."""
+
+    def encode(self, packet: Packet) -> bytes:
+        def unescape(escape: re.Match[bytes]) -> bytes:
+            return bytes([int(escape[1], 16)]) if escape[1] else escape[0]
+        return re.sub(rb"\\(?:u00([01][0-9a-f])|.)", unescape, super().encode(packet))
+
+
 @fault("FRM-8")
 class NamesIgnoreCase(Relay):
     """Matches member names without regard to case, as Go's encoding/json does."""
@@ -154,6 +174,47 @@ class NanIsFoundByTextSearch(Relay):
         if b"NaN" in line or b"Infinity" in line:
             raise Malformed("not finite")
         return super().decode(line)
+
+
+@fault("FRM-8", origin=Origin.SECOND_SET)
+class FinalBackslashHidesQuote(Relay):
+    """Takes any quote behind a backslash as escaped, so a string that ends in a backslash never ends."""
+
+    def parse(self, text: str) -> Any:
+        if '\\\\"' in text and len(re.findall(r'(?<!\\)"', text)) % 2:
+            raise Malformed("unterminated string")
+        return super().parse(text)
+
+
+@fault("FRM-8", origin=Origin.SECOND_SET)
+class NestedTypeIsDispatched(Relay):
+    """Picks the handler by the first "type" in the text, though that may belong to an equipped item."""
+
+    def decode(self, line: bytes) -> Packet:
+        packet = super().decode(line)
+        if first := re.search(rb'"type"\s*:\s*"(\w*)"', line):
+            packet["type"] = first[1].decode()
+        return packet
+
+
+@fault("FRM-8", origin=Origin.SECOND_SET)
+class OneStructForAllTypes(Relay):
+    """Decodes every type into one Go struct, so a transform's "damage": "none" fails as a hit's would."""
+
+    FIELDS: dict[str, tuple[type, ...]] = {
+        **dict.fromkeys(("protocolVersion", "targetPlayerId", "sequence", "damage", "gameHour",
+                         "gameDaysPassed", "x", "y", "z", "angleZ"), (int, float)),
+        **dict.fromkeys(("cellId", "worldspaceId", "weatherFormId", "weaponFormId"), (str,)),
+        "timeSync": (bool,),
+        "npcs": (list,),
+    }
+
+    def decode(self, line: bytes) -> Packet:
+        packet = super().decode(line)
+        for name, kinds in self.FIELDS.items():
+            if packet.get(name) is not None and not isinstance(packet[name], kinds):
+                raise Malformed("a member does not fit its field")
+        return packet
 
 
 @fault("FRM-9")
@@ -186,3 +247,12 @@ class BareNullCrashes(Relay):
         if packet is None:
             raise SystemExit("TypeError")
         return packet
+
+
+@fault("FRM-9", origin=Origin.SECOND_SET)
+class IntegerBeyondFloatCrashes(Relay):
+    """Python parses a 400-digit integer, and math.isfinite then raises an OverflowError that nobody catches.
+    One of 5,000 digits is refused by the parser and does no harm."""
+
+    def parse_int(self, text: str) -> Any:
+        return int(text)

@@ -1,9 +1,9 @@
 """Mistakes in ids, activation, capacity and leaving."""
 from __future__ import annotations
 
-from ..model import Client, Malformed, Packet, Rejected
+from ..model import Client, Malformed, Packet, Rejected, Settings
 from ..relay import Relay
-from .registry import fault
+from .registry import Origin, fault
 
 
 @fault("SES-1")
@@ -22,6 +22,41 @@ class FullRelayDoesNotWelcome(Relay):
         return len(self.players) < self.settings.max_players
 
 
+@fault("SES-1", origin=Origin.SECOND_SET)
+class ProbesUseUpPendingPlaces(Relay):
+    """Lowers its count of pending connections on activation and timeout, but not when one hangs up."""
+
+    leaked_places = 0
+
+    def on_end_of_stream(self, client: Client) -> None:
+        self.leaked_places += not client.active
+        super().on_end_of_stream(client)
+
+    def has_room_for_pending(self) -> bool:
+        return len(self.clients) - len(self.players) + self.leaked_places < self.MAX_PENDING
+
+
+@fault("SES-1", origin=Origin.STATEFUL_SET)
+class EmptiedRelayRestartsIds(Relay):
+    """Restarts its id counter when the last player leaves, though pending connections still hold ids."""
+
+    def release(self, client: Client) -> None:
+        super().release(client)
+        if client.active and not self.players:
+            self.ids_issued = 0
+            self.freed_ids.clear()
+
+
+@fault("SES-1", switches=["reuse-ids"], origin=Origin.STATEFUL_SET)
+class RefusedIdIsFreedTwice(Relay):
+    """Frees the id of a client that finds the relay full in the refusal, and again in the clean-up."""
+
+    def end_session(self, client: Client, code: str) -> None:
+        if code == "server_full" and not client.closed:
+            self.freed_ids.append(client.id)
+        super().end_session(client, code)
+
+
 @fault("SES-2")
 class ReadyNamesNewestId(Relay):
     """Fills sessionReady from the id counter, which is wrong if another connection came in between."""
@@ -38,6 +73,21 @@ class ReadyComesUnasked(Relay):
         super().on_connect(client)
         if not client.closed:
             self.tell([client], self.session_ready(client))
+
+
+@fault("SES-2", switches=["full-leaves-pending"], origin=Origin.STATEFUL_SET)
+class RefusedHelloCountsAsHandled(Relay):
+    """Marks a hello as seen before it checks the capacity, so a retry for a freed slot is a duplicate."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.greeted: set[Client] = set()
+
+    def on_hello(self, client: Client, packet: Packet) -> None:
+        self.check_hello(packet)
+        if client.active or client not in self.greeted:
+            self.greeted.add(client)
+            super().on_hello(client, packet)
 
 
 @fault("SES-3")
@@ -125,6 +175,34 @@ class PendingLeaverFreesASlot(Relay):
         super().release(client)
 
 
+@fault("SES-6", origin=Origin.SECOND_SET)
+class KickedPlayerKeepsSlot(Relay):
+    """Lowers the player count where it reads a hang-up, which it never does for a client that it closed."""
+
+    leaked_slots = 0
+
+    def end_session(self, client: Client, code: str) -> None:
+        self.leaked_slots += client.active and not client.closed
+        super().end_session(client, code)
+
+    def has_free_slot(self, client: Client) -> bool:
+        return len(self.players) + self.leaked_slots < self.settings.max_players
+
+
+@fault("SES-6", origin=Origin.STATEFUL_SET)
+class HandoverSkipsFreeingSlot(Relay):
+    """Returns from the clean-up as soon as it has promoted a successor, before it lowers the player count."""
+
+    leaked_slots = 0
+
+    def review_host(self, leaver: Client) -> None:
+        self.leaked_slots += leaver is self.host and bool(self.players)
+        super().review_host(leaver)
+
+    def has_free_slot(self, client: Client) -> bool:
+        return len(self.players) + self.leaked_slots < self.settings.max_players
+
+
 @fault("SES-7")
 class ForwardsClientDisconnect(Relay):
     """Passes on a client's disconnect as a goodbye, whomever it names."""
@@ -155,6 +233,38 @@ class ProbeCausesDisconnect(Relay):
 
     def announce_leave(self, client: Client) -> None:
         self.tell(self.players.values(), {"type": "disconnect", "playerId": client.id})
+
+
+@fault("SES-12", origin=Origin.SECOND_SET)
+class SecondHelloFindsRelayFull(Relay):
+    """Checks the capacity at the top of the hello handler, even for a client that has a slot already."""
+
+    def on_repeated_hello(self, client: Client) -> None:
+        if self.has_free_slot(client):
+            super().on_repeated_hello(client)
+        else:
+            self.end_session(client, "server_full")
+
+
+@fault("SES-12", origin=Origin.STATEFUL_SET)
+class LateHelloTakesSecondSlot(Relay):
+    """Counts legacy and hello clients in two sets, so one that sends hello after a transform fills both."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.in_both: set[Client] = set()
+
+    def on_repeated_hello(self, client: Client) -> None:
+        if client.legacy:
+            self.in_both.add(client)
+        super().on_repeated_hello(client)
+
+    def release(self, client: Client) -> None:
+        super().release(client)
+        self.in_both.discard(client)
+
+    def has_free_slot(self, client: Client) -> bool:
+        return len(self.players) + len(self.in_both) < self.settings.max_players
 
 
 @fault("SES-13")
@@ -190,3 +300,14 @@ class ThreeStrikesCountState(Relay):
             self.strikes[client] = self.strikes.get(client, 0) + 1
             if self.strikes[client] == 3:
                 self.end_session(client, "too_many_errors")
+
+
+@fault("SES-13", origin=Origin.STATEFUL_SET)
+class EmptiedRelayClosesPending(Relay):
+    """Tears the room down when its last player leaves, and with it the connections that are still pending."""
+
+    def on_leave(self, client: Client) -> None:
+        super().on_leave(client)
+        if client.active and not self.players:
+            for pending in list(self.clients.values()):
+                self.close(pending)

@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from ..model import Client, Malformed, Packet
+from ..model import Client, Malformed, Packet, Settings
 from ..relay import Relay
 from ..validation import ANIMATION_BOUNDS, POSE
-from .registry import fault
+from .registry import Origin, fault
 
 
 @fault("TRN-1")
@@ -64,6 +64,50 @@ class BroadcastStopsAtStranger(Relay):
         return audience
 
 
+@fault("TRN-1", origin=Origin.SECOND_SET)
+class EarlierClientTimeIsStale(Relay):
+    """Orders transforms by clientTime, and so drops them once the sender's clock has been set back."""
+
+    def publish_transform(self, sender: Client, clean: Packet) -> None:
+        before, now = (sender.transform or {}).get("clientTime"), clean.get("clientTime")
+        if before is None or now is None or now >= before:
+            super().publish_transform(sender, clean)
+
+
+@fault("TRN-1", origin=Origin.SECOND_SET)
+class StandingStillIsNotSent(Relay):
+    """Skips a transform that equals the last, so whoever arrives later never sees a player who stands."""
+
+    def publish_transform(self, sender: Client, clean: Packet) -> None:
+        if {**(sender.transform or {}), "serverTime": 0} != {**clean, "serverTime": 0}:
+            super().publish_transform(sender, clean)
+
+
+@fault("TRN-1", origin=Origin.STATEFUL_SET)
+class SwapRemoveLeavesStaleIndex(Relay):
+    """Fills a leaver's place with the last player, whose broadcasts go on skipping the index that it had."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.dense: list[Client] = []
+        self.indexes: dict[Client, int] = {}
+
+    def activate(self, client: Client, legacy: bool) -> None:
+        super().activate(client, legacy)
+        self.indexes[client] = len(self.dense)
+        self.dense.append(client)
+
+    def release(self, client: Client) -> None:
+        super().release(client)
+        if self.indexes.pop(client, None) is not None:
+            self.dense[self.dense.index(client)] = self.dense[-1]
+            self.dense.pop()
+
+    def transform_audience(self, sender: Client) -> list[Client]:
+        return [peer for index, peer in enumerate(self.dense)
+                if index != self.indexes[sender] and self.relevant(sender.scope, peer.scope)]
+
+
 class TrustsPlayerId(Relay):
     """Lets the sender's own playerId stand in packets of one type."""
 
@@ -95,6 +139,19 @@ class SnapshotKeepsForgedId(TrustsPlayerId):
     """Builds each recipient's snapshot from the original packet, with the playerId that it came with."""
 
     KIND = "npcState"
+
+
+@fault("TRN-2", origin=Origin.STATEFUL_SET)
+class SnapshotHeaderKeepsOldHost(Relay):
+    """Builds the header of a recipient's snapshots once, so after a handover it names the former host."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.headers: dict[Client, Packet] = {}
+
+    def send_snapshot(self, recipient: Client, snapshot: Packet) -> None:
+        header = self.headers.setdefault(recipient, {"playerId": snapshot["playerId"]})
+        super().send_snapshot(recipient, {**snapshot, **header})
 
 
 @fault("TRN-3")

@@ -4,9 +4,9 @@ from __future__ import annotations
 import contextlib
 from typing import Any
 
-from ..model import Client, Malformed, Packet
+from ..model import Client, Malformed, Packet, Settings
 from ..relay import Relay
-from .registry import fault
+from .registry import Origin, fault
 
 
 @fault("WLD-1")
@@ -45,6 +45,26 @@ class TimeOnlyRunsForward(Relay):
             super().publish_world_state(sender, clean)
 
 
+@fault("WLD-1", origin=Origin.STATEFUL_SET)
+class WorldAudienceMissesLegacyJoin(Relay):
+    """Caches the audience of worldState until a hello or a leave, but not until a legacy activation."""
+
+    audience: list[Client] | None = None
+
+    def on_hello(self, client: Client, packet: Packet) -> None:
+        super().on_hello(client, packet)
+        self.audience = None
+
+    def release(self, client: Client) -> None:
+        super().release(client)
+        self.audience = None
+
+    def world_audience(self, sender: Client) -> list[Client]:
+        if self.audience is None:
+            self.audience = super().world_audience(sender)
+        return self.audience
+
+
 @fault("WLD-2")
 class ClaimedIdGrantsAuthority(Relay):
     """Compares the host's id with the packet's playerId, if it has one, instead of the connection's."""
@@ -65,6 +85,35 @@ class AnyoneSetsTheWorld(Relay):
 
     def require_host(self, client: Client, kind: str) -> None:
         if kind != "worldState":
+            super().require_host(client, kind)
+
+
+@fault("WLD-2", switches=["catch-up-world"], origin=Origin.SECOND_SET)
+class RejectedWorldIsCached(Relay):
+    """Caches a worldState for newcomers before it checks that the host sent it."""
+
+    def on_world_state(self, client: Client, packet: Packet) -> None:
+        if client.active:
+            self.world_state = self.clean_world_state(packet)
+            self.stamp(client, self.world_state, packet)
+        super().on_world_state(client, packet)
+
+
+@fault("WLD-2", switches=["reuse-ids"], origin=Origin.SECOND_SET)
+class AuthorityOutlivesItsId(Relay):
+    """Flags the host in a table by id and never clears it, so that id's next holder may set the world."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.flagged_ids: set[int] = set()
+
+    def review_host(self, leaver: Client) -> None:
+        if leaver is self.host:
+            self.flagged_ids.add(leaver.id)
+        super().review_host(leaver)
+
+    def require_host(self, client: Client, kind: str) -> None:
+        if kind != "worldState" or client.id not in self.flagged_ids:
             super().require_host(client, kind)
 
 
@@ -120,6 +169,24 @@ class MidnightWraps(Relay):
 
     def game_hour(self, value: Any) -> float:
         return super().game_hour(value) % 24
+
+
+@fault("WLD-4", origin=Origin.STATEFUL_SET)
+class RefusedWorldStateLeavesWeather(Relay):
+    """Decodes worldState into one struct that only forwarding clears, so a non-host's weather stays in it."""
+
+    leftover: str | None = None
+
+    def clean_world_state(self, packet: Packet) -> Packet:
+        clean = super().clean_world_state(packet)
+        if self.leftover and "weatherFormId" not in packet:
+            clean["weatherFormId"] = self.leftover
+        self.leftover = clean.get("weatherFormId")
+        return clean
+
+    def publish_world_state(self, sender: Client, clean: Packet) -> None:
+        super().publish_world_state(sender, clean)
+        self.leftover = None
 
 
 @fault("WLD-5")
