@@ -10,9 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
-from proof import audit_speed, exploring, mutation
+from proof import audit_speed, exploring, mutation, naming
 from proof.captures import FAULTY, LEGAL, try_capture
-from proof.trials import Trial, try_fault, try_lapse, try_mix, try_quick_run
+from proof.suite import HARNESS
+from proof.trials import Trial, try_broken_should, try_fault, try_mix, try_quick_run
 from pyrelay.faults import FAULTS
 from pyrelay.switches import SWITCHES
 
@@ -20,6 +21,10 @@ Subject = TypeVar("Subject")
 BUSY_LOOPS = 2
 # The first few, and others whose mixes keep only the newest packet, stall or activate too readily.
 SEEDS = [1, 2, 3, 4, 5, 6, 7, 8, 13, 21, 45, 82, 95, 96]
+PARTS = ["mixes", "broken-shoulds", "faults", "mutants", "flakes", "captures", "audit-speed",
+         "explore-faults", "explore-legal"]
+FORMER_NAMES = {"lapses": "broken-shoulds"}
+FAULT_REPORTS = HARNESS.parent / "build" / "fault-reports"
 
 
 def spin() -> None:
@@ -53,31 +58,42 @@ def measure(title: str, attempt: Callable[[Subject], Trial], subjects: Iterable[
     return right == total
 
 
+def measure_faults(names: list[str], narrow: bool, jobs: int) -> bool:
+    first_rules = {}
+
+    def attempt(name: str) -> Trial:
+        trial = try_fault(name, narrow, FAULT_REPORTS)
+        first_rules[name] = trial.report.first_rule
+        return trial
+
+    FAULT_REPORTS.mkdir(parents=True, exist_ok=True)
+    # Those that wait go first, so that their waiting overlaps the others' work.
+    caught = measure("Faults", attempt, sorted(names, key=lambda name: not FAULTS[name].waits), jobs)
+    # Naming a rule among its own scenarios shows little, so a narrow run has no score.
+    return (narrow or naming.score(first_rules)) and caught
+
+
 def main() -> int:
-    parts = ["mixes", "lapses", "faults", "mutants", "flakes", "captures", "audit-speed", "explore-faults",
-             "explore-legal"]
     parser = argparse.ArgumentParser(prog="ci/prove", description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)}; by default, all")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; by default, all")
     parser.add_argument("--seeds", type=int, nargs="+", default=SEEDS, help="of the mixes")
     parser.add_argument("--faults", nargs="+", choices=FAULTS, default=list(FAULTS), metavar="NAME")
     parser.add_argument("--narrow", action="store_true", help="run only the scenarios of a fault's rule")
     parser.add_argument("--runs", type=int, default=100, help="quick runs in a row, beside busy loops")
     parser.add_argument("--jobs", type=int, default=multiprocessing.cpu_count() + 1, help="runs at once")
     given = parser.parse_args()
-    if unknown := set(given.parts) - set(parts):
+    chosen = [FORMER_NAMES.get(part, part) for part in given.parts] or PARTS
+    if unknown := set(chosen) - set(PARTS):
         parser.error(f"there is no part '{unknown.pop()}'")
-    chosen = given.parts or parts
 
     held = True
     if "mixes" in chosen:
         held &= measure("Legal mixes", try_mix, given.seeds, given.jobs)
-    if "lapses" in chosen:
-        lapses = [name for name, switch in SWITCHES.items() if switch.breaks]
-        held &= measure("Broken SHOULDs", try_lapse, lapses, given.jobs)
+    if "broken-shoulds" in chosen:
+        switches = [name for name, switch in SWITCHES.items() if switch.breaks]
+        held &= measure("Broken SHOULDs", try_broken_should, switches, given.jobs)
     if "faults" in chosen:
-        # Those that wait go first, so that their waiting overlaps the others' work.
-        names = sorted(given.faults, key=lambda name: not FAULTS[name].waits)
-        held &= measure("Faults", lambda name: try_fault(name, given.narrow), names, given.jobs)
+        held &= measure_faults(given.faults, given.narrow, given.jobs)
     if "mutants" in chosen:
         held &= mutation.main([]) == 0
     if "flakes" in chosen:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import os
 import shlex
@@ -42,14 +43,19 @@ class Report:
         return {finding["rule"] for finding in findings if level in (None, finding["level"])}
 
     @property
+    def first_rule(self) -> str | None:
+        return next((finding["rule"] for finding in self.content.get("findings", [])), None)
+
+    @property
     def skipped_share(self) -> float:
         verdicts = [scenario["verdict"] for scenario in self.content.get("scenarios", [])]
         return verdicts.count("skip") / len(verdicts) if verdicts else 1.0
 
 
-def relaycheck(command: str, arguments: Sequence[str]) -> Report:
+def relaycheck(command: str, arguments: Sequence[str], keep_as: Path | None = None) -> Report:
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "report.json")
+        path = keep_as or Path(folder, "report.json")
+        path.unlink(missing_ok=True)
         ended = subprocess.run(
             [str(binary()), command, "--json", str(path), *arguments],
             capture_output=True, text=True, errors="replace", check=False,
@@ -58,6 +64,7 @@ def relaycheck(command: str, arguments: Sequence[str]) -> Report:
     return Report(ended.returncode, ended.stdout + ended.stderr, json.loads(written or "{}"))
 
 
+@functools.cache
 def quick_scenarios() -> list[str]:
     listed = subprocess.run([str(binary()), "list", "--json"], capture_output=True, check=True).stdout
     return [scenario["name"] for scenario in json.loads(listed) if not scenario["slow"]]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from proof.suite import Report, python_relay, quick_scenarios, relaycheck
 from pyrelay.faults import FAULTS
@@ -35,14 +36,14 @@ def try_mix(seed: int) -> Trial:
     return judge_legal(f"mix {seed}", report, broken_shoulds(mix(seed)))
 
 
-def try_lapse(name: str, options: Sequence[str] = ()) -> Trial:
+def try_broken_should(name: str, options: Sequence[str] = ()) -> Trial:
     """One broken SHOULD, on the scenarios of its rule."""
     rules = broken_shoulds([name])
     report = relaycheck("run", [*python_relay("--switch", name), *options, *rules])
     return judge_legal(name, report, rules, most_skipped=1)
 
 
-def try_fault(name: str, narrow: bool = False) -> Trial:
+def try_fault(name: str, narrow: bool = False, reports: Path | None = None) -> Trial:
     """Runs every quick scenario, or with `narrow` those of the fault's rule; its slow ones if it waits."""
     fault = FAULTS[name]
     selectors = [] if fault.waits else ["--quick"]
@@ -50,7 +51,8 @@ def try_fault(name: str, narrow: bool = False) -> Trial:
         selectors.append(fault.rule)
     if fault.waits and not narrow:
         selectors += quick_scenarios()
-    report = relaycheck("run", ["--strict", *python_relay("--fault", name), *selectors])
+    report = relaycheck("run", ["--strict", *python_relay("--fault", name), *selectors],
+                        keep_as=reports / f"{name}.json" if reports else None)
     problem = None
     if report.status != 1:
         problem = f"{fault.rule} is broken, but the exit status is {report.status}"

@@ -2,6 +2,8 @@
 from __future__ import annotations
 
 import argparse
+import gc
+import os
 import signal
 import sys
 
@@ -11,7 +13,9 @@ from .switches import PACED, SWITCHES, broken_shoulds, mix
 
 
 def new_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description="An example Protocol V2 relay, listening on 127.0.0.1.")
+    # Without a width, every start would import shutil and three compressors to find the terminal's.
+    parser = argparse.ArgumentParser(description="An example Protocol V2 relay, listening on 127.0.0.1.",
+                                     formatter_class=lambda prog: argparse.HelpFormatter(prog, width=100))
     add = parser.add_argument
     add("--port", type=int, metavar="N", help="the port to listen on")
     add("--max-players", type=int, default=16, metavar="N", help="capacity (16)")
@@ -75,7 +79,8 @@ def main() -> None:
     settings = Settings(given.port, given.max_players, given.handshake_timeout, given.idle_timeout,
                         given.attempt_window, given.attempts, given.first_id, switches, given.mix or 0)
     for stop in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(stop, lambda *_: sys.exit(0))
+        signal.signal(stop, lambda *_: os._exit(0))  # there is nothing to save, or worth freeing
+    gc.freeze()  # what was imported is never garbage
     try:
         build_relay(settings, faulty).serve_forever()
     except (OSError, OverflowError) as error:

@@ -1,13 +1,15 @@
 """A seeded sample of what ci/prove measures in full."""
 
+import json
 import random
 
 import pytest
 from support import BINARY, ENVIRONMENT, RELAY_RULES
 
+from proof import naming
 from proof.suite import python_relay, relaycheck
-from proof.trials import judge_legal, try_fault, try_lapse
-from pyrelay.faults import FAULTS
+from proof.trials import judge_legal, try_broken_should, try_fault
+from pyrelay.faults import FAULTS, Origin
 from pyrelay.switches import SWITCHES, broken_shoulds, mix
 
 REAL_FAULTS = ["probe-causes-disconnect", "host-on-connect", "whole-float-sequence-refused",
@@ -40,12 +42,30 @@ def test_a_ticking_jittery_relay_is_legal():
 
 @pytest.mark.parametrize("name", ["reject-crlf", "newest-only", "keep-alive-activates", "hello-resets-scope"])
 def test_a_broken_should_is_named_and_causes_no_must(name):
-    assert_right(try_lapse(name, ["--quick"]))
+    assert_right(try_broken_should(name, ["--quick"]))
 
 
 @pytest.mark.parametrize("name", REAL_FAULTS + random.Random(1).sample(OTHER_FAULTS, 8))
 def test_a_fault_fails_under_its_rule(name):
     assert_right(try_fault(name, narrow=True))
+
+
+def test_the_cause_comes_first_in_a_whole_quick_run(tmp_path):
+    """Hits and transforms both go astray, under rules of their own."""
+    trial = try_fault("load-order-byte-is-ignored", reports=tmp_path)
+    assert_right(trial)
+    assert trial.report.first_rule == "INT-3"
+    assert json.loads((tmp_path / "load-order-byte-is-ignored.json").read_text()) == trial.report.content
+
+
+@pytest.mark.parametrize("misses, suffices", [(1, True), (2, False)])
+def test_naming_must_be_right_for_nine_faults_in_ten(misses, suffices, capsys):
+    names = sorted(name for name, fault in FAULTS.items() if fault.origin is Origin.SECOND_SET)[:10]
+    first_rules = {name: FAULTS[name].rule for name in names} | dict.fromkeys(names[:misses], "CLN-1")
+    assert naming.score(first_rules) == suffices
+    printed = capsys.readouterr().out
+    assert f"second set: {10 - misses} of 10" in printed
+    assert printed.count("but CLN-1 comes first") == misses
 
 
 def test_every_rule_has_a_fault_or_a_switch():
