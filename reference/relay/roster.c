@@ -11,10 +11,10 @@ static uint32_t count_sessions(const coproto_relay *relay, bool active) {
     return count;
 }
 
-/* The pointer that leads to `session`; for NULL, the end of the list. */
-static coproto_session **place_of(coproto_relay *relay, const coproto_session *session) {
+/* The pointer that leads to the session with this id, or to where it would stand. */
+static coproto_session **place_of(coproto_relay *relay, uint32_t id) {
     coproto_session **place = &relay->sessions;
-    while (*place != session) {
+    while (*place != NULL && (*place)->id < id) {
         place = &(*place)->next;
     }
     return place;
@@ -41,7 +41,14 @@ coproto_session *coproto_roster_find(const coproto_relay *relay, uint32_t id) {
     return session;
 }
 
+void coproto_relay_number_from(coproto_relay *relay, uint32_t id) {
+    relay->last_id = id - 1;
+}
+
 coproto_session *coproto_roster_add(coproto_relay *relay, void *connection) {
+    while (coproto_roster_find(relay, relay->last_id + 1) != NULL) {
+        relay->last_id++;
+    }
     if (count_sessions(relay, false) == COPROTO_MAX_PENDING || relay->last_id == UINT32_MAX) {
         return NULL;
     }
@@ -55,7 +62,9 @@ coproto_session *coproto_roster_add(coproto_relay *relay, void *connection) {
         .opened = relay->now,
         .deadline = relay->now + relay->config.limits.handshake_timeout,
     };
-    *place_of(relay, NULL) = session;
+    coproto_session **place = place_of(relay, session->id);
+    session->next = *place;
+    *place = session;
     return session;
 }
 
@@ -71,7 +80,7 @@ bool coproto_roster_activate(coproto_relay *relay, coproto_session *session) {
 }
 
 void coproto_roster_remove(coproto_relay *relay, coproto_session *session) {
-    *place_of(relay, session) = session->next;
+    *place_of(relay, session->id) = session->next;
     if (session->active) {
         coproto_relay_announce_leave(relay, session->id);
     }

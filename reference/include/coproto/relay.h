@@ -37,6 +37,10 @@ coproto_relay *coproto_relay_new(const coproto_relay_config *config);
 /* Makes no callback. */
 void coproto_relay_free(coproto_relay *relay);
 
+/* Players are numbered upward from 1. This makes the numbering go on from `id`, which is above 0, passing
+ * over the ids of open connections. Call it before each open to number players in another order (O-4). */
+void coproto_relay_number_from(coproto_relay *relay, uint32_t id);
+
 /* Returns the connection's player id, or 0 after refusing and closing it. The calls below ignore an id
  * that is 0 or has left. */
 uint32_t coproto_relay_open(coproto_relay *relay, coproto_address from, void *connection, coproto_time now);

@@ -32,6 +32,10 @@ void restart_with(coproto_limits limits) {
     assert_non_null(bench.relay);
 }
 
+void number_from(uint32_t id) {
+    coproto_relay_number_from(bench.relay, id);
+}
+
 int bench_set_up(void **state) {
     (void)state;
     restart_with(coproto_limits_standard());

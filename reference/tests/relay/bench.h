@@ -32,6 +32,7 @@ void restart_with(coproto_limits limits);
 coproto_time next_deadline(void);
 void advance_to(coproto_time now);
 
+void number_from(uint32_t id);
 client *open_from(uint32_t address);
 /* From an address of its own; its welcome has been taken. */
 client *open_pending(void);

@@ -76,6 +76,27 @@ static void the_lowest_active_id_takes_over(void **state) {
     assert_true(expect_member(pending, COPROTO_SESSION_READY, COPROTO_HOST_PLAYER_ID) == pending->id);
 }
 
+/* SES-1, HST-4 */
+static void ids_in_any_order_stay_unique_and_the_lowest_takes_over(void **state) {
+    (void)state;
+    number_from(UINT32_MAX);
+    client *host = join();
+    number_from(8);
+    client *high = join();
+    number_from(7);
+    client *low = join(), *next = join();
+    assert_int_equal(host->id, UINT32_MAX);
+    assert_int_equal(high->id, 8);
+    assert_int_equal(low->id, 7);
+    assert_int_equal(next->id, 9);
+    leave(host);
+    expect(high, COPROTO_DISCONNECT);
+    assert_true(expect_member(high, COPROTO_WORLD_STATE_HOST, COPROTO_HOST_PLAYER_ID) == 7);
+    leave(high);
+    number_from(7);
+    assert_int_equal(join()->id, 8);
+}
+
 static void a_packet_may_come_a_byte_at_a_time(void **state) {
     (void)state;
     client *who = open_pending();
@@ -121,6 +142,7 @@ int main(void) {
         BENCH_TEST(legacy_activation_can_be_switched_off),
         BENCH_TEST(a_full_relay_refuses_until_a_slot_is_freed),
         BENCH_TEST(the_lowest_active_id_takes_over),
+        BENCH_TEST(ids_in_any_order_stay_unique_and_the_lowest_takes_over),
         BENCH_TEST(a_packet_may_come_a_byte_at_a_time),
         BENCH_TEST(an_oversized_line_closes_its_sender),
         BENCH_TEST(a_want_of_memory_ends_only_the_session_that_met_it),
