@@ -26,13 +26,6 @@ void link_report_close(relay_link *link, uint32_t connection, bool reset) {
     report(link, (event){.kind = EVENT_RELAY_CLOSE, .connection = connection, .reset = reset});
 }
 
-relay_link *link_start(const target *relay, text *error) {
-    if (relay->kind != TARGET_SIMULATED) {
-        return tcp_link_start(relay, error);
-    }
-    return relay->loss != NULL ? lossy_link_start(relay) : simulated_link_start(relay);
-}
-
 void link_stop(relay_link *link) {
     if (link == NULL) {
         return;

@@ -7,9 +7,6 @@
 
 typedef enum { TARGET_REFERENCE, TARGET_SIMULATED, TARGET_LAUNCH, TARGET_CONNECT } target_kind;
 
-/* See link/lossy.h. */
-typedef struct link_loss link_loss;
-
 typedef struct {
     target_kind kind;
     const char *command;   /* LAUNCH: for the shell, with {port} */
@@ -18,7 +15,6 @@ typedef struct {
     bool one_address;      /* use the system's source address for every connection */
     coproto_limits limits; /* REFERENCE and SIMULATED run with these */
     coproto_time startup;  /* LAUNCH: how long the relay may take to listen */
-    link_loss *loss;       /* SIMULATED: NULL for none; it must outlive the link */
 } target;
 
 /* Gets every event of the link, the clients' own included, with `place` unset. It must not act on the link.

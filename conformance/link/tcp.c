@@ -2,7 +2,7 @@
 #include "link/addresses.h"
 #include "link/clock.h"
 #include "link/connection.h"
-#include "link/site.h"
+#include "link/tcp_relay.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -23,7 +23,7 @@ typedef struct {
     int alarm; /* a timerfd, since libuv's timers count whole milliseconds */
     uv_poll_t alarm_watcher;
     coproto_time started;
-    relay_site site;
+    tcp_relay relay;
     LIST(tcp_connection *) connections;
 } tcp_link;
 
@@ -43,7 +43,7 @@ static uint32_t tcp_new_address(relay_link *link) {
 static void tcp_open(relay_link *base, uint32_t address) {
     tcp_link *link = tcp_of(base);
     uint32_t number = (uint32_t)link->connections.count;
-    tcp_connection *opened = connection_open(base, number, &link->loop, &link->site.address, address);
+    tcp_connection *opened = connection_open(base, number, &link->loop, &link->relay.address, address);
     LIST_ADD(link->connections, opened);
 }
 
@@ -77,7 +77,7 @@ static void run_turn(tcp_link *link, coproto_time wake) {
 }
 
 static int turns_for_a_look(const tcp_link *link) {
-    return link->site.reference != NULL ? REFERENCE_TURNS : 1;
+    return link->relay.reference != NULL ? REFERENCE_TURNS : 1;
 }
 
 static void tcp_wait(relay_link *base, coproto_time until) {
@@ -110,16 +110,16 @@ static void free_link(tcp_link *link) {
 }
 
 static void tcp_stop(relay_link *link) {
-    site_stop(&tcp_of(link)->site);
+    tcp_relay_stop(&tcp_of(link)->relay);
     free_link(tcp_of(link));
 }
 
-static bool tcp_relay_is_down(relay_link *link, text *how) {
-    return site_is_down(&tcp_of(link)->site, how);
+static bool tcp_is_down(relay_link *link, text *how) {
+    return tcp_relay_is_down(&tcp_of(link)->relay, how);
 }
 
-static void tcp_relay_output(relay_link *link, text *out) {
-    site_add_output(&tcp_of(link)->site, out);
+static void tcp_output(relay_link *link, text *out) {
+    tcp_relay_add_output(&tcp_of(link)->relay, out);
 }
 
 static const link_transport TCP = {
@@ -132,8 +132,8 @@ static const link_transport TCP = {
     .wait = tcp_wait,
     .clear = tcp_clear,
     .stop = tcp_stop,
-    .relay_is_down = tcp_relay_is_down,
-    .relay_output = tcp_relay_output,
+    .relay_is_down = tcp_is_down,
+    .relay_output = tcp_output,
 };
 
 static void prepare_process(void) {
@@ -170,11 +170,11 @@ relay_link *tcp_link_start(const target *relay, text *error) {
     if (link == NULL) {
         return NULL;
     }
-    if (!site_start(&link->site, relay, &link->loop, error)) {
+    if (!tcp_relay_start(&link->relay, relay, &link->loop, error)) {
         free_link(link);
         return NULL;
     }
-    link->base.has_addresses = link->site.has_addresses;
-    memcpy(link->base.system_address, link->site.system_address, sizeof link->base.system_address);
+    link->base.has_addresses = link->relay.has_addresses;
+    memcpy(link->base.system_address, link->relay.system_address, sizeof link->base.system_address);
     return &link->base;
 }

@@ -51,7 +51,6 @@ void link_report_bytes(relay_link *link, uint32_t connection, const char *bytes,
 void link_report_close(relay_link *link, uint32_t connection, bool reset);
 
 relay_link *simulated_link_start(const target *relay);
-relay_link *lossy_link_start(const target *relay);
 relay_link *tcp_link_start(const target *relay, text *error);
 
 #endif

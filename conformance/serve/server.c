@@ -19,7 +19,7 @@ typedef struct {
     text unsent;            /* what this turn of the loop has given it */
     coproto_time closes_at; /* COPROTO_NEVER while its session lasts */
     bool fin_queued, fin_sent, fin_received, broken;
-} client;
+} accepted_socket;
 
 typedef struct {
     uv_write_t request;
@@ -33,7 +33,7 @@ struct relay_server {
     unsigned open_handles; /* of those three */
     coproto_relay *relay;
     uint64_t started;
-    LIST(client *) clients;
+    LIST(accepted_socket *) clients;
     char input[65536];
 };
 
@@ -42,30 +42,30 @@ static coproto_time server_now(const relay_server *server) {
 }
 
 static void on_relay_send(void *connection, const char *bytes, size_t length) {
-    client *peer = connection;
+    accepted_socket *peer = connection;
     text_add(&peer->unsent, bytes, length);
 }
 
 static void start_lingering(void *connection) {
-    client *peer = connection;
+    accepted_socket *peer = connection;
     if (peer->closes_at == COPROTO_NEVER) {
         peer->closes_at = server_now(peer->server) + LINGER_TIME;
     }
 }
 
-static void end_session(client *peer) {
+static void end_session(accepted_socket *peer) {
     coproto_relay_leave(peer->server->relay, peer->id, server_now(peer->server));
     start_lingering(peer);
 }
 
 static void lend_input_buffer(uv_handle_t *socket, size_t suggested, uv_buf_t *buffer) {
     (void)suggested;
-    const client *peer = socket->data;
+    const accepted_socket *peer = socket->data;
     *buffer = uv_buf_init(peer->server->input, sizeof peer->server->input);
 }
 
 static void on_read(uv_stream_t *socket, ssize_t length, const uv_buf_t *buffer) {
-    client *peer = socket->data;
+    accepted_socket *peer = socket->data;
     relay_server *server = peer->server;
     if (length >= 0) {
         coproto_relay_receive(server->relay, peer->id, buffer->base, (size_t)length, server_now(server));
@@ -85,7 +85,7 @@ static void on_written(uv_write_t *request, int status) {
     free(written);
 }
 
-static void write_unsent(client *peer) {
+static void write_unsent(accepted_socket *peer) {
     uv_stream_t *socket = (uv_stream_t *)&peer->socket;
     client_write *batch = memory_new(sizeof *batch);
     batch->request.data = batch;
@@ -100,7 +100,7 @@ static void write_unsent(client *peer) {
 }
 
 static void free_client(uv_handle_t *socket) {
-    client *peer = socket->data;
+    accepted_socket *peer = socket->data;
     text_free(&peer->unsent);
     free(peer);
 }
@@ -109,7 +109,7 @@ static void finish_turn(relay_server *server);
 
 static void on_fin_sent(uv_shutdown_t *request, int status) {
     (void)status;
-    client *peer = request->handle->data;
+    accepted_socket *peer = request->handle->data;
     peer->fin_sent = true;
     if (!uv_is_closing((uv_handle_t *)request->handle)) {
         finish_turn(peer->server);
@@ -117,7 +117,7 @@ static void on_fin_sent(uv_shutdown_t *request, int status) {
 }
 
 /* Returns false once the client is done with. */
-static bool flush_client(client *peer, coproto_time now) {
+static bool flush_client(accepted_socket *peer, coproto_time now) {
     if (peer->unsent.length > 0) {
         write_unsent(peer);
     }
@@ -134,7 +134,7 @@ static bool flush_clients(relay_server *server) {
     size_t count = server->clients.count;
     server->clients.count = 0;
     for (size_t i = 0; i < count; i++) {
-        client *peer = server->clients.items[i];
+        accepted_socket *peer = server->clients.items[i];
         if (flush_client(peer, now)) {
             server->clients.items[server->clients.count++] = peer;
         } else {
@@ -171,7 +171,7 @@ static void on_turn_end(uv_check_t *check) {
     finish_turn(check->data);
 }
 
-static coproto_address source_of(const client *peer) {
+static coproto_address source_of(const accepted_socket *peer) {
     socket_address name = {.v6 = {0}};
     int length = sizeof name;
     uv_tcp_getpeername(&peer->socket, &name.any, &length);
@@ -189,8 +189,8 @@ static void on_connection(uv_stream_t *listener, int status) {
         return;
     }
     relay_server *server = listener->data;
-    client *peer = memory_new(sizeof *peer);
-    *peer = (client){.socket.data = peer, .server = server, .closes_at = COPROTO_NEVER};
+    accepted_socket *peer = memory_new(sizeof *peer);
+    *peer = (accepted_socket){.socket.data = peer, .server = server, .closes_at = COPROTO_NEVER};
     uv_stream_t *socket = (uv_stream_t *)&peer->socket;
     uv_tcp_init(listener->loop, &peer->socket);
     if (uv_accept(listener, socket) != 0 || uv_read_start(socket, lend_input_buffer, on_read) != 0) {

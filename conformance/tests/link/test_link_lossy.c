@@ -1,6 +1,6 @@
 /* Reference clients play over the lossy link. A player's number is that of its connection. */
-#include "link/lossy.h"
 #include "listener.h"
+#include "lossy.h"
 #include "support/random.h"
 
 #include <coproto/client.h>
@@ -175,7 +175,7 @@ static void start_match(uint64_t seed) {
     match.loss =
         (link_loss){.seed = seed, .lost_percent = 25, .delayed_percent = 50, .longest_delay = LONGEST_DELAY};
     match.random = (random_source){~seed};
-    start_link((target){.kind = TARGET_SIMULATED, .loss = &match.loss});
+    tested = lossy_link_start(&match.loss);
     link_listen(tested, on_event, NULL);
     for (uint32_t i = 0; i < PLAYERS; i++) {
         coproto_client_init(&match.players[i].client, link_epoch(tested));

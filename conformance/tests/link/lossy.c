@@ -1,5 +1,5 @@
 /* Stands between the clients and a simulated link, whose clock and connection numbers it shares. */
-#include "link/lossy.h"
+#include "lossy.h"
 
 #include "link/transport.h"
 #include "support/random.h"
@@ -233,14 +233,14 @@ static const link_transport LOSSY = {
     .stop = lossy_stop,
 };
 
-relay_link *lossy_link_start(const target *relay) {
+relay_link *lossy_link_start(link_loss *loss) {
     lossy_link *link = memory_new(sizeof *link);
-    link->inner = simulated_link_start(relay);
+    link->inner = simulated_link_start(&(target){.limits = coproto_limits_standard()});
     /* The epoch and the addresses are the inner link's, and it has no connections or listener yet. */
     link->base = *link->inner;
     link->base.transport = &LOSSY;
-    link->loss = relay->loss;
-    link->random = (random_source){relay->loss->seed};
+    link->loss = loss;
+    link->random = (random_source){loss->seed};
     link_listen(link->inner, on_inner_event, link);
     return &link->base;
 }

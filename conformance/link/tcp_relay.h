@@ -1,6 +1,6 @@
 /* The relay behind a TCP link: the reference on the link's loop, a launched one, or one that was found. */
-#ifndef LINK_SITE_H
-#define LINK_SITE_H
+#ifndef LINK_TCP_RELAY_H
+#define LINK_TCP_RELAY_H
 
 #include "link/endpoint.h"
 #include "link/launch.h"
@@ -11,13 +11,13 @@ typedef struct {
     char system_address[INET6_ADDRSTRLEN];
     relay_server *reference; /* or NULL */
     launched_relay launched;
-} relay_site;
+} tcp_relay;
 
 /* Returns true once the relay accepts connections. Otherwise there is nothing to stop. */
-bool site_start(relay_site *site, const target *relay, uv_loop_t *loop, text *error);
-bool site_is_down(const relay_site *site, text *how);
-void site_add_output(const relay_site *site, text *out);
+bool tcp_relay_start(tcp_relay *self, const target *relay, uv_loop_t *loop, text *error);
+bool tcp_relay_is_down(const tcp_relay *self, text *how);
+void tcp_relay_add_output(const tcp_relay *self, text *out);
 /* Run the loop afterwards. */
-void site_stop(relay_site *site);
+void tcp_relay_stop(tcp_relay *self);
 
 #endif

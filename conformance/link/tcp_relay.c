@@ -1,0 +1,102 @@
+#include "link/tcp_relay.h"
+
+#include "link/clock.h"
+#include "link/probe.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* A relay that was started just before this program may not listen yet. */
+#define REFUSAL_TIME (2 * COPROTO_SECOND)
+#define RETRY_INTERVAL (20 * COPROTO_MILLISECOND)
+
+static bool start_reference(tcp_relay *self, const target *relay, uv_loop_t *loop, text *error) {
+    int status = server_start(loop, &self->address.any, &relay->limits, &self->reference);
+    if (status != 0) {
+        text_printf(error, "cannot start the reference relay: %s", uv_strerror(status));
+        return false;
+    }
+    self->address = endpoint_local(server_port(self->reference));
+    return true;
+}
+
+static bool start_launched(tcp_relay *self, const target *relay, text *error) {
+    bool started = launch_start(&self->launched, relay, self->has_addresses, error);
+    self->address = endpoint_local(self->launched.port);
+    return started;
+}
+
+static probe_result probe_patiently(const tcp_relay *self) {
+    coproto_time deadline = clock_now() + REFUSAL_TIME;
+    for (;;) {
+        probe_result result = probe_relay(&self->address, self->has_addresses);
+        if (result.failure != ECONNREFUSED || clock_now() >= deadline || link_interrupted() != 0) {
+            return result;
+        }
+        clock_pause(RETRY_INTERVAL);
+    }
+}
+
+static bool find_running(tcp_relay *self, const target *relay, text *error) {
+    if (!relay->allow_remote && !endpoint_is_loopback(&self->address)) {
+        text_printf(error,
+                    "%s is not a loopback address, and the suite floods the relay that it tests; "
+                    "if that relay is yours, add --allow-remote",
+                    relay->endpoint);
+        return false;
+    }
+    probe_result result = probe_patiently(self);
+    if (result.outcome == PROBE_FAILED) {
+        text_printf(error, "cannot connect to %s: %s", relay->endpoint,
+                    link_interrupted() != 0 ? "interrupted" : strerror(result.failure));
+        return false;
+    }
+    if (!self->has_addresses) {
+        memcpy(self->system_address, result.source, sizeof self->system_address);
+    }
+    return true;
+}
+
+bool tcp_relay_start(tcp_relay *self, const target *relay, uv_loop_t *loop, text *error) {
+    *self = (tcp_relay){.address = endpoint_local(0), .system_address = "127.0.0.1"};
+    if (relay->kind == TARGET_CONNECT && !endpoint_resolve(relay->endpoint, &self->address, error)) {
+        return false;
+    }
+    self->has_addresses = !relay->one_address && endpoint_takes_any_source(&self->address);
+    switch (relay->kind) {
+    case TARGET_CONNECT:
+        return find_running(self, relay, error);
+    case TARGET_LAUNCH:
+        return start_launched(self, relay, error);
+    default:
+        return start_reference(self, relay, loop, error);
+    }
+}
+
+bool tcp_relay_is_down(const tcp_relay *self, text *how) {
+    if (self->reference != NULL) {
+        return false;
+    }
+    if (self->launched.process != NULL) {
+        return launch_is_down(&self->launched, how);
+    }
+    probe_result result = probe_relay(&self->address, self->has_addresses);
+    if (result.outcome != PROBE_FAILED || link_interrupted() != 0) {
+        return false;
+    }
+    text_printf(how, "the relay takes no connections (%s)", strerror(result.failure));
+    return true;
+}
+
+void tcp_relay_add_output(const tcp_relay *self, text *out) {
+    if (self->launched.process != NULL) {
+        tail_add_lines(process_output(self->launched.process), out);
+    }
+}
+
+void tcp_relay_stop(tcp_relay *self) {
+    if (self->reference != NULL) {
+        server_stop(self->reference);
+    }
+    launch_stop(&self->launched);
+}
