@@ -54,3 +54,5 @@ add_executable(bare_cjson EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/harness/benchma
 target_link_libraries(bare_cjson PRIVATE cjson)
 target_compile_definitions(bare_cjson PRIVATE _GNU_SOURCE)
 set_target_properties(bare_cjson PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_subdirectory(tests/orders)

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
-from proof import audit_speed, exploring, mutation, naming
+from proof import audit_speed, exploring, mutation, naming, orders
 from proof.captures import FAULTY, LEGAL, try_capture
 from proof.suite import HARNESS
 from proof.trials import Trial, try_broken_should, try_fault, try_mix, try_quick_run
@@ -22,7 +22,7 @@ BUSY_LOOPS = 2
 # The first few, and others whose mixes keep only the newest packet, stall or activate too readily.
 SEEDS = [1, 2, 3, 4, 5, 6, 7, 8, 13, 21, 45, 82, 95, 96]
 PARTS = ["mixes", "broken-shoulds", "faults", "mutants", "flakes", "captures", "audit-speed",
-         "explore-faults", "explore-legal"]
+         "explore-faults", "explore-legal", "orders"]
 FORMER_NAMES = {"lapses": "broken-shoulds"}
 FAULT_REPORTS = HARNESS.parent / "build" / "fault-reports"
 
@@ -108,6 +108,8 @@ def main() -> int:
     if "explore-legal" in chosen:
         targets = [None, *given.seeds[:exploring.LEGAL_MIXES]]
         held &= measure("Legal relays explored", exploring.try_legal, targets, given.jobs)
+    if "orders" in chosen:
+        held &= orders.try_seeds(given.jobs)
     return 0 if held else 1
 
 

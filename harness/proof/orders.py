@@ -1,0 +1,25 @@
+"""Plays every scenario against legal but awkward relays, with the program of conformance/tests/orders."""
+
+from __future__ import annotations
+
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+from proof.suite import binary
+
+SEEDS = range(1, 201)
+
+
+def play(seed: int) -> subprocess.CompletedProcess[str]:
+    command = [str(binary().with_name("orders")), str(seed), str(seed)]
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+
+
+def try_seeds(jobs: int) -> bool:
+    right = 0
+    with ThreadPoolExecutor(jobs) as pool:
+        for ended in pool.map(play, SEEDS):
+            right += ended.returncode == 0
+            print(ended.stdout.partition("\n")[0] if ended.returncode == 0 else ended.stdout, flush=True)
+    print(f"Orders: {right} of {len(SEEDS)} right", flush=True)
+    return right == len(SEEDS)
