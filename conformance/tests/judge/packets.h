@@ -3,6 +3,8 @@
 #ifndef TESTS_JUDGE_PACKETS_H
 #define TESTS_JUDGE_PACKETS_H
 
+#include "story.h"
+
 #define SENT(type, members) "{'type':'" type "'," members "}"
 #define COPY(type, id, members) "{'type':'" type "','serverTime':1.8e9,'playerId':" #id "," members "}"
 
@@ -54,5 +56,11 @@
         "1< " MOVED(3, AA, 3), "settle"
 /* Two hellos in a race. */
 #define TWO_HELLOS "0 open", "1 open", "0< " WELCOME(1), "1< " WELCOME(2), "0> " HELLO, "1> " HELLO
+
+/* Player 1 acts, and player 2 watches. */
+#define SERVED(first, last) FOR(first, last, "0> " WORLD(@), "1< " WORLD_OF(1, @))
+#define UNSERVED(first, last) FOR(first, last, "0> " WORLD(@))
+#define LANDS(sequence) "0> " HIT(2, sequence), "1< " HIT_OF(1, 2, sequence)
+#define HOST_IS_DROPPED "0 dropped", "1< " GONE(1), "1< " HOST(2)
 
 #endif

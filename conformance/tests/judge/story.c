@@ -198,7 +198,7 @@ static bool take_setting(judge_settings *settings, const char *step) {
 
 judge *story_judge(const char *const *steps) {
     judge_settings settings = {
-        .limits = coproto_limits_standard(), .deadline = JUDGE_DEADLINE, .fresh_relay = true};
+        .limits = coproto_limits_standard(), .deadline = JUDGE_DEADLINE, .epoch = 1.8e9, .fresh_relay = true};
     settings.limits.max_players = 3;
     while (*steps != NULL && take_setting(&settings, *steps)) {
         steps++;
