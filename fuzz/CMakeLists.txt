@@ -59,6 +59,7 @@ add_fuzz_target(profile profile profile NO_PACKETS LIBRARIES rc_script)
 foreach(format lines pcap)
   add_fuzz_target(capture-${format} capture capture-${format} NO_PACKETS LIBRARIES rc_replay rc_script)
 endforeach()
+add_fuzz_target(json json json NO_PACKETS)
 add_fuzz_target(entry-points entry_points packet)
 add_fuzz_target(packet-raw packet packet)
 foreach(type transform npcState worldState combatHit hello keepAlive welcome sessionReady worldStateHost

@@ -1,5 +1,5 @@
-/* The validator's three entry points agree: the one-pass reader on every line, and the one for messages on
- * every line that has no line end in it and is not blank. */
+/* The validator's three entry points agree: the one with a workspace on every line, and the one for messages
+ * on every line that has no line end in it and is not blank. */
 #include "targets/target.h"
 
 #include <coproto/packet.h>

@@ -31,6 +31,25 @@ int main(void) {
     coproto_relay_free(relay);
 }
 """
+NUMBERS_IN_A_LOCALE = r"""
+#include <cjson/cJSON.h>
+#include <coproto/json.h>
+#include <locale.h>
+#include <stdio.h>
+#include <string.h>
+
+int main(int count, char **arguments) {
+    coproto_json json;
+    const char *text = arguments[count - 1];
+    if (!setlocale(LC_ALL, "") || !coproto_json_read(text, strlen(text), &json)) {
+        return 1;
+    }
+    for (cJSON *item = json.tree->child; item != NULL; item = item->next) {
+        printf("%g ", item->valuedouble);
+    }
+    cJSON_Delete(json.tree);
+}
+"""
 PROJECT = """
 cmake_minimum_required(VERSION 3.16)
 project(outside C)
@@ -111,9 +130,39 @@ def test_pkg_config_from_cxx(pkg_config_flags):
     assert "sessionReady" in call("./outside")
 
 
-def test_the_whole_library_links_into_a_shared_object(pkg_config_flags):
+def symbols(file, *options):
+    return set(call("nm", "--defined-only", "--format=just-symbols", *options, file).split())
+
+
+@pytest.fixture(scope="module")
+def public_names(prefix):
+    headers = "".join(path.read_text() for path in (prefix / "include/coproto").iterdir())
+    return set(re.findall(r"\bcoproto_\w+", re.sub(r"/\*.*?\*/", "", headers, flags=re.DOTALL)))
+
+
+def test_the_whole_library_links_into_a_shared_object_with_only_its_api(pkg_config_flags, public_names):
     whole = ["-Wl,--whole-archive", "-lcoproto", "-Wl,--no-whole-archive"]
     call("cc", "-shared", "-Wl,-z,text", "-o", "mod.so", *whole, *pkg_config_flags)
+    # Names with two underscores are a sanitizer's.
+    exported = {name for name in symbols("mod.so", "--dynamic") if not name.startswith("__")}
+    assert "coproto_validate" in exported and exported <= public_names
+
+
+def test_a_program_may_use_any_internal_name_of_the_library(prefix, pkg_config_flags, public_names):
+    [library] = prefix.rglob("libcoproto.a")
+    internal = {name for name in symbols(library) if re.fullmatch(r"coproto_\w+", name)} - public_names
+    assert internal
+    source = write("main.c", PROGRAM + "".join(f"int {name} = 1;\n" for name in internal))
+    call("cc", source, "-o", "outside", *pkg_config_flags)
+    assert "sessionReady" in call("./outside")
+
+
+@pytest.mark.skipif(not Path("/usr/share/i18n/locales/de_DE").exists(), reason="no sources of locales")
+def test_numbers_are_read_alike_where_the_decimal_point_is_a_comma(pkg_config_flags):
+    call("localedef", "-i", "de_DE", "-f", "ISO-8859-1", "./comma")
+    call("cc", write("main.c", NUMBERS_IN_A_LOCALE), "-o", "outside", *pkg_config_flags)
+    printed = call("./outside", f"[1.5,2.25e1,0.5{'0' * 70}]", LOCPATH=os.getcwd(), LC_ALL="comma")
+    assert printed.split() == ["1,5", "22,5", "0,5"]
 
 
 @pytest.mark.parametrize("header", HEADERS)

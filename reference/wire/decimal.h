@@ -1,4 +1,4 @@
-/* Converts short decimal numbers to the same doubles as strtod, several times as fast. */
+/* Decimal numbers as doubles, in any locale. */
 #ifndef COPROTO_WIRE_DECIMAL_H
 #define COPROTO_WIRE_DECIMAL_H
 
@@ -9,14 +9,25 @@
 #include <stdint.h>
 
 /* So many digits always fit in 64 bits. */
-enum { DECIMAL_MAX_DIGITS = 19 };
+enum { DECIMAL_SHORT_DIGITS = 19 };
 
-/* The double nearest to `digits` / 10^`places`, for up to DECIMAL_MAX_DIGITS places. Returns false if this
+/* A number without its sign. */
+typedef struct {
+    const unsigned char *digits; /* any one byte, the point, lies between the whole digits and the rest */
+    size_t whole, places;        /* how many digits come before the point, and after it */
+    uint64_t as_integer;         /* all the digits, modulo 2^64 */
+    long long exponent;
+} decimal;
+
+/* The nearest double, or infinity. */
+double coproto_decimal_by_strtod(decimal number);
+
+/* The double nearest to `digits` / 10^`places`, several times as fast as strtod. Returns false if this
  * platform has no quick way to it. */
-static inline bool decimal_to_double(uint64_t digits, size_t places, double *value) {
-    static const double POWERS[DECIMAL_MAX_DIGITS + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
-                                                          1e7,  1e8,  1e9,  1e10, 1e11, 1e12, 1e13,
-                                                          1e14, 1e15, 1e16, 1e17, 1e18, 1e19};
+static inline bool divide_quickly(uint64_t digits, size_t places, double *value) {
+    static const double POWERS[DECIMAL_SHORT_DIGITS + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
+                                                            1e7,  1e8,  1e9,  1e10, 1e11, 1e12, 1e13,
+                                                            1e14, 1e15, 1e16, 1e17, 1e18, 1e19};
     if (digits <= UINT64_C(1) << DBL_MANT_DIG) {
         /* Both operands are exact, so the result is rounded once. */
         *value = (double)digits / POWERS[places];
@@ -33,6 +44,15 @@ static inline bool decimal_to_double(uint64_t digits, size_t places, double *val
 #else
     return false;
 #endif
+}
+
+/* The nearest double or infinity, by the quickest way. */
+static inline double decimal_value(decimal number) {
+    double value;
+    bool is_short = number.exponent == 0 && number.whole + number.places <= DECIMAL_SHORT_DIGITS;
+    return is_short && divide_quickly(number.as_integer, number.places, &value)
+               ? value
+               : coproto_decimal_by_strtod(number);
 }
 
 #endif

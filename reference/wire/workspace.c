@@ -1,12 +1,17 @@
-/* Validates line after line, without allocating a tree for those in ordinary JSON. */
-#include "plain_json.h"
+/* Validates line after line, with each tree in the same memory. */
+#include "json_reader.h"
 #include "validator.h"
 
 #include <stdlib.h>
 
+/* Room for a snapshot of 64 entries, with as many unknown members as known ones. A larger tree is allocated.
+ */
+enum { TREE_BYTES = 200 * 1024 };
+
 struct coproto_workspace {
     coproto_packet packet;
-    plain_json_storage storage;
+    bool holds_tree;
+    alignas(json_node) unsigned char tree[TREE_BYTES];
 };
 
 coproto_workspace *coproto_workspace_new(void) {
@@ -14,7 +19,7 @@ coproto_workspace *coproto_workspace_new(void) {
 }
 
 static void forget_packet(coproto_workspace *workspace) {
-    if (workspace->packet.json == workspace->storage.values) {
+    if (workspace->holds_tree) {
         workspace->packet.json = NULL;
     }
     coproto_packet_free(&workspace->packet);
@@ -24,9 +29,10 @@ const coproto_packet *coproto_validate_in(coproto_workspace *workspace, const ch
                                           coproto_direction from) {
     forget_packet(workspace);
     coproto_json json;
-    bool succeeded = coproto_plain_json_read(&workspace->storage, text, length, &json)
-                         ? coproto_judge_json(&json, length, from, &workspace->packet)
-                         : coproto_validate(text, length, from, &workspace->packet);
+    json_arena arena = {workspace->tree, sizeof workspace->tree};
+    workspace->holds_tree = coproto_json_read_in(arena, text, length, &json);
+    bool succeeded = workspace->holds_tree ? coproto_judge_json(&json, length, from, &workspace->packet)
+                                           : coproto_validate(text, length, from, &workspace->packet);
     return succeeded ? &workspace->packet : NULL;
 }
 

@@ -49,14 +49,13 @@ RELAY = Subject(
         "what a lenient relay would make of a line that the reference has refused already": (
             *within("wire/form_id.c", "ZEROS is_filler to_ascii next_character take_prefix read_loosely"),
             *within("wire/reading.c", "read_number_as_form_id"),
-            *within("wire/scan_string.c", "emit_stand_in"),
         ),
         "the escaping of message texts, none of which comes from a client": (
             *within("wire/encoder.c", "put_string string_of"),
         ),
         "what only `validate` and message transports call": (
-            "wire/plain_json.[ch] *", "wire/decimal.h *", "wire/workspace.c *",
-            *within("wire/json.c", "coproto_names_are_distinct"),
+            "wire/workspace.c *",
+            *within("wire/json.c", "copy_into_arena"),
             *within("wire/validator.c", "coproto_judge_json coproto_validate_message"),
             *within("wire/tables.c", "coproto_deliveries coproto_type_delivery"),
         ),

@@ -95,5 +95,7 @@ class Workshop:
         keep = f"--keep-global-symbol={self.subject.entry_points}"
         run_tool(scratch, "objcopy", "--wildcard", keep, "subject.o")
         parts = ("-Wl,--start-group", *map(str, self.program_parts), "-Wl,--end-group")
-        run_tool(scratch, "cc", "-o", self.subject.target, "subject.o", *parts, *LIBRARIES)
+        # libcoproto.a is one object, which has the entry points too. The first definition is the one used.
+        subject = ("subject.o", "-Wl,--allow-multiple-definition")
+        run_tool(scratch, "cc", "-o", self.subject.target, *subject, *parts, *LIBRARIES)
         return scratch / self.subject.target

@@ -37,8 +37,10 @@ typedef enum {
 } coproto_spelling;
 
 typedef struct {
-    /* NULL if the text is blank or broken. Its strings are valid UTF-8: a NUL, a lone surrogate or
-     * a stray byte N becomes the private-use character U+100000 + N. */
+    /* NULL if the text is blank or broken. Otherwise it is what cJSON's parser gives wherever that is right,
+     * in any locale, and every cJSON function works on it. Its strings are valid UTF-8: a NUL, a lone
+     * surrogate or a stray byte N becomes the private-use character U+100000 + N. A bad escape keeps its
+     * backslash. */
     struct cJSON *tree;
     struct {
         const char *message; /* constant text; NULL if the remark does not apply */

@@ -7,6 +7,8 @@
 
 #include <cjson/cJSON.h>
 #include <cmocka.h>
+#include <inttypes.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -143,10 +145,10 @@ static void copes_with_size(void **state) {
     }
 }
 
-static void expect_number(const char *text, double value, int spelling) {
+static void expect_number(const char *text, double value, unsigned spelling) {
     coproto_json json = read_json(text, strlen(text));
-    if (json.tree->valuedouble != value || json.tree->valueint != spelling) {
-        fail_msg("%s: %.17g, spelling %d", text, json.tree->valuedouble, json.tree->valueint);
+    if (json.tree->valuedouble != value || coproto_json_spelling(json.tree) != spelling) {
+        fail_msg("%s: %.17g, spelling %u", text, json.tree->valuedouble, coproto_json_spelling(json.tree));
     }
     cJSON_Delete(json.tree);
 }
@@ -156,6 +158,11 @@ static void keeps_values_and_spellings(void **state) {
     expect_number("4294967295", 4294967295.0, 0);
     expect_number("3e0", 3, COPROTO_SPELLED_AS_FLOAT);
     expect_number("007", 7, 0);
+    expect_number("+1", 1, 0);
+    expect_number(".5", 0.5, COPROTO_SPELLED_AS_FLOAT);
+    expect_number("+.5e+1", 5, COPROTO_SPELLED_AS_FLOAT);
+    expect_number("1.", 1, COPROTO_SPELLED_AS_FLOAT);
+    expect_number("0e999", 0, COPROTO_SPELLED_AS_FLOAT);
     expect_number("-.5", -0.5, COPROTO_SPELLED_AS_FLOAT);
     expect_number("2.e3", 2000, COPROTO_SPELLED_AS_FLOAT);
     expect_number("-Infinity", -INFINITY, COPROTO_SPELLED_AS_WORD);
@@ -166,11 +173,160 @@ static void keeps_values_and_spellings(void **state) {
     expect_number("1e9" ZEROS, INFINITY, COPROTO_SPELLED_LONG | COPROTO_SPELLED_AS_FLOAT);
 }
 
+static void expect_as_strtod(const char *text) {
+    coproto_json json = read_json(text, strlen(text));
+    double found = json.tree->valuedouble, expected = strtod(text, NULL);
+    if (found != expected || !signbit(found) != !signbit(expected)) {
+        fail_msg("%s: %a, not %a", text, found, expected);
+    }
+    cJSON_Delete(json.tree);
+}
+
+static void expect_with_every_point(uint64_t digits, int exponent) {
+    char text[24], number[48];
+    int count = snprintf(text, sizeof text, "%" PRIu64, digits);
+    for (int whole = 0; whole <= count; whole++) {
+        snprintf(number, sizeof number, "%.*s.%s", whole, text, text + whole);
+        expect_as_strtod(number);
+    }
+    snprintf(number, sizeof number, "-0.00%se%d", text, exponent);
+    expect_as_strtod(number);
+}
+
+static void rounds_as_strtod(void **state) {
+    (void)state;
+    expect_as_strtod("-0");
+    uint64_t random = 1;
+    for (int round = 0; round < 10000; round++) {
+        int exponent = round % 700 - 350;
+        random = random * UINT64_C(6364136223846793005) + 1;
+        expect_with_every_point(random >> round % 16, exponent);
+        expect_with_every_point(random >> round % 64, exponent);
+        /* Halfway between two doubles once it is divided by 100, and either side of that. */
+        uint64_t tie = (random >> 10 | UINT64_C(1) << 53 | 1) * 100;
+        expect_with_every_point(tie - 1 + (uint64_t)round % 3, exponent);
+    }
+}
+
+static void the_last_of_many_digits_breaks_a_tie(void **state) {
+    (void)state;
+    const unsigned spelling = COPROTO_SPELLED_LONG | COPROTO_SPELLED_AS_FLOAT;
+    char text[1100];
+    for (int places = 50; places < 1000; places++) {
+        snprintf(text, sizeof text, "9007199254740993.%0*d", places, 0);
+        expect_number(text, 0x1p53, spelling);
+        snprintf(text, sizeof text, "9007199254740993.%0*d", places, 1);
+        expect_number(text, 0x1p53 + 2, spelling);
+    }
+}
+
+static void sets_valueint_as_cjson_does(void **state) {
+    (void)state;
+    static const char TEXT[] = "[7,-2.9,25e-1,2147483646,4294967295,-2147483649,-Infinity,true,false,\"1\"]";
+    static const int EXPECTED[] = {7, -2, 2, INT_MAX - 1, INT_MAX, INT_MIN, INT_MIN, 1, 0, 0};
+    coproto_json json = read_json(TEXT, strlen(TEXT));
+    for (int i = 0; i < (int)(sizeof EXPECTED / sizeof *EXPECTED); i++) {
+        assert_int_equal(cJSON_GetArrayItem(json.tree, i)->valueint, EXPECTED[i]);
+    }
+    cJSON_Delete(json.tree);
+}
+
+/* Deletes the tree. */
+static void expect_printed(cJSON *tree, const char *expected) {
+    char *printed = cJSON_PrintUnformatted(tree);
+    assert_string_equal(printed, expected);
+    cJSON_free(printed);
+    cJSON_Delete(tree);
+}
+
+#define DECODED(text, printed) expect_printed(read_json(text, sizeof(text) - 1).tree, printed)
+
+static void decodes_strings_and_near_json(void **state) {
+    (void)state;
+    DECODED("\"a\\\"\\\\\\/\\b\\f\\n\\r\\tz\"", "\"a\\\"\\\\/\\b\\f\\n\\r\\tz\"");
+    DECODED("\"\\u007F\\u0080\\u07FF\\u0800\\uFFFF\"", "\"\x7F\xC2\x80\xDF\xBF\xE0\xA0\x80\xEF\xBF\xBF\"");
+    DECODED("\"\\uD800\\uDC00\\uDBFF\\uDFFF\"", "\"\U00010000\U0010FFFF\"");
+    DECODED("\"\u00E9\u20AC\U0001F600\x01\"", "\"\u00E9\u20AC\U0001F600\\u0001\"");
+    DECODED("\"\\q\\u12\"", "\"\\\\q\\\\u12\"");
+    DECODED("\"\\u0000\0\\uD800\xFF\"", "\"\U00100000\U00100000\U0010D800\U001000FF\"");
+    DECODED("\xEF\xBB\xBF{/**/\"a\"\f:[1,],}//", "{\"a\":[1]}");
+}
+
+static void cjson_can_change_the_tree(void **state) {
+    (void)state;
+    static const char TEXT[] = "{\"a\":[1,2,3],\"b\":\"x\",\"c\":null}";
+    cJSON *tree = read_json(TEXT, strlen(TEXT)).tree, *list = tree->child;
+    cJSON_AddItemToArray(list, cJSON_DetachItemFromArray(list, 1));
+    cJSON_SetValuestring(list->next, "a longer string");
+    cJSON_DeleteItemFromObjectCaseSensitive(tree, "c");
+    cJSON_AddItemToObject(tree, "d", cJSON_Duplicate(list, true));
+    expect_printed(tree, "{\"a\":[1,3,2],\"b\":\"a longer string\",\"d\":[1,3,2]}");
+}
+
+static void checks_but_empties_what_is_too_deep(void **state) {
+    (void)state;
+    static const char INNER[] = "{\"a\":1,\"a\":[2]}";
+    char text[2 * COPROTO_JSON_KEPT_DEPTH + sizeof INNER];
+    memset(text, ']', sizeof text);
+    memset(text, '[', COPROTO_JSON_KEPT_DEPTH);
+    memcpy(text + COPROTO_JSON_KEPT_DEPTH, INNER, sizeof INNER - 1);
+    coproto_json json = read_json(text, sizeof text - 1);
+    assert_true(coproto_json_has(&json, COPROTO_JSON_REPEATED_NAME));
+    const cJSON *item = json.tree;
+    for (int level = 0; level < COPROTO_JSON_KEPT_DEPTH; level++) {
+        item = item->child;
+    }
+    assert_true(cJSON_IsObject(item) && item->child == NULL);
+    cJSON_Delete(json.tree);
+}
+
+static int allocations_left;
+
+/* cmocka fails a test that leaks one of these blocks, or writes past its end. */
+static void *scarce_malloc(size_t size) {
+    return allocations_left-- == 0 ? NULL : test_malloc(size);
+}
+
+static void scarce_free(void *block) {
+    test_free(block);
+}
+
+static void any_allocation_may_fail(void **state) {
+    (void)state;
+    char text[500] = "[[\"plain\",\"\\n\"],{";
+    size_t length = strlen(text);
+    for (int name = 0; name < 30; name++) {
+        length +=
+            (size_t)snprintf(text + length, sizeof text - length, "\"%d\":0%s", name, name < 29 ? "," : "}]");
+    }
+    cJSON_InitHooks(&(cJSON_Hooks){scarce_malloc, scarce_free});
+    bool succeeded = false;
+    for (int allowed = 0; !succeeded; allowed++) {
+        coproto_json json;
+        allocations_left = allowed;
+        succeeded = coproto_json_read(text, length, &json);
+        assert_int_equal(succeeded, allocations_left >= 0);
+        assert_int_equal(succeeded, json.tree != NULL);
+        cJSON_Delete(json.tree);
+    }
+    cJSON_InitHooks(NULL);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(accepts_json),    cmocka_unit_test(finds_where_it_breaks),
-        cmocka_unit_test(knows_near_json), cmocka_unit_test(knows_what_parsers_differ_on),
-        cmocka_unit_test(copes_with_size), cmocka_unit_test(keeps_values_and_spellings),
+        cmocka_unit_test(accepts_json),
+        cmocka_unit_test(finds_where_it_breaks),
+        cmocka_unit_test(knows_near_json),
+        cmocka_unit_test(knows_what_parsers_differ_on),
+        cmocka_unit_test(copes_with_size),
+        cmocka_unit_test(keeps_values_and_spellings),
+        cmocka_unit_test(rounds_as_strtod),
+        cmocka_unit_test(the_last_of_many_digits_breaks_a_tie),
+        cmocka_unit_test(sets_valueint_as_cjson_does),
+        cmocka_unit_test(decodes_strings_and_near_json),
+        cmocka_unit_test(cjson_can_change_the_tree),
+        cmocka_unit_test(checks_but_empties_what_is_too_deep),
+        cmocka_unit_test(any_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

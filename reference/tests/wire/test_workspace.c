@@ -1,4 +1,5 @@
 /* coproto_validate_in gives the same packet and tree as coproto_validate. */
+#include <coproto/json.h>
 #include <coproto/packet.h>
 
 #include <setjmp.h>
@@ -8,7 +9,6 @@
 
 #include <cjson/cJSON.h>
 #include <cmocka.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -37,6 +37,7 @@ static bool same_number(double a, double b) {
 static bool same_tree(const cJSON *a, const cJSON *b) {
     for (; a != NULL && b != NULL; a = a->next, b = b->next) {
         if (a->type != b->type || a->valueint != b->valueint ||
+            coproto_json_spelling(a) != coproto_json_spelling(b) ||
             !same_number(a->valuedouble, b->valuedouble) || !same_string(a->string, b->string) ||
             !same_string(a->valuestring, b->valuestring) || !same_tree(a->child, b->child)) {
             return false;
@@ -100,29 +101,6 @@ static void every_edit_of_one_byte(void **state) {
     }
 }
 
-static void compare_with_every_point(uint64_t digits) {
-    char text[24];
-    int count = snprintf(text, sizeof text, "%" PRIu64, digits);
-    compare((size_t)snprintf(line, sizeof line, "[%s,-0.%s,0.00%s]", text, text, text), COPROTO_FROM_CLIENT);
-    for (int whole = 1; whole < count; whole++) {
-        compare((size_t)snprintf(line, sizeof line, "%.*s.%s", whole, text, text + whole),
-                COPROTO_FROM_CLIENT);
-    }
-}
-
-static void numbers_round_alike(void **state) {
-    (void)state;
-    uint64_t random = 1;
-    for (int round = 0; round < 10000; round++) {
-        random = random * UINT64_C(6364136223846793005) + 1;
-        compare_with_every_point(random >> round % 16);
-        compare_with_every_point(random >> round % 64);
-        /* Halfway between two doubles once it is divided by 100, and either side of that. */
-        uint64_t tie = (random >> 10 | UINT64_C(1) << 53 | 1) * 100;
-        compare_with_every_point(tie - 1 + (uint64_t)round % 3);
-    }
-}
-
 static size_t repeat(size_t at, const char *text, size_t count) {
     for (size_t i = 0; i < count * strlen(text); i++) {
         line[at++] = text[i % strlen(text)];
@@ -137,7 +115,7 @@ static void either_side_of_each_limit(void **state) {
         compare(repeat(repeat(repeat(start, "[", size), "]", size), "}", 1), COPROTO_FROM_CLIENT);
         compare(repeat(repeat(start, "7", size), "}", 1), COPROTO_FROM_CLIENT);
     }
-    for (size_t values = 2030; values < 2060; values++) {
+    for (size_t values = 1000; values < 8000; values += 37) {
         compare(repeat(repeat(repeat(start, "[", 1), "1,", values), "1]}", 1), COPROTO_FROM_CLIENT);
     }
     size_t end = repeat(start, "1}", 1);
@@ -159,7 +137,6 @@ static void a_repeat_among_many_names(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_edit_of_one_byte),
-        cmocka_unit_test(numbers_round_alike),
         cmocka_unit_test(either_side_of_each_limit),
         cmocka_unit_test(a_repeat_among_many_names),
     };
