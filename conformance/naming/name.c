@@ -1,5 +1,6 @@
 #include "naming/name.h"
 
+/* A scenario varies what its rules are about and keeps all else plain, so they outweigh the judge's guess. */
 coproto_rule name_finding(const finding *found, scenario_aim aim) {
     if (rule_set_has(&found->suspects, aim.first_rule)) {
         return aim.first_rule;

@@ -51,11 +51,11 @@ def test_a_fault_fails_under_its_rule(name):
 
 
 def test_the_cause_comes_first_in_a_whole_quick_run(tmp_path):
-    """Hits and transforms both go astray, under rules of their own."""
-    trial = try_fault("load-order-byte-is-ignored", reports=tmp_path)
+    """Most of the stray hits are in scenarios about other rules, where they are named CMB-1."""
+    trial = try_fault("hit-without-target-is-broadcast", reports=tmp_path)
     assert_right(trial)
-    assert trial.report.first_rule == "INT-3"
-    assert json.loads((tmp_path / "load-order-byte-is-ignored.json").read_text()) == trial.report.content
+    assert trial.report.first_rule == "CMB-6"
+    assert json.loads((tmp_path / f"{trial.name}.json").read_text()) == trial.report.content
 
 
 @pytest.mark.parametrize("misses, suffices", [(1, True), (2, False)])
