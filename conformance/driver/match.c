@@ -1,23 +1,40 @@
 #include "driver/match.h"
 
-#include "judge/judge.h"
 #include "script/words.h"
+#include "support/memory.h"
 
+#include <coproto/descriptor.h>
 #include <stdlib.h>
 #include <string.h>
 
 static bool matches(const cJSON *wanted, const cJSON *found);
 
+/* A member has one kind and precision in all the types that have it, so any of them will do. */
+static const coproto_field *field_named(const char *name) {
+    const coproto_field *field = NULL;
+    for (int type = 0; name != NULL && field == NULL && type < COPROTO_KNOWN_TYPES; type++) {
+        const coproto_descriptor *descriptor = &coproto_descriptors[type];
+        field = coproto_field_find(descriptor, name);
+        if (field == NULL && descriptor->entries != NULL) {
+            field = coproto_field_find(descriptor->entries, name);
+        }
+    }
+    return field;
+}
+
 static bool same_number(const char *name, double wanted, double found) {
     if (wanted == found) {
         return true;
     }
-    for (coproto_member member = 0; name != NULL && member < COPROTO_MEMBER_COUNT; member++) {
-        if (strcmp(name, coproto_member_name(member)) == 0) {
-            return judge_same_value(member, wanted, found);
-        }
-    }
-    return false;
+    const coproto_field *field = field_named(name);
+    return field != NULL && coproto_same_value(field, wanted, found);
+}
+
+/* Of a member that no descriptor has, only the name can tell. */
+static bool holds_form_id(const char *name) {
+    const coproto_field *field = field_named(name);
+    return field != NULL ? coproto_field_kind(field) == COPROTO_KIND_FORM_ID
+                         : name != NULL && has_suffix(name, "Id");
 }
 
 static bool is_form_id(const char *value) {
@@ -26,7 +43,7 @@ static bool is_form_id(const char *value) {
 }
 
 static bool same_string(const char *name, const char *wanted, const char *found) {
-    if (name != NULL && has_suffix(name, "Id") && is_form_id(wanted) && is_form_id(found)) {
+    if (is_form_id(wanted) && is_form_id(found) && holds_form_id(name)) {
         return strtoul(wanted, NULL, 16) == strtoul(found, NULL, 16);
     }
     return strcmp(wanted, found) == 0;

@@ -12,7 +12,7 @@ void draft_add(draft *self, const char *name, const char *format, ...) {
     va_start(arguments, format);
     text_vprintf(&value, format, arguments);
     va_end(arguments);
-    LIST_ADD(*self, (draft_member){string_printf("%s", name), value.bytes});
+    LIST_ADD(self->members, (draft_member){string_printf("%s", name), value.bytes});
 }
 
 static void add_awkward_string(text *out, random_source *source) {
@@ -56,7 +56,7 @@ static void add_harmless_value(text *out, random_source *source) {
     if (random_one_in(source, 2)) {
         add_awkward_string(out, source);
     } else if (random_one_in(source, 3)) {
-        values_add_object(out, &RANDOM_OF(source, coproto_layouts), source);
+        values_add_object(out, &RANDOM_OF(source, coproto_descriptors), source);
     } else {
         text_add_string(out, RANDOM_OF(source, VALUES));
     }
@@ -80,49 +80,34 @@ static void add_hostile_value(text *out, random_source *source) {
     }
 }
 
-/* Whether the name has a meaning in the draft's object, given or not. */
-static bool is_known_to(const draft *self, coproto_member member) {
-    const coproto_layout *layout = &coproto_entry_layout;
-    for (int type = 0; type < COPROTO_KNOWN_TYPES; type++) {
-        layout = strstr(self->items[0].value, coproto_layouts[type].name) != NULL ? &coproto_layouts[type]
-                                                                                  : layout;
-    }
-    for (size_t i = 0; i < layout->field_count; i++) {
-        if (layout->fields[i].member == member) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* A game's own, a known one in the other case, or one of another type of packet. */
-static char *strange_name(const draft *self, random_source *source) {
+static char *unknown_name(const draft *self, random_source *source) {
     static const char *const NAMES[] = {"characterName", "equippedItems", "appearance"};
     coproto_member member = (coproto_member)random_below(source, COPROTO_MEMBER_COUNT);
     size_t way = random_below(source, 4);
     if (way == 0) {
-        char *name = string_printf("%s", self->items[random_below(source, self->count)].name);
+        char *name = string_printf("%s", self->members.items[random_below(source, self->members.count)].name);
         name[0] = (char)toupper((unsigned char)name[0]);
         return name;
     }
-    return string_printf("%s", way == 1 && !is_known_to(self, member) ? coproto_member_name(member)
-                                                                      : RANDOM_OF(source, NAMES));
+    const char *name = way == 1 ? coproto_member_name(member) : RANDOM_OF(source, NAMES);
+    return string_printf("%s", coproto_field_find(self->descriptor, name) == NULL ? name : "extra");
 }
 
 static void swap(draft *self, size_t one, size_t other) {
-    draft_member kept = self->items[one];
-    self->items[one] = self->items[other];
-    self->items[other] = kept;
+    draft_member kept = self->members.items[one];
+    self->members.items[one] = self->members.items[other];
+    self->members.items[other] = kept;
 }
 
-bool draft_add_stranger(draft *self, random_source *source) {
+bool draft_add_unknown_member(draft *self, random_source *source) {
     text value = {0};
     bool is_harmless = !random_one_in(source, 4);
     (is_harmless ? add_harmless_value : add_hostile_value)(&value, source);
-    char *name = strange_name(self, source);
-    LIST_ADD(*self, (draft_member){name, value.bytes});
+    char *name = unknown_name(self, source);
+    LIST_ADD(self->members, (draft_member){name, value.bytes});
     if (random_one_in(source, 3)) {
-        swap(self, 0, self->count - 1);
+        swap(self, 0, self->members.count - 1);
     }
     return is_harmless;
 }
@@ -139,7 +124,7 @@ void draft_near_miss(draft *self, random_source *source) {
                                                 {"", "$(times 400 0)"}};
     static const char *const OF_STRINGS[][2] = {{"1", ""}, {"-", ""},   {"", "G"},      {"0x", ""},
                                                 {" ", ""}, {"", "\\n"}, {"", "\\u0000"}};
-    draft_member *member = &self->items[random_below(source, self->count)];
+    draft_member *member = &self->members.items[random_below(source, self->members.count)];
     if (random_one_in(source, 8)) {
         member->name[0] = '_';
         return;
@@ -202,13 +187,13 @@ static void add_value(text *out, const char *value, random_source *source) {
 
 void draft_finish(draft *self, text *out, random_source *source) {
     if (source != NULL && random_one_in(source, 2)) {
-        for (size_t i = 1; i < self->count; i++) {
+        for (size_t i = 1; i < self->members.count; i++) {
             swap(self, i, random_below(source, i + 1));
         }
     }
     add_space(out, source);
-    for (size_t i = 0; i < self->count; i++) {
-        const draft_member *member = &self->items[i];
+    for (size_t i = 0; i < self->members.count; i++) {
+        const draft_member *member = &self->members.items[i];
         text_add_string(out, i == 0 ? "{" : ",");
         add_space(out, source);
         add_word(out, member->name, strlen(member->name), source);
@@ -220,6 +205,6 @@ void draft_finish(draft *self, text *out, random_source *source) {
     }
     text_add_string(out, "}");
     add_space(out, source);
-    free(self->items);
+    free(self->members.items);
     *self = (draft){0};
 }

@@ -1,7 +1,7 @@
-/* What can be done to a finished line. */
-#include "explore/draft.h"
+#include "explore/line_damage.h"
 
 #include "mutator/mutator.h"
+#include "support/memory.h"
 
 #include <coproto/limits.h>
 #include <ctype.h>

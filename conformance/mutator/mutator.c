@@ -32,11 +32,11 @@ static const char *find_quoted(slice within, const char *name, const char *after
     return found;
 }
 
-static const coproto_layout *layout_of(slice line, random_source *source) {
+static const coproto_descriptor *descriptor_of(slice line, random_source *source) {
     for (int type = 0; type < COPROTO_KNOWN_TYPES; type++) {
-        if (find_quoted(line, coproto_layouts[type].name, "") != NULL) {
-            return type == COPROTO_NPC_STATE && random_one_in(source, 2) ? &coproto_entry_layout
-                                                                         : &coproto_layouts[type];
+        const coproto_descriptor *descriptor = &coproto_descriptors[type];
+        if (find_quoted(line, descriptor->name, "") != NULL) {
+            return descriptor->entries != NULL && random_one_in(source, 2) ? descriptor->entries : descriptor;
         }
     }
     return NULL;
@@ -64,16 +64,17 @@ static slice member_at(const char *name, const char *end) {
 }
 
 /* Writes what takes the place of the part of the line that it returns. */
-static slice change_member(text *out, slice line, const coproto_layout *layout, random_source *source) {
+static slice change_member(text *out, slice line, const coproto_descriptor *descriptor,
+                           random_source *source) {
     const char *brace = memchr(line.start, '{', length_of(line));
     slice at_start = brace != NULL ? (slice){brace + 1, brace + 1} : (slice){line.end, line.end};
-    if (layout->field_count == 0 || random_one_in(source, 8)) {
+    if (descriptor->field_count == 0 || random_one_in(source, 8)) {
         text_add_string(out, "\"other\":");
         values_add_anything(out, source);
         text_add_string(out, ",");
         return at_start;
     }
-    const coproto_field *field = &layout->fields[random_below(source, layout->field_count)];
+    const coproto_field *field = &descriptor->fields[random_below(source, descriptor->field_count)];
     const char *name = find_quoted(line, coproto_member_name(field->member), ":");
     if (name != NULL && random_one_in(source, 8)) {
         text_add_string(out, "\"gone\":0");
@@ -89,7 +90,7 @@ static slice change_member(text *out, slice line, const coproto_layout *layout, 
 
 static slice change_line(text *out, slice input, random_source *source) {
     slice line = pick_line(input, source);
-    const coproto_layout *layout = layout_of(line, source);
+    const coproto_descriptor *descriptor = descriptor_of(line, source);
     bool has_many = length_of(line) < length_of(input);
     if (has_many && random_one_in(source, 3)) {
         slice copied = pick_line(input, source);
@@ -97,12 +98,12 @@ static slice change_line(text *out, slice input, random_source *source) {
         text_add_string(out, "\n");
         return (slice){line.start, random_one_in(source, 3) ? line.end : line.start};
     }
-    if (layout != NULL && !random_one_in(source, 16)) {
-        return change_member(out, line, layout, source);
+    if (descriptor != NULL && !random_one_in(source, 16)) {
+        return change_member(out, line, descriptor, source);
     }
     const char *brace = memchr(line.start, '{', length_of(line));
-    bool keeps_type = layout != NULL && layout != &coproto_entry_layout && !has_many;
-    values_add_object(out, keeps_type ? layout : &RANDOM_OF(source, coproto_layouts), source);
+    bool keeps_type = descriptor != NULL && descriptor != &coproto_entry_descriptor && !has_many;
+    values_add_object(out, keeps_type ? descriptor : &RANDOM_OF(source, coproto_descriptors), source);
     return (slice){brace != NULL ? brace : line.end, line.end};
 }
 

@@ -1,8 +1,12 @@
 #include "mutator/values.h"
 
+#include "support/memory.h"
+
 #include <math.h>
 
-static const coproto_check *check_of(const coproto_field *field) {
+enum { LONGEST_STRING = 8192 };
+
+const coproto_check *values_check_of(const coproto_field *field) {
     return field->from_client != NULL ? field->from_client : field->from_relay;
 }
 
@@ -38,7 +42,7 @@ void values_add_anything(text *out, random_source *source) {
     }
 }
 
-static void add_near_bound(text *out, const coproto_zone *zones, random_source *source) {
+static double near_bound(const coproto_zone *zones, random_source *source) {
     static const double STEPS[] = {0, 0, 1, -1, 0.001, -0.001, 1e-9};
     size_t count = 1;
     while (isfinite(zones[count - 1].least) || isfinite(zones[count - 1].most)) {
@@ -46,14 +50,40 @@ static void add_near_bound(text *out, const coproto_zone *zones, random_source *
     }
     const coproto_zone *zone = &zones[random_below(source, count)];
     double bound = random_one_in(source, 2) ? zone->least : zone->most;
-    text_printf(out, "%.17g", isfinite(bound) ? bound + RANDOM_OF(source, STEPS) : copysign(1e38, bound));
+    return isfinite(bound) ? bound + RANDOM_OF(source, STEPS) : copysign(1e38, bound);
+}
+
+/* `length` counts the bytes that it decodes to. */
+static void add_string(text *out, double length, random_source *source) {
+    static const struct {
+        const char *written;
+        size_t bytes;
+    } PIECES[] = {{"a", 1}, {"Z", 1}, {" ", 1}, {"\\\"", 1}, {"\\n", 1}, {"\xc3\xa9", 2}, {"\\u65e5", 3}};
+    text_add_string(out, "\"");
+    for (size_t left = (size_t)fmax(0, fmin(length, LONGEST_STRING)); left > 0;) {
+        size_t piece = random_below(source, COUNT_OF(PIECES));
+        if (PIECES[piece].bytes <= left) {
+            text_add_string(out, PIECES[piece].written);
+            left -= PIECES[piece].bytes;
+        }
+    }
+    text_add_string(out, "\"");
+}
+
+/* A number, or a string of that length. */
+static void add_measure(text *out, coproto_kind kind, double measure, random_source *source) {
+    if (kind == COPROTO_KIND_STRING) {
+        add_string(out, measure, source);
+    } else {
+        text_printf(out, "%.17g", measure);
+    }
 }
 
 static void add_entries(text *out, size_t count, random_source *source) {
     text_add_string(out, "[");
     for (size_t i = 0; i < count; i++) {
         text_add_string(out, i > 0 ? "," : "");
-        values_add_object(out, &coproto_entry_layout, source);
+        values_add_object(out, &coproto_entry_descriptor, source);
     }
     text_add_string(out, "]");
 }
@@ -68,52 +98,55 @@ static void add_odd_value(text *out, const coproto_check *check, random_source *
     } else if (check->kind == COPROTO_KIND_ENTRIES && random_one_in(source, 2)) {
         add_entries(out, RANDOM_OF(source, COUNTS), source);
     } else if (check->zones != NULL && random_one_in(source, 2)) {
-        add_near_bound(out, check->zones, source);
+        add_measure(out, check->kind, near_bound(check->zones, source), source);
     } else {
         values_add_anything(out, source);
     }
 }
 
+/* The first zone is the one that every relay must accept. */
+static double nearest_accepted(const coproto_check *check, double value) {
+    return check->zones != NULL ? fmax(check->zones->least, fmin(value, check->zones->most)) : value;
+}
+
 /* Few values, so that packets often share a cell, a target or a sequence, or lie at the interest radius. */
-static void add_valid_value(text *out, const coproto_field *field, random_source *source) {
+void values_add_valid(text *out, const coproto_field *field, random_source *source) {
     static const char *const PLACES[] = {"0", "0", "8192", "8193", "-8192", "0.5"};
     static const char *const FORM_IDS[] = {"\"0000003C\"", "\"000000A1\"", "\"000000A2\""};
-    const coproto_check *check = check_of(field);
+    const coproto_check *check = values_check_of(field);
     if (field->member == COPROTO_X || field->member == COPROTO_Y) {
         text_add_string(out, RANDOM_OF(source, PLACES));
-    } else if (field->member == COPROTO_PROTOCOL_VERSION) {
-        text_add_string(out, "2");
     } else if (check->kind == COPROTO_KIND_ENTRIES) {
         add_entries(out, 1 + random_below(source, 2), source);
-    } else if (check->kind == COPROTO_KIND_FORM_ID || check->kind == COPROTO_KIND_STRING) {
+    } else if (check->kind == COPROTO_KIND_FORM_ID) {
         text_add_string(out, RANDOM_OF(source, FORM_IDS));
     } else if (check->kind == COPROTO_KIND_BOOLEAN) {
         text_add_string(out, random_one_in(source, 2) ? "true" : "false");
     } else {
-        text_printf(out, "%zu", 1 + random_below(source, 6));
+        add_measure(out, check->kind, nearest_accepted(check, 1 + (double)random_below(source, 6)), source);
     }
 }
 
 void values_add_member(text *out, const coproto_field *field, bool odd, random_source *source) {
     text_printf(out, "\"%s\":", coproto_member_name(field->member));
     if (odd) {
-        add_odd_value(out, check_of(field), source);
+        add_odd_value(out, values_check_of(field), source);
     } else {
-        add_valid_value(out, field, source);
+        values_add_valid(out, field, source);
     }
 }
 
-void values_add_object(text *out, const coproto_layout *layout, random_source *source) {
-    bool is_first = layout == &coproto_entry_layout;
+void values_add_object(text *out, const coproto_descriptor *descriptor, random_source *source) {
+    bool is_first = descriptor == &coproto_entry_descriptor;
     if (is_first) {
         text_add_string(out, "{");
     } else {
-        text_printf(out, "{\"type\":\"%s\"", layout->name);
+        text_printf(out, "{\"type\":\"%s\"", descriptor->name);
     }
-    for (size_t i = 0; i < layout->field_count; i++) {
-        if (coproto_check_is_required(check_of(&layout->fields[i])) || random_one_in(source, 3)) {
+    COPROTO_FOR_EACH_FIELD(field, descriptor) {
+        if (coproto_check_is_required(values_check_of(field)) || random_one_in(source, 3)) {
             text_add_string(out, is_first ? "" : ",");
-            values_add_member(out, &layout->fields[i], false, source);
+            values_add_member(out, field, false, source);
             is_first = false;
         }
     }

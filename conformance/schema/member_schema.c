@@ -26,11 +26,7 @@ static bool form_passes(const member *about, coproto_form form) {
 }
 
 static bool value_passes(const member *about, double value) {
-    const coproto_zone *zone = about->check->zones;
-    while (zone != NULL && (value < zone->least || value > zone->most)) {
-        zone++;
-    }
-    return zone == NULL || passes(about, zone->ruling);
+    return about->check->zones == NULL || passes(about, coproto_check_zone(about->check, value)->ruling);
 }
 
 static bool number_passes(const member *about, double value) {
@@ -95,13 +91,22 @@ static bool limit_numbers(cJSON *schema, const member *about) {
     return count == 1;
 }
 
-static void limit_entries(cJSON *schema, const member *about) {
-    double most = 0;
+/* The zones bound a list's entries, or a string's bytes. The lengths that pass must lie in one run. */
+static void limit_length(cJSON *schema, const member *about, const char *least_keyword,
+                         const char *most_keyword) {
+    double least = 0;
+    while (isfinite(least) && !value_passes(about, least)) {
+        least = value_passes(about, least + 1) ? least + 1 : next_bound(about, least);
+    }
+    double most = least;
     while (isfinite(most) && value_passes(about, most + 1)) {
         most = next_bound(about, most);
     }
+    if (least > 0) {
+        put(schema, least_keyword, cJSON_CreateNumber(least));
+    }
     if (isfinite(most)) {
-        put(schema, "maxItems", cJSON_CreateNumber(most));
+        put(schema, most_keyword, cJSON_CreateNumber(most));
     }
 }
 
@@ -172,7 +177,9 @@ void member_schema_fill(cJSON *schema, const coproto_check *check, criteria held
     if (check->kind == COPROTO_KIND_FORM_ID) {
         limit_form_id_strings(schema, &about);
     } else if (check->kind == COPROTO_KIND_ENTRIES) {
-        limit_entries(schema, &about);
+        limit_length(schema, &about, "minItems", "maxItems");
+    } else if (check->kind == COPROTO_KIND_STRING) {
+        limit_length(schema, &about, "minLength", "maxLength");
     }
 }
 

@@ -7,27 +7,27 @@
 #include <stdlib.h>
 
 bool schema_exists_for(coproto_type type, criteria held_to) {
-    const coproto_layout *layout = &coproto_layouts[type];
+    const coproto_descriptor *descriptor = &coproto_descriptors[type];
     return held_to.from == COPROTO_FROM_EITHER ||
-           (held_to.from == COPROTO_FROM_CLIENT ? layout->client_sends : layout->relay_sends);
+           (held_to.from == COPROTO_FROM_CLIENT ? descriptor->client_sends : descriptor->relay_sends);
 }
 
-static void describe_object(cJSON *schema, const coproto_layout *layout, bool by_relay_rules,
+static void describe_object(cJSON *schema, const coproto_descriptor *descriptor, bool by_relay_rules,
                             criteria held_to) {
     put_string(schema, "type", "object");
     cJSON *required = put(schema, "required", cJSON_CreateArray());
     cJSON *properties = put_object(schema, "properties");
-    if (layout != &coproto_entry_layout) {
+    if (descriptor != &coproto_entry_descriptor) {
         append(required, cJSON_CreateString("type"));
-        put_string(put_object(properties, "type"), "const", layout->name);
+        put_string(put_object(properties, "type"), "const", descriptor->name);
     }
-    for (const coproto_field *field = layout->fields; field < layout->fields + layout->field_count; field++) {
+    COPROTO_FOR_EACH_FIELD(field, descriptor) {
         const coproto_check *check = by_relay_rules ? field->from_relay : field->from_client;
         const char *name = coproto_member_name(field->member);
         cJSON *member = put_object(properties, name);
         member_schema_fill(member, check, held_to);
         if (check->kind == COPROTO_KIND_ENTRIES) {
-            describe_object(put_object(member, "items"), &coproto_entry_layout, by_relay_rules, held_to);
+            describe_object(put_object(member, "items"), descriptor->entries, by_relay_rules, held_to);
         }
         if (member_is_required(check, held_to)) {
             append(required, cJSON_CreateString(name));
@@ -36,8 +36,9 @@ static void describe_object(cJSON *schema, const coproto_layout *layout, bool by
 }
 
 static void describe_type(cJSON *schema, coproto_type type, criteria held_to) {
-    const coproto_layout *layout = &coproto_layouts[type];
-    describe_object(schema, layout, held_to.from == COPROTO_FROM_RELAY || !layout->client_sends, held_to);
+    const coproto_descriptor *descriptor = &coproto_descriptors[type];
+    describe_object(schema, descriptor, held_to.from == COPROTO_FROM_RELAY || !descriptor->client_sends,
+                    held_to);
 }
 
 static cJSON *new_document(const char *subject, criteria held_to) {
@@ -60,7 +61,7 @@ cJSON *schema_of_type(coproto_type type, criteria held_to) {
 }
 
 /* The schema `true` or `false`, for a type that is unknown or that the sender does not send. Its members
- * are not judged and no table has its ruling, so the validator is asked. */
+ * are not judged and no descriptor has its ruling, so the validator is asked. */
 static cJSON *foreign_type_schema(const char *name, criteria held_to) {
     char *line = string_printf("{\"type\":\"%s\"}", name);
     coproto_packet packet;

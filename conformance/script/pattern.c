@@ -2,7 +2,7 @@
 
 #include "script/words.h"
 
-#include <string.h>
+#include <coproto/descriptor.h>
 
 static bool has_long_list(const cJSON *value) {
     for (const cJSON *child = value->child; child != NULL; child = child->next) {
@@ -32,22 +32,9 @@ cJSON *pattern_parse(const text *source, text *cause) {
 
 coproto_type pattern_type(const cJSON *pattern) {
     const char *name = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(pattern, "type"));
-    if (name == NULL) {
-        return COPROTO_NO_PACKET;
-    }
-    coproto_type type = COPROTO_TRANSFORM;
-    while (type < COPROTO_UNKNOWN_TYPE && strcmp(name, coproto_type_name(type)) != 0) {
-        type++;
-    }
-    return type;
+    return name != NULL ? coproto_type_find(name) : COPROTO_NO_PACKET;
 }
 
 coproto_rule pattern_main_rule(coproto_type type) {
-    static const coproto_rule RULES[COPROTO_NO_PACKET + 1] = {
-        [COPROTO_TRANSFORM] = COPROTO_TRN_1,        [COPROTO_NPC_STATE] = COPROTO_NPC_1,
-        [COPROTO_WORLD_STATE] = COPROTO_WLD_1,      [COPROTO_COMBAT_HIT] = COPROTO_CMB_1,
-        [COPROTO_WELCOME] = COPROTO_SES_1,          [COPROTO_SESSION_READY] = COPROTO_SES_2,
-        [COPROTO_WORLD_STATE_HOST] = COPROTO_HST_4, [COPROTO_DISCONNECT] = COPROTO_SES_11,
-    };
-    return RULES[type];
+    return coproto_describe(type)->rules.routing;
 }

@@ -235,7 +235,7 @@ static bool take_text(step_line *line, text *tried) {
 
 static unsigned types_in(const text *sent) {
     unsigned types = 0;
-    for (coproto_type type = COPROTO_TRANSFORM; type < COPROTO_HELLO; type++) {
+    for (coproto_type type = 0; (int)type < COPROTO_GAMEPLAY_TYPES; type++) {
         const char *name = coproto_type_name(type);
         types |= memmem(sent->bytes, sent->length, name, strlen(name)) != NULL ? 1U << type : 0;
     }

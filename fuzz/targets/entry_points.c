@@ -7,9 +7,10 @@
 
 static void check_same(const coproto_packet *one, const coproto_packet *other) {
     REQUIRE(one->type == other->type && one->usable == other->usable && one->traits == other->traits);
-    REQUIRE(one->members.fate == other->members.fate && one->members.readable == other->members.readable);
+    REQUIRE(one->members.fate == other->members.fate);
     REQUIRE(one->npc_count == other->npc_count && one->issue_count == other->issue_count);
-    for (int member = 0; member < COPROTO_MEMBER_COUNT; member++) {
+    for (coproto_member member = 0; member < COPROTO_MEMBER_COUNT; member++) {
+        REQUIRE(coproto_record_has(&one->members, member) == coproto_record_has(&other->members, member));
         REQUIRE(one->members.value[member] == other->members.value[member]);
     }
     for (size_t i = 0; i < one->issue_count; i++) {

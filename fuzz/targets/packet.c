@@ -2,7 +2,7 @@
  * each type, named by PACKET_TYPE, and once without it, for raw lines. */
 #include "targets/target.h"
 
-#include <coproto/tables.h>
+#include <coproto/descriptor.h>
 #include <math.h>
 #include <string.h>
 
@@ -33,8 +33,8 @@ static void check_issues(const coproto_packet *packet, size_t length) {
 }
 
 static void check_same_values(const coproto_record *before, const coproto_record *after) {
-    REQUIRE(before->readable == after->readable);
-    for (int member = 0; member < COPROTO_MEMBER_COUNT; member++) {
+    for (coproto_member member = 0; member < COPROTO_MEMBER_COUNT; member++) {
+        REQUIRE(coproto_record_has(before, member) == coproto_record_has(after, member));
         REQUIRE(before->value[member] == after->value[member]);
     }
 }
@@ -79,14 +79,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (memmem(data, size, QUOTED, sizeof QUOTED - 1) == NULL) {
         return 0;
     }
-    for (int type = 0; type < COPROTO_KNOWN_TYPES; type++) {
-        const coproto_layout *layout = &coproto_layouts[type];
-        if (strcmp(layout->name, PACKET_TYPE) == 0) {
-            bool from_client =
-                layout->client_sends && (!layout->relay_sends || memmem(data, size, "playerId", 8) == NULL);
-            check_line((const char *)data, size, from_client ? COPROTO_FROM_CLIENT : COPROTO_FROM_RELAY);
-        }
-    }
+    const coproto_descriptor *descriptor = coproto_describe(coproto_type_find(PACKET_TYPE));
+    bool from_client =
+        descriptor->client_sends && (!descriptor->relay_sends || memmem(data, size, "playerId", 8) == NULL);
+    check_line((const char *)data, size, from_client ? COPROTO_FROM_CLIENT : COPROTO_FROM_RELAY);
     return 0;
 }
 #else

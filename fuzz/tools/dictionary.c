@@ -1,5 +1,5 @@
-/* Prints the fuzz dictionary: the names and bounds of the packet tables, and JSON's own words. */
-#include <coproto/tables.h>
+/* Prints the fuzz dictionary: the names and bounds in the descriptors, and JSON's own words. */
+#include <coproto/descriptor.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -10,6 +10,15 @@ static void print_bounds(const coproto_check *check) {
     }
 }
 
+static void print_fields(const coproto_descriptor *descriptor) {
+    COPROTO_FOR_EACH_FIELD(field, descriptor) {
+        print_bounds(field->from_client);
+    }
+    if (descriptor->entries != NULL) {
+        print_fields(descriptor->entries);
+    }
+}
+
 int main(void) {
     static const char *const WORDS[] = {"null",  "true",      "false",     "NaN",       "-Infinity",
                                         "1e999", "\\\\u0000", "\\\\ud83d", "\\\\ude00", "\\xef\\xbb\\xbf",
@@ -17,15 +26,13 @@ int main(void) {
     for (size_t i = 0; i < sizeof WORDS / sizeof *WORDS; i++) {
         printf("\"%s\"\n", WORDS[i]);
     }
-    for (int member = 0; member < COPROTO_MEMBER_COUNT; member++) {
-        printf("\"\\\"%s\\\":\"\n", coproto_member_names[member]);
+    for (coproto_member member = 0; member < COPROTO_MEMBER_COUNT; member++) {
+        printf("\"\\\"%s\\\":\"\n", coproto_member_name(member));
     }
     for (int type = 0; type < COPROTO_KNOWN_TYPES; type++) {
-        const coproto_layout *layout = &coproto_layouts[type];
-        printf("\"{\\\"type\\\":\\\"%s\\\"\"\n", layout->name);
-        for (size_t i = 0; i < layout->field_count; i++) {
-            print_bounds(layout->fields[i].from_client);
-        }
+        const coproto_descriptor *descriptor = &coproto_descriptors[type];
+        printf("\"{\\\"type\\\":\\\"%s\\\"\"\n", descriptor->name);
+        print_fields(descriptor);
     }
     return 0;
 }

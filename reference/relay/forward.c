@@ -1,36 +1,16 @@
-/* Who gets a gameplay packet. */
+/* Who gets a client's packet, by its descriptor. */
 #include "state.h"
 
-enum { INTEREST_RADIUS = 8192, MAX_NPCS = 64 };
-
-static coproto_scope scope_of(const coproto_record *record) {
-    return (coproto_scope){
-        .cell = (uint32_t)record->value[COPROTO_CELL_ID],
-        .worldspace = (uint32_t)record->value[COPROTO_WORLDSPACE_ID],
-        .x = record->value[COPROTO_X],
-        .y = record->value[COPROTO_Y],
-    };
-}
-
-static bool is_relevant(coproto_scope source, coproto_scope recipient) {
-    if (source.cell == 0 || recipient.cell == 0 || source.cell == recipient.cell) {
-        return true;
-    }
-    double dx = source.x - recipient.x;
-    double dy = source.y - recipient.y;
-    return source.worldspace != 0 && source.worldspace == recipient.worldspace &&
-           dx * dx + dy * dy <= INTEREST_RADIUS * INTEREST_RADIUS;
-}
+enum { MAX_NPCS = 64 };
 
 static bool is_peer(const coproto_session *session, const coproto_session *sender) {
     return session->active && session != sender;
 }
 
-static void forward_transform(coproto_relay *relay, coproto_session *sender, coproto_packet *packet) {
-    sender->scope = scope_of(&packet->members);
+static void forward_to_relevant(coproto_relay *relay, const coproto_session *sender, coproto_packet *packet) {
     coproto_relay_compose(relay, packet);
     for (const coproto_session *peer = relay->sessions; peer != NULL; peer = peer->next) {
-        if (is_peer(peer, sender) && is_relevant(sender->scope, peer->scope)) {
+        if (is_peer(peer, sender) && coproto_scope_is_relevant(sender->scope, peer->scope)) {
             coproto_relay_send(relay, peer->connection);
         }
     }
@@ -40,14 +20,14 @@ static void forward_transform(coproto_relay *relay, coproto_session *sender, cop
 static uint64_t relevant_npcs(const coproto_packet *snapshot, coproto_scope recipient) {
     uint64_t chosen = 0;
     for (size_t i = 0; i < snapshot->npc_count; i++) {
-        chosen |= (uint64_t)is_relevant(scope_of(&snapshot->npcs[i]), recipient) << i;
+        chosen |= (uint64_t)coproto_scope_is_relevant(coproto_scope_of(&snapshot->npcs[i]), recipient) << i;
     }
     return chosen;
 }
 
 static void compose_npcs(coproto_relay *relay, const coproto_packet *snapshot, uint64_t chosen) {
     coproto_record entries[MAX_NPCS];
-    coproto_packet part = {.type = COPROTO_NPC_STATE, .members = snapshot->members, .npcs = entries};
+    coproto_packet part = {.type = snapshot->type, .members = snapshot->members, .npcs = entries};
     for (size_t i = 0; i < snapshot->npc_count; i++) {
         if (chosen >> i & 1) {
             entries[part.npc_count++] = snapshot->npcs[i];
@@ -57,11 +37,12 @@ static void compose_npcs(coproto_relay *relay, const coproto_packet *snapshot, u
 }
 
 /* Peers in a row that see the same entries share one encoding. */
-static void forward_npcs(coproto_relay *relay, const coproto_session *host, const coproto_packet *snapshot) {
+static void forward_npcs(coproto_relay *relay, const coproto_session *sender,
+                         const coproto_packet *snapshot) {
     uint64_t composed = 0;
     compose_npcs(relay, snapshot, composed);
     for (const coproto_session *peer = relay->sessions; peer != NULL; peer = peer->next) {
-        if (!is_peer(peer, host)) {
+        if (!is_peer(peer, sender)) {
             continue;
         }
         uint64_t chosen = relevant_npcs(snapshot, peer->scope);
@@ -73,37 +54,52 @@ static void forward_npcs(coproto_relay *relay, const coproto_session *host, cons
     }
 }
 
-static bool forward_hit(coproto_relay *relay, coproto_session *sender, coproto_packet *packet) {
-    const double *value = packet->members.value;
-    const coproto_session *target = coproto_roster_find(relay, (uint32_t)value[COPROTO_TARGET_PLAYER_ID]);
-    if (target == NULL || !is_peer(target, sender) || !is_relevant(sender->scope, target->scope) ||
-        value[COPROTO_SEQUENCE] <= sender->last_sequence) {
+static bool forward_to_target(coproto_relay *relay, coproto_session *sender, coproto_packet *packet) {
+    const coproto_session *target =
+        coproto_roster_find(relay, (uint32_t)packet->members.value[COPROTO_TARGET_PLAYER_ID]);
+    if (target == NULL || !is_peer(target, sender) ||
+        (packet->type == COPROTO_COMBAT_HIT && !coproto_combat_take_hit(sender, target, &packet->members))) {
         return false;
     }
-    sender->last_sequence = value[COPROTO_SEQUENCE];
     coproto_relay_compose(relay, packet);
     coproto_relay_send(relay, target->connection);
     return true;
 }
 
+/* A usable packet can still have some, such as a bad animation value (TRN-9). */
+static void drop_flawed_members(const coproto_descriptor *descriptor, coproto_record *record) {
+    COPROTO_FOR_EACH_FIELD(field, descriptor) {
+        if (coproto_record_is(record, field->member, COPROTO_IS_FLAWED)) {
+            coproto_record_mark(record, field->member, COPROTO_IS_READABLE, false);
+        }
+    }
+}
+
 bool coproto_relay_forward(coproto_relay *relay, coproto_session *sender, coproto_packet *packet) {
-    packet->members.readable &= ~packet->members.flawed; /* drops bad animation values (TRN-9) */
-    coproto_record_set(&packet->members, COPROTO_PLAYER_ID, sender->id);
-    if (packet->type == COPROTO_TRANSFORM) {
-        forward_transform(relay, sender, packet);
-        return true;
-    }
-    if (packet->type == COPROTO_COMBAT_HIT) {
-        return forward_hit(relay, sender, packet);
-    }
-    if (sender != relay->host) {
+    const coproto_descriptor *descriptor = coproto_describe(packet->type);
+    if (descriptor->sender == COPROTO_SENT_BY_HOST && sender != relay->host) {
         return false;
     }
-    if (packet->type == COPROTO_NPC_STATE) {
-        forward_npcs(relay, sender, packet);
-    } else {
+    drop_flawed_members(descriptor, &packet->members);
+    coproto_record_set(&packet->members, COPROTO_PLAYER_ID, sender->id);
+    if (descriptor->sets_scope) {
+        sender->scope = coproto_scope_of(&packet->members);
+    }
+    switch (descriptor->audience) {
+    case COPROTO_TO_NOBODY:
+        break;
+    case COPROTO_TO_EVERYONE:
         coproto_relay_compose(relay, packet);
         coproto_relay_broadcast(relay, sender);
+        break;
+    case COPROTO_TO_RELEVANT:
+        forward_to_relevant(relay, sender, packet);
+        break;
+    case COPROTO_TO_TARGET:
+        return forward_to_target(relay, sender, packet);
+    case COPROTO_TO_ENTRY_BY_ENTRY:
+        forward_npcs(relay, sender, packet);
+        break;
     }
     return true;
 }

@@ -15,16 +15,17 @@ static const struct {
 
 enum { PROTOCOL_VERSION = 2 };
 
-/* Encoding cannot fail: usable members are finite, and without unknown members a packet is short. */
 void coproto_relay_compose(coproto_relay *relay, coproto_packet *packet) {
     double elapsed = (double)relay->now / (double)COPROTO_SECOND;
     coproto_record_set(&packet->members, COPROTO_SERVER_TIME, relay->config.epoch + elapsed);
     relay->line_length = coproto_encode(packet, relay->line, COPROTO_MAX_LINE);
-    relay->line[relay->line_length++] = '\n';
+    relay->line[relay->line_length] = '\n';
 }
 
 void coproto_relay_send(const coproto_relay *relay, void *connection) {
-    relay->config.send(connection, relay->line, relay->line_length);
+    if (relay->line_length > 0) {
+        relay->config.send(connection, relay->line, relay->line_length + 1);
+    }
 }
 
 void coproto_relay_broadcast(const coproto_relay *relay, const coproto_session *except) {
@@ -62,12 +63,9 @@ void coproto_relay_announce_leave(coproto_relay *relay, uint32_t id) {
 }
 
 void coproto_relay_dismiss(coproto_relay *relay, void *connection, coproto_ending why) {
-    coproto_packet packet = {
-        .type = COPROTO_SESSION_ENDED,
-        .members.readable = COPROTO_BIT(COPROTO_CODE) | COPROTO_BIT(COPROTO_REASON),
-        .code = ENDINGS[why].code,
-        .reason = ENDINGS[why].reason,
-    };
+    coproto_packet packet = {.type = COPROTO_SESSION_ENDED};
+    coproto_record_set_text(&packet.members, COPROTO_CODE, ENDINGS[why].code);
+    coproto_record_set_text(&packet.members, COPROTO_REASON, ENDINGS[why].reason);
     coproto_relay_compose(relay, &packet);
     coproto_relay_send(relay, connection);
     relay->config.close(connection);

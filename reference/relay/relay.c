@@ -46,21 +46,9 @@ static void restart_idle_time(const coproto_relay *relay, coproto_session *sessi
     session->deadline = relay->now + relay->config.limits.idle_timeout;
 }
 
-static bool is_gameplay(const coproto_packet *packet) {
-    return (int)packet->type < COPROTO_GAMEPLAY_TYPES;
-}
-
-static void take_from_active(coproto_relay *relay, coproto_session *session, coproto_packet *packet) {
-    bool accepted = is_gameplay(packet) ? coproto_relay_forward(relay, session, packet)
-                                        : packet->type == COPROTO_KEEP_ALIVE || packet->type == COPROTO_HELLO;
-    if (accepted) {
-        restart_idle_time(relay, session);
-    }
-}
-
 static coproto_ending take_from_pending(coproto_relay *relay, coproto_session *session,
                                         coproto_packet *packet) {
-    bool legacy = is_gameplay(packet) && relay->config.limits.legacy_activation;
+    bool legacy = coproto_is_forwarded(packet->type) && relay->config.limits.legacy_activation;
     if (!legacy && packet->type != COPROTO_HELLO) {
         return COPROTO_GOES_ON;
     }
@@ -86,7 +74,9 @@ static coproto_ending take_packet(coproto_relay *relay, coproto_session *session
     if (!session->active) {
         return take_from_pending(relay, session, packet);
     }
-    take_from_active(relay, session, packet);
+    if (coproto_relay_forward(relay, session, packet)) {
+        restart_idle_time(relay, session);
+    }
     return COPROTO_GOES_ON;
 }
 

@@ -2,8 +2,8 @@
 #ifndef COPROTO_RELAY_STATE_H
 #define COPROTO_RELAY_STATE_H
 
+#include "coproto/descriptor.h"
 #include "coproto/framer.h"
-#include "coproto/packet.h"
 #include "meters.h"
 
 /* A cell of 0 means no scope yet; a worldspace of 0 means none (O-17). */
@@ -31,7 +31,7 @@ struct coproto_relay {
     coproto_session *host;
     uint32_t last_id;
     coproto_attempt_meter attempts;
-    size_t line_length;
+    size_t line_length;              /* without the LF */
     char line[COPROTO_MAX_LINE + 1]; /* the packet that was last composed, with its LF */
 };
 
@@ -49,7 +49,7 @@ typedef enum {
 
 /* output.c: a packet is composed once, and then sent to any number of connections. */
 
-/* Stamps the packet with the relay's time. */
+/* Stamps the packet with the relay's time. One that has grown too long is sent to nobody (FRM-14). */
 void coproto_relay_compose(coproto_relay *relay, coproto_packet *packet);
 void coproto_relay_send(const coproto_relay *relay, void *connection);
 /* To every active client but `except`, which may be NULL. */
@@ -71,9 +71,20 @@ bool coproto_roster_activate(coproto_relay *relay, coproto_session *session);
 void coproto_roster_remove(coproto_relay *relay, coproto_session *session);
 void coproto_roster_free(coproto_relay *relay);
 
+/* interest.c */
+
+coproto_scope coproto_scope_of(const coproto_record *record);
+bool coproto_scope_is_relevant(coproto_scope source, coproto_scope recipient);
+
+/* combat.c */
+
+/* False if the target is out of range or the sequence number is old. Otherwise the number is used up. */
+bool coproto_combat_take_hit(coproto_session *sender, const coproto_session *target,
+                             const coproto_record *hit);
+
 /* forward.c */
 
-/* Passes an active client's usable gameplay packet on. False if the state of the session rejects it. */
+/* Passes an active client's usable packet to its audience. False if the state of the session rejects it. */
 bool coproto_relay_forward(coproto_relay *relay, coproto_session *sender, coproto_packet *packet);
 
 #endif

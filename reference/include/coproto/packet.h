@@ -74,8 +74,9 @@ typedef enum { COPROTO_MEMBERS(COPROTO_AS_MEMBER, COPROTO_AS_MEMBER) COPROTO_MEM
 enum { COPROTO_MEMBERS(COPROTO_AS_NOTHING, COPROTO_AS_TEXT_SLOT) COPROTO_TEXT_SLOTS };
 /* clang-format on */
 
-/* A member's bit in a record's masks. Only the first 32 have one; coproto_record_is serves for all. */
-#define COPROTO_BIT(member) ((uint32_t)(UINT64_C(1) << (member)))
+/* A member's bit in a record's masks. It is 0 for all but the first 32; coproto_record_is serves for all. */
+#define COPROTO_BIT(member)                                                                                  \
+    ((uint32_t)(COPROTO_MEMBER_COUNT > 64 && (member) >= 64 ? 0 : UINT64_C(1) << (member)))
 
 typedef enum { COPROTO_FROM_EITHER, COPROTO_FROM_CLIENT, COPROTO_FROM_RELAY } coproto_direction;
 

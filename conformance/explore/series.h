@@ -1,0 +1,15 @@
+/* Several packets in a row, with one purpose. */
+#ifndef EXPLORE_SERIES_H
+#define EXPLORE_SERIES_H
+
+#include "explore/generation.h"
+
+/* As many packets of one client as its rate allows, or half of that. */
+void series_burst(generation *self);
+/* Everyone shows what the relay now thinks of it, and nothing changes. */
+void series_from_everyone(generation *self);
+/* The host, or a pending client, sends spoilt packets of one type, with a new witness to whom everything is
+ * relevant. */
+void series_spoilt(generation *self);
+
+#endif

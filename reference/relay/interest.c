@@ -1,0 +1,23 @@
+/* Which places are relevant to each other. */
+#include "state.h"
+
+enum { INTEREST_RADIUS = 8192 };
+
+coproto_scope coproto_scope_of(const coproto_record *record) {
+    return (coproto_scope){
+        .cell = (uint32_t)record->value[COPROTO_CELL_ID],
+        .worldspace = (uint32_t)record->value[COPROTO_WORLDSPACE_ID],
+        .x = record->value[COPROTO_X],
+        .y = record->value[COPROTO_Y],
+    };
+}
+
+bool coproto_scope_is_relevant(coproto_scope source, coproto_scope recipient) {
+    if (source.cell == 0 || recipient.cell == 0 || source.cell == recipient.cell) {
+        return true;
+    }
+    double dx = source.x - recipient.x;
+    double dy = source.y - recipient.y;
+    return source.worldspace != 0 && source.worldspace == recipient.worldspace &&
+           dx * dx + dy * dy <= INTEREST_RADIUS * INTEREST_RADIUS;
+}
