@@ -1,21 +1,33 @@
 #include "audit/audit.h"
 
+#include "audit/recent_events.h"
+#include "capture/capture.h"
+#include "judge/judge.h"
 #include "support/user_file.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A missing packet is found some 4 s after its cause, and half of this holds that much of 16 players. */
-enum { MOST_RECENT_BYTES = 24 << 20 };
+typedef struct {
+    audit_request asked;
+    run_results *results;
+    capture_summary *summary; /* the results' */
+    case_result *judged;      /* their one case */
+    capture_info capture;
+    judge *judging;
+    recent_events recent;
+    uint64_t midway, gaps;
+} audit;
 
 static audited_player *player_of(audit *self, uint32_t connection) {
-    return connection < self->players.count ? &self->players.items[connection] : NULL;
+    return connection < self->summary->players.count ? &self->summary->players.items[connection] : NULL;
 }
 
 static void on_packet(void *user, uint32_t connection, bool from_client, coproto_type type) {
     audit *self = user;
     audited_player *player = player_of(self, connection);
-    self->packets[from_client][type]++;
+    self->summary->packets[from_client][type]++;
     if (player != NULL) {
         ++*(from_client ? &player->sent : &player->received);
     }
@@ -30,18 +42,18 @@ static void on_id(void *user, uint32_t connection, uint32_t id) {
 
 static void on_host(void *user, uint32_t id, coproto_time since) {
     audit *self = user;
-    if (self->hosts.count < AUDIT_MOST_LISTED) {
-        LIST_ADD(self->hosts, (audited_host){id, since});
+    if (self->summary->hosts.count < CAPTURE_MOST_LISTED) {
+        LIST_ADD(self->summary->hosts, (audited_host){id, since});
     }
 }
 
 static void start_judge(audit *self) {
-    self->limits = self->asked.limits != NULL ? *self->asked.limits : self->capture.limits;
+    self->results->limits = self->asked.limits != NULL ? *self->asked.limits : self->capture.limits;
     if (self->asked.max_players != 0) {
-        self->limits.max_players = self->asked.max_players;
+        self->results->limits.max_players = self->asked.max_players;
     }
     self->judging =
-        judge_new(&(judge_settings){.limits = self->limits,
+        judge_new(&(judge_settings){.limits = self->results->limits,
                                     .deadline = (coproto_time)(JUDGE_DEADLINE * self->asked.patience),
                                     .epoch = self->capture.epoch,
                                     .fresh_relay = self->capture.fresh_relay,
@@ -53,13 +65,13 @@ static void note_connection(audit *self, const event *happened) {
     audited_player *player = player_of(self, happened->connection);
     if (happened->kind == EVENT_OPEN) {
         self->midway += happened->midway;
-        if (self->connections++ < AUDIT_MOST_LISTED) {
+        if (self->summary->connections++ < CAPTURE_MOST_LISTED) {
             audited_player added = {.opened = happened->time, .closed = COPROTO_NEVER};
             text address = {0};
             text_add_printable(&address, happened->bytes, happened->length, sizeof added.address);
             snprintf(added.address, sizeof added.address, "%s", address.bytes);
             text_free(&address);
-            LIST_ADD(self->players, added);
+            LIST_ADD(self->summary->players, added);
         }
     } else if ((happened->kind == EVENT_CLIENT_CLOSE || happened->kind == EVENT_RELAY_CLOSE) &&
                player != NULL && player->closed == COPROTO_NEVER) {
@@ -80,19 +92,30 @@ static void keep_client_side(transcript *kept, event happened) {
     transcript_add(kept, &happened);
 }
 
-static void keep_recent(audit *self, const event *happened) {
-    while (self->recent_size > MOST_RECENT_BYTES) {
-        size_t older = (self->recent.events.count + 1) / 2;
-        self->recent_size -= transcript_forget(&self->recent, older) + older * sizeof(event);
+static void take_new_findings(audit *self) {
+    const finding_list *findings = &judge_result(self->judging)->findings;
+    for (size_t i = self->judged->findings.count; i < findings->count; i++) {
+        finding named = findings->items[i];
+        named.rule = name_finding(&named, self->judged->aim);
+        case_result_add_finding(self->judged, &named,
+                                self->asked.wants_wire ? recent_events_before(&self->recent, &named)
+                                                       : (wire_steps){0});
     }
-    transcript_add(&self->recent, happened);
-    self->recent_size += happened->length + sizeof(event);
 }
 
-static void tell_witness(audit *self) {
-    const finding_list *findings = &judge_result(self->judging)->findings;
-    while (self->asked.witness != NULL && self->witnessed < findings->count) {
-        self->asked.witness(self->asked.witness_user, &self->recent, &findings->items[self->witnessed++]);
+/* The breaches that the judge only counted go by the name of the last finding that it kept of their rule. */
+static void count_breaches(audit *self, const judge_verdict *seen) {
+    FOR_EACH_RULE(rule) {
+        coproto_rule name = rule;
+        uint64_t uncounted = seen->breaches[rule];
+        for (size_t i = 0; i < seen->findings.count; i++) {
+            if (seen->findings.items[i].rule == rule) {
+                name = self->judged->findings.items[i].rule;
+                self->summary->breaches[name]++;
+                uncounted -= uncounted > 0;
+            }
+        }
+        self->summary->breaches[name] += uncounted;
     }
 }
 
@@ -101,13 +124,13 @@ static void on_event(void *user, const event *happened) {
     if (self->judging == NULL) {
         start_judge(self);
     }
-    self->end = happened->time;
+    self->results->duration = happened->time;
     note_connection(self, happened);
     judge_feed(self->judging, happened);
-    if (self->asked.witness != NULL) {
-        keep_recent(self, happened);
-        tell_witness(self);
+    if (self->asked.wants_wire) {
+        recent_events_add(&self->recent, happened);
     }
+    take_new_findings(self);
     if (self->asked.client_side != NULL) {
         keep_client_side(self->asked.client_side, *happened);
     }
@@ -115,63 +138,70 @@ static void on_event(void *user, const event *happened) {
 
 static void add_notes(audit *self) {
     if (self->capture.remark != NULL) {
-        LIST_ADD(self->notes, self->capture.remark);
+        LIST_ADD(self->results->notes, self->capture.remark);
     }
     if (self->midway > 0) {
-        LIST_ADD(self->notes,
+        LIST_ADD(self->results->notes,
                  string_printf("%llu connections were open before the capture began. Their handshakes, their "
                                "timeouts and whether their hits were owed are not judged.",
                                (unsigned long long)self->midway));
     }
     if (judge_result(self->judging)->saw_outsiders) {
-        LIST_ADD(self->notes,
+        LIST_ADD(self->results->notes,
                  string_printf("The relay had players whose connections are not wholly in the capture. What "
                                "they sent, the capacity and the choice of host are not judged."));
     }
     if (self->gaps > 0) {
-        LIST_ADD(self->notes,
+        LIST_ADD(self->results->notes,
                  string_printf("The capture has %llu gaps, from lost packets or the snap length. What the "
                                "missing bytes may have held or caused is not judged.",
                                (unsigned long long)self->gaps));
     }
     if (!self->capture.from_runner) {
-        LIST_ADD(self->notes,
+        LIST_ADD(self->results->notes,
                  string_printf(
                      "What a client applies (CLN-5, CLN-6) does not show on the wire. Nor do short freezes, "
                      "or the moment at which its weather changed (CLN-2 to CLN-4)."));
     }
-    if (self->limits.max_players == 0) {
-        LIST_ADD(self->notes, string_printf("Capacity (SES-5, SES-6) is not judged without --max-players."));
+    if (self->results->limits.max_players == 0) {
+        LIST_ADD(self->results->notes,
+                 string_printf("Capacity (SES-5, SES-6) is not judged without --max-players."));
     }
 }
 
-bool audit_run(audit *self, audit_request asked, text *error) {
-    self->asked = asked;
-    if (!capture_read(asked.path, asked.port, &self->capture, on_event, self, error) ||
-        self->connections == 0) {
-        free(self->capture.remark);
-        return error->length == 0 && user_file_error(error, asked.path, 0, "the capture has no connection");
-    }
-    judge_finish(self->judging, self->end);
-    tell_witness(self);
+static void finish(audit *self) {
+    run_results *results = self->results;
+    judge_finish(self->judging, results->duration);
+    take_new_findings(self);
+    const judge_verdict *seen = judge_result(self->judging);
+    count_breaches(self, seen);
+    results->unjudged = self->judged->unjudged = seen->unjudged;
+    results->exercised = seen->exercised;
+    results->choices = seen->choices;
+    self->summary->place_name = self->capture.place_name;
+    self->summary->port = self->capture.port;
+    self->summary->from_runner = self->capture.from_runner;
     add_notes(self);
-    return true;
 }
 
-void audit_free(audit *self) {
-    if (self->judging != NULL) {
-        judge_free(self->judging);
+bool audit_run(audit_request asked, run_results *results, text *error) {
+    results->kind = RESULTS_OF_AUDIT;
+    results->target = string_printf("%s", asked.path);
+    LIST_ADD(results->cases,
+             (case_result){.name = string_printf("%s", asked.path), .file = string_printf("%s", asked.path)});
+    audit self = {
+        .asked = asked, .results = results, .summary = &results->capture, .judged = results->cases.items};
+    bool read = capture_read(asked.path, asked.port, &self.capture, on_event, &self, error) &&
+                (self.summary->connections > 0 ||
+                 user_file_error(error, asked.path, 0, "the capture has no connection"));
+    if (read) {
+        finish(&self);
+    } else {
+        free(self.capture.remark);
     }
-    for (size_t i = 0; i < self->notes.count; i++) {
-        free(self->notes.items[i]);
+    if (self.judging != NULL) {
+        judge_free(self.judging);
     }
-    transcript_free(&self->recent);
-    free(self->notes.items);
-    free(self->players.items);
-    free(self->hosts.items);
-}
-
-bool audit_has_failed(const audit *self, bool strict) {
-    const finding_list *findings = &judge_result(self->judging)->findings;
-    return strict ? findings->count > 0 : finding_list_first_must(findings) != NULL;
+    transcript_free(&self.recent.kept);
+    return read;
 }

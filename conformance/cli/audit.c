@@ -1,20 +1,7 @@
+#include "audit/audit.h"
 #include "cli/commands.h"
 #include "cli/report_options.h"
 #include "cli/target_options.h"
-#include "report/audit_report.h"
-
-static int report(const audit *done, cJSON *sequences, const report_options *given, text *error) {
-    report_audit_terminal(stdout, done, given->strict);
-    if (done->asked.witness != NULL) {
-        cJSON *tree = audit_report_tree(done, sequences, given->strict);
-        bool written = report_options_write_tree(given, tree, error);
-        cJSON_Delete(tree);
-        if (!written) {
-            return command_error("%s", text_string(error));
-        }
-    }
-    return audit_has_failed(done, given->strict) ? STATUS_BROKEN : STATUS_HELD;
-}
 
 int command_audit(int argc, char **argv) {
     target_options relay = TARGET_OPTIONS_DEFAULT;
@@ -43,22 +30,18 @@ int command_audit(int argc, char **argv) {
         return command_error("audit takes one capture; see 'relaycheck audit --help'");
     }
     coproto_limits limits;
-    cJSON *sequences = cJSON_CreateArray();
     audit_request asked = {.path = files.items[0],
                            .port = (uint16_t)port,
                            .limits = relay.profile != NULL ? &limits : NULL,
                            .max_players = relay.max_players,
                            .patience = relay.patience,
-                           .witness =
-                               reports.json != NULL || reports.html != NULL ? audit_collect_sequence : NULL,
-                           .witness_user = sequences};
-    audit done = {0};
+                           .wants_wire = reports.json != NULL || reports.html != NULL};
+    run_results results = {.strict = reports.strict};
     text error = {0};
     bool judged = target_options_limits(&relay, &limits, &error) &&
-                  report_options_prepare(&reports, &error) && audit_run(&done, asked, &error);
-    status = judged ? report(&done, sequences, &reports, &error) : command_error("%s", text_string(&error));
-    cJSON_Delete(sequences);
-    audit_free(&done);
+                  report_options_prepare(&reports, &error) && audit_run(asked, &results, &error);
+    status = judged ? report_options_write(&reports, &results) : command_error("%s", text_string(&error));
+    run_results_free(&results);
     text_free(&error);
     return status;
 }

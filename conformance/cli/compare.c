@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/report_options.h"
-#include "report/comparison.h"
-#include "report/html.h"
+#include "report/html/html.h"
+#include "report/terminal/comparison.h"
 
 #include <stdlib.h>
 

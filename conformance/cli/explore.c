@@ -2,8 +2,8 @@
 #include "cli/playing.h"
 #include "explore/explorer.h"
 #include "link/clock.h"
-#include "report/exploration.h"
-#include "report/page.h"
+#include "report/shared/page.h"
+#include "report/terminal/progress.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -15,19 +15,15 @@ typedef struct {
     double seed; /* negative if not given */
     double seconds;
     uint32_t jobs, most_findings;
-    const char *folder, *json;
-    bool strict;
+    const char *folder;
+    report_options reports;
 } explore_options;
 
-static void write_json(FILE *out, const void *done) {
-    report_exploration_json(out, done);
-}
-
-static void show_progress(const exploration *so_far) {
+static void show_progress(const run_results *so_far) {
     report_exploration_progress(stderr, so_far);
 }
 
-static int explore(const explore_options *given, exploration *results, text *error) {
+static int explore(const explore_options *given, run_results *results, text *error) {
     explore_plan plan = {.run = {.patience = given->target.patience,
                                  .jobs = given->jobs,
                                  .save = given->folder != NULL ? given->folder : DEFAULT_FOLDER},
@@ -37,26 +33,24 @@ static int explore(const explore_options *given, exploration *results, text *err
                          .duration = (coproto_time)(given->seconds * COPROTO_SECOND),
                          .most_findings = given->most_findings};
     if (!target_options_resolve(&given->target, &plan.run.relay, error) ||
-        !playing_make_folder(given->folder, error) || !report_file_write(given->json, NULL, NULL, error)) {
+        !playing_make_folder(given->folder, error) || !report_options_prepare(&given->reports, error)) {
         return STATUS_UNTESTED;
     }
     text rerun = playing_rerun(&given->target, "run");
     plan.run.rerun = rerun.bytes + 1;
     results->target = target_options_describe(&plan.run.relay);
-    fprintf(stderr, "exploring for %g s with --seed %u\n", given->seconds, results->seed);
+    results->limits = plan.run.relay.limits;
+    fprintf(stderr, "exploring for %g s with --seed %u\n", given->seconds, results->explored.seed);
     link_catch_interrupts();
     bool tested = explorer_run(&plan, results, error);
     text_free(&rerun);
-    if (tested || results->found.count > 0) {
-        report_exploration_terminal(stdout, results);
-        report_file_write(given->json, write_json, results, error);
-    }
-    verdict outcome = exploration_verdict(results);
-    if (outcome == VERDICT_FAIL) {
+    int status =
+        tested || results->cases.count > 0 ? report_options_write(&given->reports, results) : STATUS_UNTESTED;
+    if (run_results_verdict(results) == VERDICT_FAIL) {
         return STATUS_BROKEN;
     }
     text_add_string(error, link_interrupted() != 0 && error->length == 0 ? "interrupted" : "");
-    return outcome == VERDICT_SKIP ? STATUS_UNTESTED : STATUS_HELD;
+    return status;
 }
 
 int command_explore(int argc, char **argv) {
@@ -70,8 +64,8 @@ int command_explore(int argc, char **argv) {
          .most = 1000},
         TARGET_OPTION_ROWS(given.target),
         JOBS_OPTION_ROW(given.jobs),
-        {"strict", NULL, "fail on a broken SHOULD too", .flag = &given.strict},
-        {"json", "FILE", "write a JSON report", .string = &given.json},
+        {"strict", NULL, "fail on a broken SHOULD too", .flag = &given.reports.strict},
+        {"json", "FILE", "write a JSON report", .string = &given.reports.json},
     };
     const command_syntax syntax = {
         .usage = "explore [OPTION...]",
@@ -90,14 +84,16 @@ int command_explore(int argc, char **argv) {
     }
     uint32_t drawn =
         (uint32_t)((uint64_t)clock_read(CLOCK_REALTIME) / 1000 % 1000000000) ^ (uint32_t)getpid();
-    exploration results = {.seed = given.seed >= 0 ? (uint32_t)given.seed : drawn, .strict = given.strict};
+    run_results results = {.kind = RESULTS_OF_EXPLORATION,
+                           .explored.seed = given.seed >= 0 ? (uint32_t)given.seed : drawn,
+                           .strict = given.reports.strict};
     text error = {0};
     status = explore(&given, &results, &error);
     if (error.length > 0) {
         int untested = command_error("%s", error.bytes);
         status = status == STATUS_BROKEN ? status : untested;
     }
-    exploration_free(&results);
+    run_results_free(&results);
     text_free(&error);
     return status;
 }

@@ -1,7 +1,7 @@
 #include "cli/playing.h"
 
 #include "link/clock.h"
-#include "report/report.h"
+#include "report/terminal/progress.h"
 #include "run/known_failures.h"
 
 #include <errno.h>

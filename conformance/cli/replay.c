@@ -59,6 +59,10 @@ static int write_script(const char *path, const replay_list *replays) {
     return STATUS_HELD;
 }
 
+static uint64_t place_in_capture(const replay_script *made, uint64_t line) {
+    return line > 0 && line <= made->places.count ? made->places.items[line - 1] : 0;
+}
+
 /* The cases are in the captures' order, but some may have been left out. */
 static void point_into_captures(run_results *results, const replay_list *replays) {
     for (size_t i = 0, next = 0; i < replays->count && next < results->cases.count; i++) {
@@ -68,9 +72,9 @@ static void point_into_captures(run_results *results, const replay_list *replays
         }
         const finding_list *findings = &results->cases.items[next++].findings;
         for (size_t k = 0; k < findings->count; k++) {
-            uint64_t *line = &findings->items[k].place;
-            *line =
-                *line > 0 && *line <= source->made.places.count ? source->made.places.items[*line - 1] : 0;
+            finding *found = &findings->items[k];
+            found->place = place_in_capture(&source->made, found->place);
+            found->doubtful_place = place_in_capture(&source->made, found->doubtful_place);
         }
     }
 }

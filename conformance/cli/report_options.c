@@ -1,10 +1,11 @@
 #include "cli/report_options.h"
 
 #include "cli/commands.h"
-#include "report/github.h"
-#include "report/html.h"
-#include "report/json_values.h"
-#include "report/report.h"
+#include "report/github/github.h"
+#include "report/html/html.h"
+#include "report/json/json.h"
+#include "report/junit/junit.h"
+#include "report/terminal/terminal.h"
 #include "run/known_failures.h"
 
 #include <errno.h>
@@ -30,16 +31,11 @@ bool report_file_write(const char *path, report_writer *writer, const void *resu
 }
 
 static void write_json(FILE *out, const void *tree) {
-    print_tree(out, tree);
+    report_json(out, tree);
 }
 
 static void write_html(FILE *out, const void *tree) {
     report_html(out, &(report_list){.items = &(named_report){"", tree}, .count = 1});
-}
-
-bool report_options_write_tree(const report_options *given, const cJSON *tree, text *error) {
-    return report_file_write(given->json, write_json, tree, error) &&
-           report_file_write(given->html, write_html, tree, error);
 }
 
 static void write_junit(FILE *out, const void *results) {
@@ -58,7 +54,8 @@ static void write_failures(FILE *out, const void *results) {
 static bool write_files(const report_options *given, const run_results *results, text *error) {
     bool wants_tree = results != NULL && (given->json != NULL || given->html != NULL);
     cJSON *tree = wants_tree ? report_tree(results) : NULL;
-    bool written = report_options_write_tree(given, tree, error);
+    bool written = report_file_write(given->json, write_json, tree, error) &&
+                   report_file_write(given->html, write_html, tree, error);
     cJSON_Delete(tree);
     return written && report_file_write(given->junit, write_junit, results, error) &&
            report_file_write(given->summary, write_summary, results, error) &&
@@ -77,12 +74,12 @@ bool report_options_prepare(const report_options *given, text *error) {
 int report_options_write(const report_options *given, const run_results *results) {
     (given->annotations ? report_annotated : report_terminal)(stdout, results, given->verbose);
     text error = {0};
-    int status = run_results_failed(results) ? STATUS_BROKEN : STATUS_HELD;
-    if (!write_files(given, results, &error)) {
-        status = command_error("%s", text_string(&error));
-    } else if (run_results_verdict(results) == VERDICT_SKIP) {
-        status = STATUS_UNTESTED;
-    }
+    static const int STATUSES[] = {[VERDICT_PASS] = STATUS_HELD,
+                                   [VERDICT_WARN] = STATUS_HELD,
+                                   [VERDICT_FAIL] = STATUS_BROKEN,
+                                   [VERDICT_SKIP] = STATUS_UNTESTED};
+    int status = write_files(given, results, &error) ? STATUSES[run_results_verdict(results)]
+                                                     : command_error("%s", text_string(&error));
     text_free(&error);
     return status;
 }

@@ -5,7 +5,6 @@
 #include "cli/options.h"
 #include "results/results.h"
 
-#include <cjson/cJSON.h>
 #include <stdio.h>
 
 typedef struct {
@@ -32,8 +31,6 @@ bool report_file_write(const char *path, report_writer *writer, const void *resu
 /* Empties the report files, so that a path that cannot be written shows before the work is done, and no
  * earlier report can pass for this one's. */
 bool report_options_prepare(const report_options *given, text *error);
-/* Writes the JSON and HTML reports, which are both made from the JSON report's tree. */
-bool report_options_write_tree(const report_options *given, const cJSON *tree, text *error);
 /* Prints and writes the reports. Returns the exit status. */
 int report_options_write(const report_options *given, const run_results *results);
 

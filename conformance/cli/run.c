@@ -2,7 +2,6 @@
 #include "cli/playing.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { USUAL_SOAK_PLAYERS = 8, USUAL_SOAK_SECONDS = 30 };
 
@@ -41,6 +40,12 @@ static bool add_soak(const run_options *given, const coproto_limits *limits, sce
                 given->soak_players, given->soak_seconds);
     bool read = script_read_text("soak", script.bytes, script.length, limits, scenarios, error);
     text_free(&script);
+    if (read) {
+        scenario *soak = &scenarios->items[0];
+        free(soak->selector);
+        soak->selector =
+            string_printf(" --soak-players %u --soak-seconds %g", given->soak_players, given->soak_seconds);
+    }
     return read;
 }
 
@@ -49,14 +54,6 @@ static bool select_scenarios(const run_options *given, const coproto_limits *lim
     return wants_soak(given)
                ? add_soak(given, limits, scenarios, error)
                : script_select(given->selectors.items, given->selectors.count, limits, scenarios, error);
-}
-
-/* A soak is chosen by its options, not by the name that ends the command. */
-static void mend_rerun(const run_options *given, case_result *soak) {
-    char *old = soak->rerun;
-    soak->rerun = string_printf("%.*s --soak-players %u --soak-seconds %g", (int)(strrchr(old, ' ') - old),
-                                old, given->soak_players, given->soak_seconds);
-    free(old);
 }
 
 int command_run(int argc, char **argv) {
@@ -93,9 +90,6 @@ int command_run(int argc, char **argv) {
     if (target_options_resolve(&given.playing.target, &relay, &error) &&
         select_scenarios(&given, &relay.limits, &scenarios, &error) &&
         playing_run(&given.playing, &relay, "run", &scenarios, &results, &error)) {
-        if (wants_soak(&given)) {
-            mend_rerun(&given, &results.cases.items[0]);
-        }
         status = report_options_write(&given.playing.reports, &results);
     }
     run_results_free(&results);

@@ -89,7 +89,8 @@ static void follow_up(explorer *self, trial *first, const finding *found, sighti
 
 static bool explore_once(explorer *self, uint64_t number) {
     const target *relay = &self->on.relay;
-    session drawn = session_generate(self->shared->results->seed, number, &relay->limits, relay->one_address);
+    session drawn =
+        session_generate(self->shared->results->explored.seed, number, &relay->limits, relay->one_address);
     bool started = start_relay(self, drawn.wants_fresh_relay || self->is_suspect);
     remember(self, drawn);
     ledger *timing = self->on.shared;
@@ -168,22 +169,17 @@ static void explore_in_lanes(finds *shared, lane *first) {
     free(explorers);
 }
 
-bool explorer_run(const explore_plan *plan, exploration *results, text *error) {
+bool explorer_run(const explore_plan *plan, run_results *results, text *error) {
     ledger timing;
     finds shared;
     ledger_init(&timing, plan->run.patience);
     finds_init(&shared, plan, results);
     lane first = {.relay = plan->run.relay, .shared = &timing};
-    run_results measured = {0};
-    if (basics_measure(&first, &measured, error)) {
+    if (basics_measure(&first, results, error)) {
         explore_in_lanes(&shared, &first);
     } else {
         lane_stop(&first);
     }
-    for (size_t i = 0; i < measured.notes.count; i++) {
-        LIST_ADD(results->notes, string_printf("%s", measured.notes.items[i]));
-    }
-    run_results_free(&measured);
     ledger_free(&timing);
     return finds_finish(&shared, error);
 }

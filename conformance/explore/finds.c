@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-void finds_init(finds *self, const explore_plan *plan, exploration *results) {
+void finds_init(finds *self, const explore_plan *plan, run_results *results) {
     *self = (finds){.plan = plan, .results = results, .began = clock_now()};
     pthread_mutex_init(&self->lock, NULL);
 }
@@ -59,9 +59,10 @@ bool finds_has_triage(finds *self) {
 
 void finds_count(finds *self, const drive_outcome *outcome) {
     pthread_mutex_lock(&self->lock);
-    self->results->sessions += transcript_has(&outcome->record, EVENT_OPEN);
-    self->results->steps += outcome->steps;
+    self->results->explored.sessions += transcript_has(&outcome->record, EVENT_OPEN);
+    self->results->explored.steps += outcome->steps;
     self->results->choices |= outcome->choices;
+    not_judged_add(&self->results->unjudged, &outcome->unjudged);
     rule_set_merge(&self->results->exercised, &outcome->exercised);
     pthread_mutex_unlock(&self->lock);
 }
@@ -108,7 +109,7 @@ void finds_release(finds *self, coproto_rule claimed) {
     pthread_mutex_lock(&self->lock);
     self->rules[claimed].in_triage = false;
     self->is_over |=
-        self->plan->most_findings != 0 && self->results->found.count >= self->plan->most_findings;
+        self->plan->most_findings != 0 && self->results->cases.count >= self->plan->most_findings;
     pthread_mutex_unlock(&self->lock);
 }
 
@@ -132,39 +133,37 @@ static void check_written(finds *self, bool written, const char *path) {
     }
 }
 
-static void write_script(finds *self, const session *shown, discovery *entry) {
-    coproto_rule rule = entry->shown.findings.items[0].rule;
+static void write_script(finds *self, const session *shown, case_result *entry) {
+    coproto_rule rule = entry->findings.items[0].rule;
     text script = {0};
-    entry->steps = session_write_reproducer(shown, rule, &script);
-    entry->shown.file = new_path(self, rule, "session");
-    check_written(self, text_save(&script, entry->shown.file), entry->shown.file);
+    entry->discovered.steps = session_write_reproducer(shown, rule, &script);
+    entry->file = new_path(self, rule, "session");
+    check_written(self, text_save(&script, entry->file), entry->file);
     text_free(&script);
     text rerun = {0};
     text_printf(&rerun, "%s%s", self->plan->run.rerun,
                 coproto_rule_level(rule) == COPROTO_MUST ? "" : " --strict");
-    text_add_shell_word(&rerun, entry->shown.file);
-    entry->shown.rerun = rerun.bytes;
+    text_add_shell_word(&rerun, entry->file);
+    entry->rerun = rerun.bytes;
 }
 
-static discovery *entry_for(finds *self, coproto_rule rule) {
-    for (size_t i = 0; i < self->results->found.count; i++) {
-        if (self->results->found.items[i].shown.findings.items[0].rule == rule) {
-            return &self->results->found.items[i];
+static case_result *entry_for(finds *self, coproto_rule rule) {
+    for (size_t i = 0; i < self->results->cases.count; i++) {
+        if (self->results->cases.items[i].findings.items[0].rule == rule) {
+            return &self->results->cases.items[i];
         }
     }
     return NULL;
 }
 
-static discovery discovery_of(const finds *self, trial *source, const finding *found, sighting seen) {
-    discovery made = {.shown = {.name = string_printf("session %llu of seed %u",
-                                                      (unsigned long long)seen.session, self->results->seed),
-                                .record = source->outcome.record,
-                                .relay_output = source->relay_output},
-                      .session = seen.session,
-                      .seen_after = seen.after,
-                      .written_after = clock_now() - self->began};
-    LIST_ADD(made.shown.findings, finding_copy(found));
-    source->outcome.record = (transcript){0};
+static case_result case_of(const finds *self, trial *source, const finding *found, sighting seen) {
+    case_result made = {.name = string_printf("session %llu of seed %u", (unsigned long long)seen.session,
+                                              self->results->explored.seed),
+                        .relay_output = source->relay_output,
+                        .discovered = {.session = seen.session,
+                                       .seen_after = seen.after,
+                                       .written_after = clock_now() - self->began}};
+    case_result_add_finding(&made, found, wire_steps_of(&source->outcome.record, found));
     source->relay_output = NULL;
     return made;
 }
@@ -174,15 +173,15 @@ void finds_add_reproducer(finds *self, reproducer *made, sighting seen) {
     pthread_mutex_lock(&self->lock);
     if (!self->rules[found->rule].is_written) {
         self->rules[found->rule].is_written = true;
-        discovery entry = discovery_of(self, &made->shown, found, seen);
+        case_result entry = case_of(self, &made->shown, found, seen);
         write_script(self, &made->shortest, &entry);
-        discovery *superseded = entry_for(self, found->rule);
+        case_result *superseded = entry_for(self, found->rule);
         if (superseded != NULL) {
-            unlink(superseded->capture);
-            discovery_free(superseded);
+            unlink(superseded->discovered.capture);
+            case_result_free(superseded);
             *superseded = entry;
         } else {
-            LIST_ADD(self->results->found, entry);
+            LIST_ADD(self->results->cases, entry);
         }
     }
     pthread_mutex_unlock(&self->lock);
@@ -194,13 +193,13 @@ void finds_add_unreproduced(finds *self, trial *first, const finding *found, con
     if (entry_for(self, found->rule) == NULL) {
         char *capture = new_path(self, found->rule, "jsonl");
         check_written(self, trial_save(first, capture), capture);
-        discovery entry = discovery_of(self, first, found, seen);
-        entry.capture = capture;
-        entry.shown.findings.items[0].place = 0;
+        case_result entry = case_of(self, first, found, seen);
+        entry.discovered.capture = capture;
+        entry.findings.items[0].place = entry.findings.items[0].doubtful_place = 0;
         if (untried != NULL) {
             write_script(self, untried, &entry);
         }
-        LIST_ADD(self->results->found, entry);
+        LIST_ADD(self->results->cases, entry);
     }
     pthread_mutex_unlock(&self->lock);
 }

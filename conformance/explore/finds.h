@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     pthread_mutex_t lock;
     const explore_plan *plan;
-    exploration *results;
+    run_results *results;
     coproto_time began;
     uint64_t next_session;
     rule_record rules[COPROTO_RULE_COUNT];
@@ -30,7 +30,7 @@ typedef struct {
     bool is_first; /* of its rule */
 } sighting;
 
-void finds_init(finds *self, const explore_plan *plan, exploration *results);
+void finds_init(finds *self, const explore_plan *plan, run_results *results);
 /* Returns false, with the cause in `error`, after any failure. */
 bool finds_finish(finds *self, text *error);
 /* `cause` is NULL unless it is a failure. */
@@ -45,7 +45,7 @@ void finds_show_progress(finds *self);
 /* Picks a finding that is worth a triage, or NULL. End the triage with finds_release. */
 const finding *finds_claim(finds *self, const finding_list *findings, sighting *seen);
 void finds_release(finds *self, coproto_rule claimed);
-/* Each takes the trial's transcript. */
+/* Each takes the trial's relay output. */
 void finds_add_reproducer(finds *self, reproducer *made, sighting seen);
 /* `untried` is the session if it could not be played again, and else NULL. */
 void finds_add_unreproduced(finds *self, trial *first, const finding *found, const session *untried,

@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     replay_script *made;
-    const audit *recorded;
+    const capture_summary *recorded;
     speaker *speakers;
     size_t opened;
     uint64_t place;
@@ -143,12 +143,13 @@ static void drop_cut_lines(transcript *record, size_t connections) {
     free(before_gap);
 }
 
-static void write_script(const audit *recorded, transcript *record, bool realtime, replay_script *made) {
-    size_t connections = recorded->players.count;
+static void write_script(const run_results *recorded, transcript *record, bool realtime,
+                         replay_script *made) {
+    size_t connections = recorded->capture.players.count;
     drop_cut_lines(record, connections);
     replay_pace pace = replay_pace_of(record, connections, &recorded->limits);
     writer self = {.made = made,
-                   .recorded = recorded,
+                   .recorded = &recorded->capture,
                    .speakers = memory_new(connections * sizeof(speaker)),
                    .is_short = record->events.count < FEW_EVENTS};
     add_line(&self, "title  The clients' side of a capture");
@@ -168,16 +169,16 @@ static void write_script(const audit *recorded, transcript *record, bool realtim
 
 bool replay_script_of(audit_request asked, bool realtime, replay_script *made, text *error) {
     transcript record = {0};
-    audit recorded = {0};
+    run_results recorded = {0};
     asked.client_side = &record;
     bool read =
-        audit_run(&recorded, asked, error) &&
-        (recorded.connections <= AUDIT_MOST_LISTED ||
-         user_file_error(error, asked.path, 0, "a replay takes at most %d connections", AUDIT_MOST_LISTED));
+        audit_run(asked, &recorded, error) &&
+        (recorded.capture.connections <= CAPTURE_MOST_LISTED ||
+         user_file_error(error, asked.path, 0, "a replay takes at most %d connections", CAPTURE_MOST_LISTED));
     if (read) {
         write_script(&recorded, &record, realtime, made);
     }
-    audit_free(&recorded);
+    run_results_free(&recorded);
     transcript_free(&record);
     return read;
 }

@@ -21,7 +21,8 @@ static bool follows_id_name(const char *start, const char *at) {
 }
 
 /* Returns how many digits it has replaced. */
-static size_t add_id(text *out, const char *digits, const char *end, const audit *recorded, size_t opened) {
+static size_t add_id(text *out, const char *digits, const char *end, const capture_summary *recorded,
+                     size_t opened) {
     size_t count = 0;
     uint64_t id = 0;
     for (; digits + count < end && count <= MOST_ID_DIGITS && isdigit((unsigned char)digits[count]);
@@ -39,7 +40,8 @@ static size_t add_id(text *out, const char *digits, const char *end, const audit
     return count;
 }
 
-void wire_text_add(text *out, const char *bytes, size_t length, const audit *recorded, size_t opened) {
+void wire_text_add(text *out, const char *bytes, size_t length, const capture_summary *recorded,
+                   size_t opened) {
     const char *end = bytes + length;
     for (const char *at = bytes; at < end;) {
         size_t taken = isdigit((unsigned char)*at) && follows_id_name(bytes, at)

@@ -1,61 +1,124 @@
 #include "results/by_rule.h"
 
-#include <stdlib.h>
+#include "naming/causes.h"
 
-/* A new failure comes first. A case that is about the rule shows it best, if its transcript was kept. */
-static int fitness(const case_result *result, coproto_rule rule) {
-    return 4 * !result->is_known + 2 * (result->record.events.count > 0) + rule_set_has(&result->rules, rule);
+#include <stdlib.h>
+#include <string.h>
+
+/* A new failure comes first, then one that puts a MUST in doubt, then one with a wire to show, and then a
+ * case that is about the rule. */
+static int fitness(occurrence candidate) {
+    return 8 * !candidate.in->is_known + 4 * (candidate.found->in_doubt != COPROTO_RULE_NONE) +
+           2 * (case_result_wire(candidate.in, candidate.found)->count > 0) +
+           rule_set_has(&candidate.in->aim.rules, candidate.found->rule);
 }
 
-static breach breach_of(const run_results *results, coproto_rule rule) {
-    breach made = {0};
+static void put_fittest_first(breach *made) {
+    occurrence *all = made->occurrences.items;
+    size_t best = 0;
+    for (size_t i = 1; i < made->occurrences.count; i++) {
+        best = fitness(all[i]) > fitness(all[best]) ? i : best;
+    }
+    if (best > 0) {
+        occurrence fittest = all[best];
+        memmove(all + 1, all, best * sizeof *all);
+        all[0] = fittest;
+    }
+}
+
+static breach breach_of(const run_results *results, broken_rule broken) {
+    breach made = {.rule = broken.rule, .effect_of = broken.effect_of, .is_known = true};
     for (size_t i = 0; i < results->cases.count; i++) {
-        const case_result *result = &results->cases.items[i];
-        const finding *found = finding_list_under(&result->findings, rule);
-        if (found != NULL && (made.shown == NULL || fitness(result, rule) > fitness(made.shown, rule))) {
-            made.shown = result;
-            made.found = found;
+        const case_result *each = &results->cases.items[i];
+        for (size_t k = 0; k < each->findings.count; k++) {
+            if (each->findings.items[k].rule == broken.rule) {
+                LIST_ADD(made.occurrences, (occurrence){each, &each->findings.items[k]});
+                made.is_known &= each->is_known;
+            }
         }
     }
-    for (size_t i = 0; i < results->cases.count; i++) {
-        const case_result *result = &results->cases.items[i];
-        if (result != made.shown && finding_list_under(&result->findings, rule) != NULL) {
-            LIST_ADD(made.others, result->name);
-        }
-    }
+    put_fittest_first(&made);
     return made;
 }
 
-static void add_breaches(rule_standing *standing, const run_results *results, coproto_level level) {
-    FOR_EACH_RULE(rule) {
-        breach made = coproto_rule_level(rule) == level ? breach_of(results, rule) : (breach){0};
-        if (made.shown != NULL) {
-            LIST_ADD(standing->breaches, made);
-            rule_set_add(&standing->broken, rule);
+static cause_order causes_of(const run_results *results) {
+    LIST(played_case) played = {0};
+    for (size_t i = 0; i < results->cases.count; i++) {
+        const case_result *each = &results->cases.items[i];
+        if (each->outcome != VERDICT_SKIP) {
+            LIST_ADD(played, (played_case){.aim = each->aim, .findings = &each->findings});
+        }
+    }
+    cause_order order = order_causes(played.items, played.count);
+    free(played.items);
+    return order;
+}
+
+enum { SECTION_OF_CLIENTS = 1, SECTION_OF_KNOWN = 2, SECTION_COUNT = 4 };
+
+/* A cause and its effects stay together, and count as known only if all of them are. */
+static int section_of(const breach *all, size_t count, const breach *member) {
+    coproto_rule cause = member->effect_of != COPROTO_RULE_NONE ? member->effect_of : member->rule;
+    bool is_known = true;
+    for (size_t i = 0; i < count; i++) {
+        is_known &= all[i].is_known || (all[i].rule != cause && all[i].effect_of != cause);
+    }
+    return (is_known ? SECTION_OF_KNOWN : 0) + (coproto_rule_binds_relay(cause) ? 0 : SECTION_OF_CLIENTS);
+}
+
+static void add_breaches(rule_standing *standing, const run_results *results) {
+    cause_order order = causes_of(results);
+    breach all[COPROTO_RULE_COUNT];
+    for (size_t i = 0; i < order.count; i++) {
+        all[i] = breach_of(results, order.items[i]);
+        rule_set_add(&standing->broken, all[i].rule);
+    }
+    for (int section = 0; section < SECTION_COUNT; section++) {
+        for (size_t i = 0; i < order.count; i++) {
+            if (section_of(all, order.count, &all[i]) == section) {
+                LIST_ADD(standing->breaches, all[i]);
+            }
+        }
+    }
+}
+
+static void add_doubts(rule_standing *standing, const breach *broken) {
+    for (size_t i = 0; i < broken->occurrences.count; i++) {
+        coproto_rule must = broken->occurrences.items[i].found->in_doubt;
+        if (must != COPROTO_RULE_NONE && !rule_set_has(&standing->broken, must)) {
+            rule_set_add(&standing->in_doubt, must);
         }
     }
 }
 
 static rule_set rules_reached(const run_results *results) {
-    rule_set reached = {0};
+    rule_set reached = results->exercised;
     for (size_t i = 0; i < results->cases.count; i++) {
         const case_result *result = &results->cases.items[i];
         if (result->outcome == VERDICT_PASS || result->outcome == VERDICT_WARN) {
-            rule_set_merge(&reached, &result->rules);
+            rule_set_merge(&reached, &result->aim.rules);
             rule_set_merge(&reached, &result->reached);
         }
     }
     return reached;
 }
 
+static bool could_be_judged(const run_results *results, coproto_rule rule) {
+    return results->kind == RESULTS_OF_AUDIT ? coproto_rule_level(rule) != COPROTO_OPEN
+                                             : coproto_rule_binds_relay(rule);
+}
+
 rule_standing rule_standing_of(const run_results *results) {
     rule_standing standing = {0};
-    add_breaches(&standing, results, COPROTO_MUST);
-    add_breaches(&standing, results, COPROTO_SHOULD);
+    add_breaches(&standing, results);
+    for (size_t i = 0; i < standing.breaches.count; i++) {
+        add_doubts(&standing, &standing.breaches.items[i]);
+    }
     rule_set reached = rules_reached(results);
     FOR_EACH_RULE(rule) {
-        if (coproto_rule_binds_relay(rule) && !rule_set_has(&standing.broken, rule)) {
-            rule_set_add(rule_set_has(&reached, rule) ? &standing.held : &standing.untested, rule);
+        if (could_be_judged(results, rule) && !rule_set_has(&standing.broken, rule)) {
+            bool holds = rule_set_has(&reached, rule) && !rule_set_has(&standing.in_doubt, rule);
+            rule_set_add(holds ? &standing.held : &standing.untested, rule);
         }
     }
     return standing;
@@ -63,10 +126,19 @@ rule_standing rule_standing_of(const run_results *results) {
 
 void rule_standing_free(rule_standing *standing) {
     for (size_t i = 0; i < standing->breaches.count; i++) {
-        free(standing->breaches.items[i].others.items);
+        free(standing->breaches.items[i].occurrences.items);
     }
     free(standing->breaches.items);
     *standing = (rule_standing){0};
+}
+
+const breach *rule_standing_breach(const rule_standing *standing, coproto_rule rule) {
+    for (size_t i = 0; i < standing->breaches.count; i++) {
+        if (standing->breaches.items[i].rule == rule) {
+            return &standing->breaches.items[i];
+        }
+    }
+    return NULL;
 }
 
 size_t rule_count(const rule_set *rules) {

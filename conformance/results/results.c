@@ -2,19 +2,6 @@
 
 #include <stdlib.h>
 
-void case_result_free(case_result *result) {
-    free(result->name);
-    free(result->title);
-    free(result->file);
-    free(result->case_file);
-    free(result->rerun);
-    free(result->skip_reason);
-    free(result->relay_output);
-    finding_list_free(&result->findings);
-    transcript_free(&result->record);
-    *result = (case_result){0};
-}
-
 void run_results_free(run_results *results) {
     for (size_t i = 0; i < results->cases.count; i++) {
         case_result_free(&results->cases.items[i]);
@@ -29,6 +16,8 @@ void run_results_free(run_results *results) {
     free(results->stale_entries.items);
     free(results->cases.items);
     free(results->notes.items);
+    free(results->capture.players.items);
+    free(results->capture.hosts.items);
     free(results->target);
     *results = (run_results){0};
 }
@@ -41,43 +30,37 @@ size_t run_results_count(const run_results *results, verdict outcome) {
     return count;
 }
 
-bool case_result_breaks(const case_result *result, bool strict) {
-    return result->outcome == VERDICT_FAIL || (strict && result->outcome == VERDICT_WARN);
-}
-
-bool run_results_failed(const run_results *results) {
-    for (size_t i = 0; i < results->cases.count; i++) {
-        if (case_result_breaks(&results->cases.items[i], results->strict) &&
-            !results->cases.items[i].is_known) {
-            return true;
+verdict run_results_side_verdict(const run_results *results, bool of_relay) {
+    const finding_list *findings = &results->cases.items[0].findings;
+    verdict outcome = !of_relay && results->capture.from_runner ? VERDICT_SKIP : VERDICT_PASS;
+    for (size_t i = 0; i < findings->count && outcome != VERDICT_FAIL; i++) {
+        coproto_rule rule = findings->items[i].rule;
+        if (coproto_rule_binds_relay(rule) == of_relay) {
+            outcome =
+                results->strict || coproto_rule_level(rule) == COPROTO_MUST ? VERDICT_FAIL : VERDICT_WARN;
         }
     }
-    return results->stale_entries.count > 0;
+    return outcome;
 }
 
 verdict run_results_verdict(const run_results *results) {
-    if (run_results_failed(results)) {
+    bool fails = results->stale_entries.count > 0;
+    bool warns = false;
+    for (size_t i = 0; i < results->cases.count; i++) {
+        const case_result *each = &results->cases.items[i];
+        fails |= !each->is_known && case_result_breaks(each, results->strict);
+        warns |= !each->is_known && each->outcome == VERDICT_WARN;
+    }
+    if (fails) {
         return VERDICT_FAIL;
     }
-    for (size_t i = 0; i < results->cases.count; i++) {
-        if (results->cases.items[i].outcome == VERDICT_WARN && !results->cases.items[i].is_known) {
-            return VERDICT_WARN;
-        }
+    if (results->kind == RESULTS_OF_AUDIT) {
+        return run_results_side_verdict(results, true);
     }
-    return run_results_count(results, VERDICT_SKIP) < results->cases.count ? VERDICT_PASS : VERDICT_SKIP;
-}
-
-const char *verdict_name(verdict outcome) {
-    static const char *const NAMES[] = {
-        [VERDICT_PASS] = "pass", [VERDICT_WARN] = "warn", [VERDICT_FAIL] = "fail", [VERDICT_SKIP] = "skip"};
-    return NAMES[outcome];
-}
-
-const char *verdict_in_words(verdict outcome) {
-    static const char *const WORDS[] = {
-        [VERDICT_PASS] = "PASS",
-        [VERDICT_WARN] = "PASS, with warnings: a SHOULD is broken, which --strict would fail",
-        [VERDICT_FAIL] = "FAIL",
-        [VERDICT_SKIP] = "UNTESTED: no case reached its point"};
-    return WORDS[outcome];
+    if (warns) {
+        return VERDICT_WARN;
+    }
+    bool tested =
+        results->explored.sessions > 0 || run_results_count(results, VERDICT_SKIP) < results->cases.count;
+    return tested ? VERDICT_PASS : VERDICT_SKIP;
 }

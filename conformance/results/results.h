@@ -1,35 +1,17 @@
-/* What a run found, as every report takes it. */
+/* What one run of `run`, `replay`, `audit` or `explore` found. Every report is made from this. */
 #ifndef RESULTS_RESULTS_H
 #define RESULTS_RESULTS_H
 
 #include "judge/choices.h"
+#include "results/capture_summary.h"
+#include "results/case_result.h"
 #include "support/text.h"
-#include "transcript/finding.h"
-#include "transcript/soak_figures.h"
-#include "transcript/transcript.h"
 
-typedef enum { VERDICT_PASS, VERDICT_WARN, VERDICT_FAIL, VERDICT_SKIP } verdict;
-
-/* It owns its strings. */
-typedef struct {
-    char *name;
-    char *title;
-    char *file;      /* what the findings' places are lines of */
-    char *case_file; /* where the case's own row stands, or NULL */
-    unsigned case_line;
-    char *rerun; /* the shell command that runs just this case */
-    rule_set rules;
-    rule_set reached; /* the rules that the judge saw put to the test, if `rules` is empty */
-    bool is_built_in;
-    verdict outcome;
-    bool is_known;     /* its findings are on the list of known failures */
-    char *skip_reason; /* NULL unless skipped */
-    coproto_time duration;
-    soak_figures soak;
-    finding_list findings; /* one a rule */
-    transcript record;     /* may be empty; never for the first case that shows a rule broken */
-    char *relay_output;    /* printable lines, or NULL */
-} case_result;
+typedef enum {
+    RESULTS_OF_SCENARIOS,  /* a case for each; a replay's captures are scenarios too */
+    RESULTS_OF_AUDIT,      /* one case, the capture */
+    RESULTS_OF_EXPLORATION /* a case for each broken rule */
+} results_kind;
 
 /* What is wrong with a line of the list of known failures. */
 typedef struct {
@@ -39,32 +21,30 @@ typedef struct {
 } stale_entry;
 
 typedef struct {
-    char *target; /* in words */
+    results_kind kind;
+    char *target; /* the relay in words, or the capture's path */
     coproto_limits limits;
     bool strict;
     LIST(case_result) cases;
     LIST(char *) notes; /* what a reader must know about how the run went */
     LIST(stale_entry) stale_entries;
     choice_set choices;
-    coproto_time settle;
+    not_judged unjudged;
+    rule_set exercised; /* put to the test by a capture or by random sessions */
     coproto_time duration;
+    capture_summary capture;
+    exploration_figures explored;
 } run_results;
 
-void case_result_free(case_result *result);
 void run_results_free(run_results *results);
-/* Whether a MUST is broken or, if strict, a SHOULD. */
-bool case_result_breaks(const case_result *result, bool strict);
-/* Whether such a case is not a known failure, or the list of those is stale. */
-bool run_results_failed(const run_results *results);
-/* Of the whole run; VERDICT_SKIP if no case reached its point. */
+/* VERDICT_FAIL if a case breaks and is not a known failure, or the list of those is stale. VERDICT_SKIP if
+ * nothing was tested. */
 verdict run_results_verdict(const run_results *results);
+/* Of an audit's relay, or its clients. */
+verdict run_results_side_verdict(const run_results *results, bool of_relay);
 size_t run_results_count(const run_results *results, verdict outcome);
-/* "pass", "warn", "fail" or "skip". */
-const char *verdict_name(verdict outcome);
-/* Of a whole run. */
-const char *verdict_in_words(verdict outcome);
 
-static inline double report_seconds(coproto_time duration) {
+static inline double in_seconds(coproto_time duration) {
     return (double)duration / (double)COPROTO_SECOND;
 }
 

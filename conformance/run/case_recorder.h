@@ -1,4 +1,5 @@
-/* Writes how each case of a run ended into its results. Any thread may call these. */
+/* Writes how each case of a run ended into its results. Any thread may call these, for the cases that it
+ * took. */
 #ifndef RUN_CASE_RECORDER_H
 #define RUN_CASE_RECORDER_H
 
@@ -11,7 +12,6 @@ typedef struct {
     const scenario_list *scenarios;
     run_results *results;
     size_t ended;
-    size_t first_to_break[COPROTO_RULE_COUNT][2]; /* by whether the case is about the rule */
 } case_recorder;
 
 void case_recorder_init(case_recorder *recorder, const run_plan *plan, const scenario_list *scenarios,
@@ -20,7 +20,7 @@ void case_recorder_free(case_recorder *recorder);
 
 /* Takes what it needs out of the trial. */
 void case_recorder_add(case_recorder *recorder, size_t index, trial *result);
-/* Makes a case that has ended fail with the trial's finding. */
+/* Makes a case that has ended fail with the trial's finding, unless it has failed already. */
 void case_recorder_amend(case_recorder *recorder, size_t index, trial *result);
 void case_recorder_skip(case_recorder *recorder, size_t index, const char *reason);
 

@@ -97,14 +97,23 @@ static void complain(const known_failures *self, const known_failure *entry, con
              (stale_entry){string_printf("%s", self->path), entry->line, message.bytes});
 }
 
-static bool is_excused_by_rule(const known_failures *self, const case_result *ended, bool strict) {
+/* A listed rule also covers a finding that is its likely effect, and that its breach could look like. */
+static bool is_listed(const known_failures *self, const rule_standing *standing, const finding *found) {
+    coproto_rule cause = rule_standing_breach(standing, found->rule)->effect_of;
+    return rule_set_has(&self->rules, found->rule) ||
+           (rule_set_has(&self->rules, cause) && rule_set_has(&found->suspects, cause));
+}
+
+static bool is_excused_by_rule(const known_failures *self, const rule_standing *standing,
+                               const case_result *ended, bool strict) {
     bool any = false;
     for (size_t i = 0; i < ended->findings.count; i++) {
-        coproto_rule rule = ended->findings.items[i].rule;
-        if (!rule_set_has(&self->rules, rule) && (strict || coproto_rule_level(rule) == COPROTO_MUST)) {
+        const finding *found = &ended->findings.items[i];
+        if (is_listed(self, standing, found)) {
+            any = true;
+        } else if (strict || coproto_rule_level(found->rule) == COPROTO_MUST) {
             return false;
         }
-        any |= rule_set_has(&self->rules, rule);
     }
     return any;
 }
@@ -112,16 +121,16 @@ static bool is_excused_by_rule(const known_failures *self, const case_result *en
 void known_failures_apply(const known_failures *self, const scenario_list *played, run_results *results) {
     size_t cases_about[COPROTO_RULE_COUNT] = {0};
     count_cases(played, cases_about);
+    rule_standing standing = rule_standing_of(results);
     for (size_t i = 0; i < results->cases.count; i++) {
         case_result *ended = &results->cases.items[i];
         const known_failure *entry = entry_named(self, ended->name);
-        ended->is_known =
-            ended->findings.count > 0 && (entry != NULL || is_excused_by_rule(self, ended, results->strict));
+        ended->is_known = ended->findings.count > 0 &&
+                          (entry != NULL || is_excused_by_rule(self, &standing, ended, results->strict));
         if (entry != NULL && ended->outcome == VERDICT_PASS) {
             complain(self, entry, "passes; take it off the list", results);
         }
     }
-    rule_standing standing = rule_standing_of(results);
     for (size_t i = 0; i < self->entries.count; i++) {
         const known_failure *entry = &self->entries.items[i];
         coproto_rule rule = entry->rule;

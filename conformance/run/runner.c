@@ -1,7 +1,6 @@
 #include "run/runner.h"
 
 #include "run/basics.h"
-#include "run/root_causes.h"
 
 #include <stdlib.h>
 
@@ -90,8 +89,6 @@ bool runner_run(const run_plan *plan, const scenario_list *scenarios, run_result
     } else if (error->length == 0) {
         text_add(error, first.error.bytes, first.error.length);
     }
-    root_causes_fold(results);
-    results->settle = ledger_settle(&shared);
     text_free(&first.error);
     case_recorder_free(&recorder);
     case_queue_free(&queue);

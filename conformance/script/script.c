@@ -54,6 +54,7 @@ static void body_free(script_body *body) {
 
 void scenario_free(scenario *freed) {
     free(freed->name);
+    free(freed->selector);
     free(freed->title);
     free(freed->file);
     free(freed->case_file);
@@ -75,6 +76,19 @@ size_t script_stem_length(const char *path) {
     return strlen(path) - (has_suffix(path, SCRIPT_SUFFIX) ? strlen(SCRIPT_SUFFIX) : 0);
 }
 
+static char *selector_of(const script_reader *self, const char *name) {
+    text word = {0};
+    text_add_string(&word, self->built_in ? name : self->file.name);
+    const char *within = self->built_in ? "" : name + script_stem_length(self->file.name);
+    if (*within == '/') {
+        text_printf(&word, ":%s", within + 1);
+    }
+    text quoted = {0};
+    text_add_shell_word(&quoted, word.bytes);
+    text_free(&word);
+    return quoted.bytes;
+}
+
 static scenario new_scenario(const script_reader *self, const script_case *values) {
     const char *path = self->file.name + (self->built_in ? strlen(BUILT_IN_FOLDER) : 0);
     text name = {0};
@@ -87,6 +101,7 @@ static scenario new_scenario(const script_reader *self, const script_case *value
     }
     return (scenario){
         .name = name.bytes,
+        .selector = selector_of(self, name.bytes),
         .file = memory_copy(self->file.name, strlen(self->file.name)),
         .line = self->part.line,
         .case_file = values->file != NULL ? memory_copy(values->file, strlen(values->file)) : NULL,

@@ -15,6 +15,7 @@ typedef struct script_body script_body;
 
 typedef struct {
     char *name;
+    char *selector;  /* the shell words that choose it alone, each after a space */
     char *title;     /* "" if it has none */
     char *file;      /* the file that its steps' lines refer to */
     unsigned line;   /* where it starts in that file */

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
-NO_WIRE = "  wire      too long to keep for each case; the rerun command shows it"
-
 
 @dataclass(frozen=True)
 class Result:
@@ -26,9 +24,7 @@ class Report:
 
 def findings_in(case: ElementTree.Element, tag: str) -> str | None:
     block = case.findtext(tag)
-    if block is None:
-        return None
-    return block.strip() if "\n  wire " in block else f"{block.strip()}\n{NO_WIRE}"
+    return None if block is None else block.strip()
 
 
 def result_of(case: ElementTree.Element) -> Result:

@@ -2,7 +2,7 @@
  * finding is a mistake in the scenario or in the judge. docs/proof.md has the method. */
 #include "awkward_link.h"
 #include "driver/driver.h"
-#include "report/wire_excerpt.h"
+#include "report/shared/wire_excerpt.h"
 
 #include <coproto/relay.h>
 #include <stdio.h>
@@ -48,7 +48,9 @@ static void print_finding(uint32_t seed, const scenario *played, const drive_out
     printf("FINDING seed %u %s: %s %s (%s:%llu)\n  expected: %s\n  actual:   %s\n", seed, played->name,
            coproto_rule_id(found->rule), found->message, played->file, (unsigned long long)found->place,
            found->expected, found->actual);
-    wire_excerpt wire = wire_excerpt_of(&outcome->record, found);
+    wire_steps steps = wire_steps_of(&outcome->record, found);
+    wire_excerpt wire = wire_excerpt_of(&steps);
+    wire_steps_free(&steps);
     for (size_t i = 0; i < wire.count; i++) {
         printf("  %s\n", wire.items[i]);
     }

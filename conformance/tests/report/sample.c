@@ -16,21 +16,24 @@ case_result *sample_case(run_results *results, const char *name, verdict outcome
                           .rerun = string_printf("relaycheck run %s", name),
                           .outcome = outcome,
                           .skip_reason = outcome == VERDICT_SKIP ? strdup("no capacity") : NULL};
-    rule_set_add(&result.rules, about);
+    rule_set_add(&result.aim.rules, about);
     LIST_ADD(results->cases, result);
     return &results->cases.items[results->cases.count - 1];
 }
 
-void sample_finding(case_result *result, coproto_rule rule) {
+finding *sample_finding(case_result *result, coproto_rule rule) {
     finding found = {.rule = rule,
-                     .message = strdup("it went wrong"),
-                     .expected = strdup("{\"a\":1}"),
-                     .actual = strdup("{\"a\":2}"),
+                     .message = "it went wrong",
+                     .expected = "{\"a\":1}",
+                     .actual = "{\"a\":2}",
                      .time = COPROTO_MILLISECOND,
                      .place = 7};
-    LIST_ADD(result->findings, found);
-    transcript_set_name(&result->record, 0, "alice");
-    sample_event(&result->record, EVENT_RECEIVE, 1, 0, "{\"a\":2}\n");
+    transcript record = {0};
+    transcript_set_name(&record, 0, "alice");
+    sample_event(&record, EVENT_RECEIVE, 1, 0, "{\"a\":2}\n");
+    finding *added = case_result_add_finding(result, &found, wire_steps_of(&record, &found));
+    transcript_free(&record);
+    return added;
 }
 
 run_results sample_run(void) {

@@ -2,12 +2,13 @@
 #ifndef TESTS_REPORT_SAMPLE_H
 #define TESTS_REPORT_SAMPLE_H
 
-#include "report/report.h"
+#include "results/results.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
 
 #include <cmocka.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,7 +23,8 @@ void sample_event(transcript *record, event_kind kind, int milliseconds, uint32_
                   const char *bytes);
 /* The pointer holds until the next case is added. */
 case_result *sample_case(run_results *results, const char *name, verdict outcome, coproto_rule about);
-void sample_finding(case_result *result, coproto_rule rule);
+/* Like the case, the pointer holds until the next is added. */
+finding *sample_finding(case_result *result, coproto_rule rule);
 /* One pass, a warning (TRN-7), two failures (HST-4), and two skips for one reason. */
 run_results sample_run(void);
 /* What `report` writes; the caller frees it. */

@@ -1,3 +1,7 @@
+#include "report/json/json.h"
+#include "report/junit/junit.h"
+#include "report/terminal/progress.h"
+#include "report/terminal/terminal.h"
 #include "results/by_rule.h"
 #include "sample.h"
 
@@ -12,9 +16,9 @@ static void each_rule_is_held_broken_or_untested(void **state) {
     run_results results = sample_run();
     rule_standing standing = rule_standing_of(&results);
     assert_int_equal(standing.breaches.count, 2);
-    assert_int_equal(standing.breaches.items[0].found->rule, COPROTO_HST_4);
-    assert_string_equal(standing.breaches.items[0].shown->name, "two/fails");
-    assert_int_equal(standing.breaches.items[0].others.count, 1);
+    assert_int_equal(standing.breaches.items[0].rule, COPROTO_HST_4);
+    assert_string_equal(standing.breaches.items[0].occurrences.items[0].in->name, "two/fails");
+    assert_int_equal(standing.breaches.items[0].occurrences.count, 2);
     assert_int_equal(rule_count(&standing.held), 2);
     assert_true(rule_set_has(&standing.held, COPROTO_TRN_1));
     assert_true(rule_set_has(&standing.untested, COPROTO_WLD_1));
@@ -34,7 +38,7 @@ static void a_warning_fails_only_a_strict_run(void **state) {
     sample_finding(sample_case(&results, "warns", VERDICT_WARN, COPROTO_TRN_7), COPROTO_TRN_7);
     assert_int_equal(run_results_verdict(&results), VERDICT_WARN);
     results.strict = true;
-    assert_true(run_results_failed(&results));
+    assert_int_equal(run_results_verdict(&results), VERDICT_FAIL);
     run_results_free(&results);
 }
 
@@ -67,8 +71,7 @@ static void json_groups_findings_by_rule(void **state) {
     (void)state;
     run_results results = sample_run();
     LIST_ADD(results.notes, strdup("\xff"));
-    char *report = sample_report(report_json, &results);
-    cJSON *parsed = cJSON_Parse(report);
+    cJSON *parsed = report_tree(&results);
     char *compact = cJSON_PrintUnformatted(parsed);
     assert_non_null(compact);
     assert_contains(compact, "\"verdict\":\"fail\",\"strict\":false");
@@ -80,7 +83,6 @@ static void json_groups_findings_by_rule(void **state) {
     assert_contains(compact, "\"notes\":[\"\\\\xff\"]");
     cJSON_free(compact);
     cJSON_Delete(parsed);
-    free(report);
     run_results_free(&results);
 }
 

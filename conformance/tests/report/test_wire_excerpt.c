@@ -1,10 +1,12 @@
-#include "report/wire_excerpt.h"
+#include "report/shared/wire_excerpt.h"
 #include "sample.h"
 
 /* Frees the transcript. */
 static void assert_excerpt(transcript *record, finding found, const char *expected) {
     transcript_set_name(record, 0, "alice");
-    wire_excerpt excerpt = wire_excerpt_of(record, &found);
+    wire_steps steps = wire_steps_of(record, &found);
+    wire_excerpt excerpt = wire_excerpt_of(&steps);
+    wire_steps_free(&steps);
     text joined = {0};
     for (size_t i = 0; i < excerpt.count; i++) {
         text_printf(&joined, "%s\n", excerpt.items[i]);
@@ -58,7 +60,9 @@ static void a_flood_is_cut_to_ten_short_lines(void **state) {
         sample_event(&record, EVENT_RECEIVE, 0, 0, line);
         free(line);
     }
-    wire_excerpt excerpt = wire_excerpt_of(&record, &(finding){0});
+    wire_steps steps = wire_steps_of(&record, &(finding){0});
+    wire_excerpt excerpt = wire_excerpt_of(&steps);
+    wire_steps_free(&steps);
     assert_int_equal(excerpt.count, 10);
     assert_contains(excerpt.items[9], " 49");
     assert_true(strlen(excerpt.items[9]) < 400);

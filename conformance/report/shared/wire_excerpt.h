@@ -1,0 +1,14 @@
+/* The last steps on the wire before a finding, as lines of text. */
+#ifndef REPORT_SHARED_WIRE_EXCERPT_H
+#define REPORT_SHARED_WIRE_EXCERPT_H
+
+#include "results/wire_steps.h"
+
+/* Lines of printable ASCII: milliseconds since the transcript began, client, direction, bytes. The
+ * last is the one that the finding is at, and starts with "=>". */
+typedef LIST(char *) wire_excerpt;
+
+wire_excerpt wire_excerpt_of(const wire_steps *steps);
+void wire_excerpt_free(wire_excerpt *excerpt);
+
+#endif

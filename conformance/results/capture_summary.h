@@ -1,0 +1,38 @@
+/* What happened in a capture, as an audit sums it up. */
+#ifndef RESULTS_CAPTURE_SUMMARY_H
+#define RESULTS_CAPTURE_SUMMARY_H
+
+#include "support/memory.h"
+
+#include <coproto/limits.h>
+#include <coproto/packet.h>
+#include <coproto/rules.h>
+
+/* Later players and hosts are judged all the same, and only left out of the summary. */
+enum { CAPTURE_MOST_LISTED = 1000 };
+
+typedef struct {
+    char address[48];
+    uint32_t id; /* 0 if it never showed */
+    coproto_time opened, closed;
+    bool closed_by_relay;
+    uint64_t sent, received; /* packets */
+} audited_player;
+
+typedef struct {
+    uint32_t id;
+    coproto_time since;
+} audited_host;
+
+typedef struct {
+    const char *place_name; /* what the findings' places count: "line" or "packet" */
+    uint16_t port;          /* the relay's, if it is a pcap */
+    bool from_runner;       /* its clients break rules on purpose, and are not judged */
+    uint64_t connections;
+    LIST(audited_player) players; /* by connection */
+    LIST(audited_host) hosts;
+    uint64_t packets[2][COPROTO_NO_PACKET + 1]; /* from the relay, from clients */
+    uint64_t breaches[COPROTO_RULE_COUNT];      /* only the first few of each rule are findings */
+} capture_summary;
+
+#endif

@@ -1,0 +1,45 @@
+/* One thing that was judged: a scenario, a capture, or a session that `explore` kept. */
+#ifndef RESULTS_CASE_RESULT_H
+#define RESULTS_CASE_RESULT_H
+
+#include "naming/name.h"
+#include "results/exploration.h"
+#include "results/verdict.h"
+#include "results/wire_steps.h"
+#include "transcript/not_judged.h"
+#include "transcript/soak_figures.h"
+
+/* It owns its strings. */
+typedef struct {
+    char *name;
+    char *title;
+    char *file;      /* what the findings' places are in */
+    char *case_file; /* where the case's own row stands, or NULL */
+    unsigned case_line;
+    char *rerun; /* the shell command that runs just this case, or NULL */
+    scenario_aim aim;
+    rule_set reached; /* the rules that the judge saw put to the test, if the aim has none */
+    bool is_built_in;
+    verdict outcome;
+    bool is_known;     /* its findings are on the list of known failures */
+    char *skip_reason; /* NULL unless skipped */
+    coproto_time duration;
+    finding_list findings;  /* only an audit has several of one rule */
+    LIST(wire_steps) wires; /* one for each finding */
+    not_judged unjudged;
+    char *relay_output; /* printable lines, or NULL */
+    soak_figures soak;
+    discovery discovered;
+} case_result;
+
+/* Takes the steps and a copy of the finding, and sets the outcome. Returns the copy, which moves when the
+ * next is added. */
+finding *case_result_add_finding(case_result *result, const finding *found, wire_steps wire);
+void case_result_drop_findings(case_result *result);
+/* `found` points into the case's findings. */
+const wire_steps *case_result_wire(const case_result *result, const finding *found);
+/* Whether a MUST is broken or, if strict, a SHOULD. */
+bool case_result_breaks(const case_result *result, bool strict);
+void case_result_free(case_result *result);
+
+#endif
