@@ -11,6 +11,15 @@ hide_internals(coproto ${public_headers})
 add_unit_tests(wire coproto)
 add_unit_tests(relay coproto)
 
+if(RELAYCHECK_TESTS)
+  add_executable(released_api tests/programs/released_api.c)
+  target_link_libraries(released_api PRIVATE coproto)
+  add_test(NAME released_api COMMAND released_api)
+  # So that it is compiled and linted. It runs in harness/tests/test_library_growth.py.
+  add_library(many_members OBJECT tests/programs/many_members.c)
+  target_link_libraries(many_members PRIVATE coproto)
+endif()
+
 # The mutation testing builds the runner by name, without the other tests and their cmocka.
 file(GLOB runner_sources CONFIGURE_DEPENDS tests/client/*.c)
 add_executable(client_vectors ${runner_sources})

@@ -3,13 +3,12 @@
 import json
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
 from support import HANG_SECONDS, ROOT
 
-PROGRAMS = Path(__file__).parent / "programs"
+PROGRAMS = ROOT / "reference/tests/programs"
 FLAGS = ["-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror",
          "-fsanitize=undefined", "-fno-sanitize-recover=all"]
 ADDED = [*((f"n{i}", "MEMBER", "CLIENT_TIME") for i in range(70)),
@@ -26,26 +25,18 @@ def insert_before(path, anchor, added):
     path.write_text(head + added + anchor + tail)
 
 
-def library(folder, added):
+@pytest.fixture(scope="module")
+def grown(tmp_path_factory):
     """Compiles a copy of the wire library in which `transform` has further members."""
+    folder = tmp_path_factory.mktemp("grown")
     for part in ("include", "wire"):
         shutil.copytree(ROOT / "reference" / part, folder / part)
     insert_before(folder / "include/coproto/packet.h", "    /* end of the list */",
-                  "".join(f'{macro}(COPROTO_{name.upper()}, "{name}") \\\n' for name, macro, _ in added))
+                  "".join(f'{macro}(COPROTO_{name.upper()}, "{name}") \\\n' for name, macro, _ in ADDED))
     insert_before(folder / "wire/tables.c", "    FIELD(TURN_DELTA,",
-                  "".join(f"FIELD({name.upper()}, &{check}, &{check}),\n" for name, _, check in added))
+                  "".join(f"FIELD({name.upper()}, &{check}, &{check}),\n" for name, _, check in ADDED))
     call("cc", *FLAGS, "-Iinclude", "-c", *folder.glob("wire/*.c"), cwd=folder)
     return folder
-
-
-@pytest.fixture(scope="module")
-def present(tmp_path_factory):
-    return library(tmp_path_factory.mktemp("present"), [])
-
-
-@pytest.fixture(scope="module")
-def grown(tmp_path_factory):
-    return library(tmp_path_factory.mktemp("grown"), ADDED)
 
 
 def output_of(program, folder):
@@ -53,9 +44,8 @@ def output_of(program, folder):
     return call("./a.out", cwd=folder)
 
 
-@pytest.mark.parametrize("version", ["present", "grown"])
-def test_a_released_program_works_unedited(version, request):
-    assert output_of("released_api.c", request.getfixturevalue(version)) == "given 98: x y cellId"
+def test_a_released_program_works_unedited(grown):
+    assert output_of("released_api.c", grown) == "given 98: x y cellId"
 
 
 def test_members_past_a_mask_and_new_strings_are_decoded_compared_and_encoded(grown):

@@ -38,7 +38,8 @@ RELAY = Subject(
         "the tables for lines that a relay sends, which only the judge reads": (
             *within("wire/tables.c", "RELAY_* RELAYED_* SENDER* SERVER_TIME REQUIRED_ID* READY_* HOST_IDS"),
             *within("wire/tables.c", "WELCOME_HOST* *_TEXT"),
-            *within("wire/members.c", "keep_string"),
+            *within("wire/comparison.c", "*"),
+            *within("wire/record.c", "value_of coproto_keep_text coproto_record_has_flaw"),
         ),
         "the diagnosis of a line: its rule, fate, message and position": (
             *within("wire/rules.c", "*"),
@@ -51,13 +52,14 @@ RELAY = Subject(
             *within("wire/reading.c", "read_number_as_form_id"),
         ),
         "the escaping of message texts, none of which comes from a client": (
-            *within("wire/encoder.c", "put_string string_of"),
+            *within("wire/encoder.c", "put_string"),
         ),
         "what only `validate` and message transports call": (
             "wire/workspace.c *",
             *within("wire/json.c", "copy_into_arena"),
             *within("wire/validator.c", "coproto_judge_json coproto_validate_message"),
-            *within("wire/tables.c", "coproto_deliveries coproto_type_delivery"),
+            *within("wire/tables.c", "coproto_deliveries"),
+            *within("wire/lookup.c", "coproto_type_delivery coproto_field_find"),
         ),
         "the release of memory": ("* *_free",),
     },

@@ -149,9 +149,10 @@ static inline const coproto_descriptor *coproto_describe(coproto_type type) {
     return (unsigned)type < COPROTO_KNOWN_TYPES ? &coproto_descriptors[type] : &coproto_unknown_descriptor;
 }
 
+typedef const coproto_field *coproto_field_cursor;
 #define COPROTO_FOR_EACH_FIELD(field, descriptor)                                                            \
-    for (const coproto_field *field = (descriptor)->fields;                                                  \
-         field != (descriptor)->fields + (descriptor)->field_count; field++)
+    for (coproto_field_cursor field = (descriptor)->fields;                                                  \
+         (field) != (descriptor)->fields + (descriptor)->field_count; (field)++)
 
 static inline bool coproto_is_forwarded(coproto_type type) {
     return coproto_describe(type)->audience != COPROTO_TO_NOBODY;

@@ -73,10 +73,9 @@ static void check_fields(const coproto_descriptor *descriptor, const coproto_fie
         REQUIRE(coproto_field_find(descriptor, name) == field, name);
         check_side(field, field->from_client, descriptor->client_sends);
         check_side(field, field->from_relay, descriptor->relay_sends);
-        if (coproto_field_kind(field) == COPROTO_KIND_ENTRIES) {
-            REQUIRE(field->member == COPROTO_NPCS && descriptor->entries != NULL, name);
-            check_fields(descriptor->entries, seen);
-        }
+        REQUIRE(coproto_field_kind(field) != COPROTO_KIND_ENTRIES ||
+                    (field->member == COPROTO_NPCS && descriptor->entries != NULL),
+                name);
         const coproto_field *first = seen[field->member] != NULL ? seen[field->member] : field;
         if (descriptor->relay_sends) {
             REQUIRE(coproto_field_kind(field) == coproto_field_kind(first) &&
@@ -90,6 +89,7 @@ static void check_fields(const coproto_descriptor *descriptor, const coproto_fie
 static void a_member_has_one_kind_and_a_check_for_each_side(void **state) {
     (void)state;
     const coproto_field *seen[COPROTO_MEMBER_COUNT] = {0};
+    check_fields(&coproto_entry_descriptor, seen);
     for (int type = 0; type < COPROTO_KNOWN_TYPES; type++) {
         check_fields(&coproto_descriptors[type], seen);
     }
