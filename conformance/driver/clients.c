@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-client *play_add_client(play *self, size_t slot) {
-    client *made = memory_new(sizeof *made);
+script_client *play_add_client(play *self, size_t slot) {
+    script_client *made = memory_new(sizeof *made);
     made->connection = (uint32_t)self->clients.count;
     char *name = names_of_slot(&self->played->body->names, slot);
     if (self->slots[slot] != NULL) {
@@ -23,7 +23,7 @@ client *play_add_client(play *self, size_t slot) {
     return made;
 }
 
-void play_free_client(client *freed) {
+void play_free_client(script_client *freed) {
     coproto_framer_free(&freed->framer);
     inbox_free(&freed->received);
     free(freed->pacer.writes.items);
@@ -39,10 +39,10 @@ bool clients_have_ended(const client_list *who) {
     return who->count > 0 && closed == who->count;
 }
 
-static client *pick_by_id(const play *self, bool lowest) {
-    client *best = NULL;
+static script_client *pick_by_id(const play *self, bool lowest) {
+    script_client *best = NULL;
     for (size_t i = 0; i < self->clients.count; i++) {
-        client *candidate = self->clients.items[i];
+        script_client *candidate = self->clients.items[i];
         if (candidate->ready && !candidate->left && !candidate->ended &&
             (best == NULL || (candidate->id < best->id) == lowest)) {
             best = candidate;
@@ -51,8 +51,8 @@ static client *pick_by_id(const play *self, bool lowest) {
     return best;
 }
 
-static client *pick_client(play *self, client_pick pick, size_t slot, text *cause) {
-    client *found = NULL;
+static script_client *pick_client(play *self, client_pick pick, size_t slot, text *cause) {
+    script_client *found = NULL;
     const char *why_not = "no client is active";
     if (pick == PICK_SLOTS) {
         found = self->slots[slot];
@@ -74,7 +74,7 @@ bool play_find_clients(play *self, const range_list *ranges, client_list *found)
     for (size_t i = 0; i < ranges->count; i++) {
         const client_range *range = &ranges->items[i];
         for (size_t slot = range->first; slot < range->first + range->count; slot++) {
-            client *one = pick_client(self, range->pick, slot, &self->cause);
+            script_client *one = pick_client(self, range->pick, slot, &self->cause);
             if (one == NULL) {
                 return play_skip_for_cause(self);
             }
@@ -106,7 +106,7 @@ bool play_lookup(void *user, span name, double *value, text *cause) {
     if (range.pick == PICK_SLOTS) {
         names_find(&self->played->body->names, name, &range);
     }
-    client *named = pick_client(self, range.pick, range.first, cause);
+    script_client *named = pick_client(self, range.pick, range.first, cause);
     if (named == NULL) {
         return false;
     }
@@ -116,8 +116,8 @@ bool play_lookup(void *user, span name, double *value, text *cause) {
 }
 
 static int by_id(const void *left, const void *right) {
-    double one = (*(client *const *)left)->id;
-    double other = (*(client *const *)right)->id;
+    double one = (*(script_client *const *)left)->id;
+    double other = (*(script_client *const *)right)->id;
     return (one > other) - (one < other);
 }
 
@@ -128,12 +128,12 @@ static bool sort_by_id(play *self, client_list *who) {
         }
     }
     if (who->count > 1) {
-        qsort(who->items, who->count, sizeof(client *), by_id);
+        qsort(who->items, who->count, sizeof(script_client *), by_id);
     }
     return true;
 }
 
-static void give_names(play *self, client *const *clients) {
+static void give_names(play *self, script_client *const *clients) {
     const range_list *named = &self->current->named;
     for (size_t i = 0; i < named->count; i++) {
         for (size_t member = 0; member < named->items[i].count; member++) {
@@ -150,7 +150,7 @@ bool play_sort(play *self, client_list *who) {
     return true;
 }
 
-static bool falls_as_text(const client *low, const client *high) {
+static bool falls_as_text(const script_client *low, const script_client *high) {
     char digits[2][32];
     snprintf(digits[0], sizeof digits[0], "%.17g", low->id);
     snprintf(digits[1], sizeof digits[1], "%.17g", high->id);

@@ -31,7 +31,7 @@ bool play_dial(play *self, size_t slot) {
 }
 
 /* Waits until the flag is set, the connection ends, or the time is up. */
-static bool await_flag(play *self, const client *who, const bool *flag, coproto_time allowance) {
+static bool await_flag(play *self, const script_client *who, const bool *flag, coproto_time allowance) {
     coproto_time until = link_now(self->link) + allowance;
     while (!*flag && !who->ended && !who->stalled && link_now(self->link) < until) {
         if (!play_wait_once(self, until)) {
@@ -41,7 +41,7 @@ static bool await_flag(play *self, const client *who, const bool *flag, coproto_
     return true;
 }
 
-static bool await_greeting(play *self, const client *who, coproto_type type) {
+static bool await_greeting(play *self, const script_client *who, coproto_type type) {
     const bool *has_come = type == COPROTO_WELCOME ? &who->welcomed : &who->ready;
     if (!await_flag(self, who, has_come, self->settings->judging.deadline)) {
         return false;
@@ -56,7 +56,7 @@ static bool open_slot(play *self, size_t slot, bool is_new) {
     if (is_new && !play_dial(self, slot)) {
         return false;
     }
-    client *who = self->slots[slot];
+    script_client *who = self->slots[slot];
     if (who == NULL) {
         return play_skip(self, "the step that names a client was never played");
     }
@@ -80,7 +80,7 @@ bool play_open(play *self) {
     return true;
 }
 
-bool play_leave(play *self, client *who) {
+bool play_leave(play *self, script_client *who) {
     if (who->left || who->ended) {
         return true;
     }
@@ -91,7 +91,7 @@ bool play_leave(play *self, client *who) {
     return self->mode.racing || await_flag(self, who, &who->ended, play_close_allowance(self));
 }
 
-bool play_set_reading(play *self, client *who) {
+bool play_set_reading(play *self, script_client *who) {
     bool stalled = self->current->kind == STEP_STALL;
     if (who->stalled != stalled) {
         who->stalled = stalled;

@@ -6,7 +6,7 @@
 /* Leaves as well-behaved clients would, so that a relay which is used again is empty by then. */
 static void clear_up(play *self) {
     for (size_t i = 0; i < self->clients.count; i++) {
-        const client *who = self->clients.items[i];
+        const script_client *who = self->clients.items[i];
         if (who->stalled && !who->ended) {
             link_set_reading(self->link, who->connection, true);
         }
@@ -82,7 +82,7 @@ static void play_init(play *self) {
                                 .user = self,
                                 .cause = &self->cause};
     self->unique = first_unique(self->played, self->settings->first_unique) - 1;
-    self->slots = memory_new(self->played->body->names.slot_count * sizeof(client *));
+    self->slots = memory_new(self->played->body->names.slot_count * sizeof(script_client *));
     self->addresses = memory_new(self->played->named_addresses * sizeof *self->addresses);
     for (size_t i = 0; i < self->played->named_addresses; i++) {
         self->addresses[i] = link_new_address(self->link);

@@ -57,12 +57,12 @@ static coproto_rule likely_cause(const play *self) {
 }
 
 /* A client that the expectation depends on, and that the relay closed unasked. */
-static const client *dropped_party(const play *self, const client *waiting) {
+static const script_client *dropped_party(const play *self, const script_client *waiting) {
     if (waiting->dropped) {
         return waiting;
     }
     for (size_t i = 0; i < self->clients.count; i++) {
-        const client *other = self->clients.items[i];
+        const script_client *other = self->clients.items[i];
         bool is_involved = other == self->last_writer || other->named_in == self->outcome->steps;
         if (is_involved && other->dropped && !other->close_expected) {
             return other;
@@ -73,8 +73,8 @@ static const client *dropped_party(const play *self, const client *waiting) {
 
 /* Skips the scenario, and returns true, if the relay may have had good reason for what is missing. */
 static bool excuse(play *self, const shortfall *unmet) {
-    const client *who = unmet->who;
-    const client *dropped = dropped_party(self, who);
+    const script_client *who = unmet->who;
+    const script_client *dropped = dropped_party(self, who);
     bool is_greeting = unmet->problem == NULL;
     if (who->left || who->stalled) {
         play_skip(self, "line %u waits on %s, which has %s", self->current->line, who->name,

@@ -94,7 +94,7 @@ static void add_nearest(const sought *wanted, const inbox *box, text *out) {
     }
 }
 
-static bool report_missing(play *self, const client *who, const sought *wanted) {
+static bool report_missing(play *self, const script_client *who, const sought *wanted) {
     char *expected = sought_describe(self, wanted, "");
     text actual = {0};
     text_printf(&actual, "no such packet came within %.3g s",
@@ -107,7 +107,7 @@ static bool report_missing(play *self, const client *who, const sought *wanted) 
     return false;
 }
 
-static bool await_match(play *self, client *who, const sought *wanted) {
+static bool await_match(play *self, script_client *who, const sought *wanted) {
     coproto_time until = link_now(self->link) + self->settings->judging.deadline;
     uint64_t unseen = 0;
     const arrival *match = NULL;
@@ -125,14 +125,14 @@ static bool await_match(play *self, client *who, const sought *wanted) {
     return true;
 }
 
-bool play_expect(play *self, client *who) {
+bool play_expect(play *self, script_client *who) {
     sought wanted = {0};
     bool goes_on = sought_prepare(self, &wanted) && await_match(self, who, &wanted);
     sought_free(&wanted);
     return goes_on;
 }
 
-static bool check_absent(play *self, const client *who, const sought *wanted) {
+static bool check_absent(play *self, const script_client *who, const sought *wanted) {
     const arrival *match = find_match(wanted, &who->received, self->action.serial);
     if (match == NULL) {
         return true;
@@ -147,14 +147,14 @@ static bool check_absent(play *self, const client *who, const sought *wanted) {
     return false;
 }
 
-bool play_forbid(play *self, client *who) {
+bool play_forbid(play *self, script_client *who) {
     sought wanted = {0};
     bool goes_on = sought_prepare(self, &wanted) && check_absent(self, who, &wanted);
     sought_free(&wanted);
     return goes_on;
 }
 
-static bool report_still_open(play *self, const client *who, coproto_time allowance) {
+static bool report_still_open(play *self, const script_client *who, coproto_time allowance) {
     char *actual = string_printf("it was still open after %g s", (double)allowance / COPROTO_SECOND);
     play_fall_short(self, &(shortfall){who, COPROTO_RULE_NONE, true, COPROTO_NO_PACKET, "was not closed",
                                        "the relay closes the connection", actual});
@@ -162,7 +162,7 @@ static bool report_still_open(play *self, const client *who, coproto_time allowa
     return false;
 }
 
-bool play_expect_closed(play *self, client *who) {
+bool play_expect_closed(play *self, script_client *who) {
     coproto_time allowance = self->settings->judging.deadline;
     const char *within = self->current->duration;
     if (within != NULL && !expression_duration(&self->scope, span_of(within), &allowance)) {
@@ -182,7 +182,7 @@ bool play_expect_closed(play *self, client *who) {
     return true;
 }
 
-bool play_expect_alive(play *self, client *who) {
+bool play_expect_alive(play *self, script_client *who) {
     return !who->dropped ||
            play_fall_short(self, &(shortfall){who, COPROTO_SES_13, false, COPROTO_NO_PACKET, "was closed",
                                               "the connection stays open", "the relay closed it"});

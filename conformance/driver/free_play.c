@@ -15,7 +15,7 @@
 enum { MOST_ARRIVING = 4, FRAMES_PER_HIT = 40 };
 
 typedef struct {
-    client *who; /* NULL while the seat is empty */
+    script_client *who; /* NULL while the seat is empty */
     game playing;
     coproto_time changed_at; /* when it connected or left */
 } seat;

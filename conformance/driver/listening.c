@@ -8,7 +8,7 @@
 
 enum { MAX_MEGABYTES = 512, RECENT_MEGABYTES = 64, MAX_EVENTS = 3000000, MAX_SYNC_DEADLINES = 16 };
 
-static void note_greeting(client *who, arrival *received) {
+static void note_greeting(script_client *who, arrival *received) {
     coproto_packet packet;
     if (!arrival_parse(received, COPROTO_NO_PACKET, &packet)) {
         return;
@@ -22,7 +22,7 @@ static void note_greeting(client *who, arrival *received) {
 }
 
 /* A crowd's transforms are most of the traffic, and nothing that the reference client reads. */
-static void pass_to_reader(client *who, const char *line, size_t length) {
+static void pass_to_reader(script_client *who, const char *line, size_t length) {
     static const char TRANSFORM[] = "\"type\":\"transform\"";
     if (memmem(line, length, TRANSFORM, strlen(TRANSFORM)) == NULL ||
         memchr(line + 1, '{', length - 1) != NULL) {
@@ -33,7 +33,7 @@ static void pass_to_reader(client *who, const char *line, size_t length) {
     }
 }
 
-static void take_bytes(play *self, client *who, const char *bytes, size_t length) {
+static void take_bytes(play *self, script_client *who, const char *bytes, size_t length) {
     const char *line = NULL;
     size_t line_length = 0;
     coproto_frame frame;
@@ -71,7 +71,7 @@ static bool record(play *self, event happened) {
 
 void play_listen(void *user, const event *happened) {
     play *self = user;
-    client *who = self->clients.items[happened->connection];
+    script_client *who = self->clients.items[happened->connection];
     if (happened->kind == EVENT_RELAY_CLOSE) {
         who->ended = true;
         who->dropped = !who->left;

@@ -28,9 +28,9 @@ typedef struct {
     coproto_client *reader; /* if set, it gets the lines, and no expectation does */
     line_pacer pacer;
     text unfinished; /* what it has sent since its last LF */
-} client;
+} script_client;
 
-typedef LIST(client *) client_list;
+typedef LIST(script_client *) client_list;
 
 /* The start of the last step or block that did something. */
 typedef struct {
@@ -55,9 +55,9 @@ typedef struct {
     drive_outcome *outcome;
     judge *judge;
 
-    client_list clients; /* by connection */
-    client **slots;      /* NULL where a name has no connection yet */
-    uint32_t *addresses; /* by `from` label */
+    client_list clients;   /* by connection */
+    script_client **slots; /* NULL where a name has no connection yet */
+    uint32_t *addresses;   /* by `from` label */
 
     const step *current;
     coproto_time step_began;
@@ -68,9 +68,9 @@ typedef struct {
     text cause;
     bool may_draw_unique; /* the next $n is a new one */
     uint32_t unique;      /* the last $n */
-    client *last_writer;
-    text last_line;      /* $sent */
-    client *last_sender; /* of that line */
+    script_client *last_writer;
+    text last_line;             /* $sent */
+    script_client *last_sender; /* of that line */
 
     uint64_t arrivals;
     size_t recorded_bytes;
@@ -100,8 +100,8 @@ coproto_time play_close_allowance(const play *self);
 
 /* clients.c */
 /* Adds the client that the link's next connection will be. */
-client *play_add_client(play *self, size_t slot);
-void play_free_client(client *freed);
+script_client *play_add_client(play *self, size_t slot);
+void play_free_client(script_client *freed);
 /* False for an empty list. */
 bool clients_have_ended(const client_list *who);
 bool play_find_clients(play *self, const range_list *ranges, client_list *found);
@@ -113,21 +113,21 @@ bool play_straddle(play *self, client_list *who);
 /* connecting.c */
 bool play_dial(play *self, size_t slot);
 bool play_open(play *self);
-bool play_leave(play *self, client *who);
-bool play_set_reading(play *self, client *who);
+bool play_leave(play *self, script_client *who);
+bool play_set_reading(play *self, script_client *who);
 
 /* sending.c */
-bool play_send(play *self, client *who);
-bool play_send_hello(play *self, client *who);
+bool play_send(play *self, script_client *who);
+bool play_send_hello(play *self, script_client *who);
 
 /* free_play.c */
 bool play_freely(play *self);
 
 /* expecting.c */
-bool play_expect(play *self, client *who);
-bool play_forbid(play *self, client *who);
-bool play_expect_closed(play *self, client *who);
-bool play_expect_alive(play *self, client *who);
+bool play_expect(play *self, script_client *who);
+bool play_forbid(play *self, script_client *who);
+bool play_expect_closed(play *self, script_client *who);
+bool play_expect_alive(play *self, script_client *who);
 
 /* endings.c: each ends the scenario. */
 PRINTF_LIKE(2, 3) bool play_skip(play *self, const char *format, ...);
@@ -136,7 +136,7 @@ bool play_skip_for_cause(play *self);
 
 /* An expectation that was not met. The strings are printable. */
 typedef struct {
-    const client *who;
+    const script_client *who;
     coproto_rule usual_rule; /* if neither the step nor the scenario names one */
     bool is_missing;         /* something did not come, as opposed to something forbidden that did */
     coproto_type type;       /* of the packet that did not come, or COPROTO_NO_PACKET */

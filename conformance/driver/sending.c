@@ -26,7 +26,7 @@ static size_t line_start(const char *bytes, size_t length) {
 }
 
 /* For $sent: the last line that is not blank, finished or not, over however many writes. */
-static void remember_line(play *self, client *who, const text *bytes) {
+static void remember_line(play *self, script_client *who, const text *bytes) {
     text *stream = &who->unfinished;
     text_add(stream, bytes->bytes, bytes->length);
     size_t end = stream->length;
@@ -47,7 +47,7 @@ static void remember_line(play *self, client *who, const text *bytes) {
     memmove(stream->bytes, stream->bytes + kept_from, stream->length + 1);
 }
 
-static bool is_closed(const client *who) {
+static bool is_closed(const script_client *who) {
     return who->left || who->ended;
 }
 
@@ -56,7 +56,7 @@ static bool pauses_after(const text *bytes, size_t index) {
            ((bytes->bytes[index] | bytes->bytes[index + 1]) & 0x80) != 0;
 }
 
-static bool drip(play *self, client *who, const text *bytes) {
+static bool drip(play *self, script_client *who, const text *bytes) {
     for (size_t i = 0; i < bytes->length && !is_closed(who) && !self->overflowed; i++) {
         link_send(self->link, who->connection, bytes->bytes + i, 1);
         if (i + 1 < bytes->length && pauses_after(bytes, i) &&
@@ -67,7 +67,7 @@ static bool drip(play *self, client *who, const text *bytes) {
     return true;
 }
 
-static bool send_to_closed(play *self, const client *who) {
+static bool send_to_closed(play *self, const script_client *who) {
     if (self->current->kind == STEP_SEND_IF_OPEN || self->mode.drops_sends) {
         return true;
     }
@@ -75,7 +75,7 @@ static bool send_to_closed(play *self, const client *who) {
                      who->dropped ? "the relay" : "the script", who->name);
 }
 
-static bool transmit(play *self, client *who, const text *bytes) {
+static bool transmit(play *self, script_client *who, const text *bytes) {
     step_kind kind = self->current->kind;
     size_t lines = count_lines(bytes);
     if (kind != STEP_BURST && !self->mode.unpaced && !is_closed(who)) {
@@ -121,7 +121,7 @@ static bool compose_burst(play *self, text *bytes) {
 }
 
 /* A line that a closed client drops still counts as the last one, so that `!< $sent` means that line. */
-bool play_send(play *self, client *who) {
+bool play_send(play *self, script_client *who) {
     text bytes = {0};
     bool composed =
         self->current->kind == STEP_BURST ? compose_burst(self, &bytes) : compose_line(self, &bytes);
@@ -132,7 +132,7 @@ bool play_send(play *self, client *who) {
     return goes_on;
 }
 
-bool play_send_hello(play *self, client *who) {
+bool play_send_hello(play *self, script_client *who) {
     text hello = {0};
     text_add_string(&hello, "{\"type\":\"hello\",\"protocolVersion\":2}\n");
     bool goes_on = transmit(self, who, &hello);

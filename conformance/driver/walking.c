@@ -11,7 +11,7 @@ static bool settle_if_needed(play *self) {
     return !self->unsettled || self->mode.racing || play_sync(self);
 }
 
-static bool for_each_client(play *self, bool (*act)(play *, client *)) {
+static bool for_each_client(play *self, bool (*act)(play *, script_client *)) {
     client_list who = {0};
     bool goes_on = play_find_clients(self, &self->current->who, &who);
     for (size_t i = 0; goes_on && i < who.count; i++) {
