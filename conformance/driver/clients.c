@@ -28,6 +28,7 @@ void play_free_client(script_client *freed) {
     inbox_free(&freed->received);
     free(freed->pacer.writes.items);
     text_free(&freed->unfinished);
+    text_free(&freed->filter.line);
     free(freed);
 }
 

@@ -93,7 +93,8 @@ bool play_leave(play *self, script_client *who) {
 
 bool play_set_reading(play *self, script_client *who) {
     bool stalled = self->current->kind == STEP_STALL;
-    if (who->stalled != stalled) {
+    bool is_left_out = stalled && omissions_drop_stall(self->settings->left_out, self->current->line);
+    if (who->stalled != stalled && !is_left_out) {
         who->stalled = stalled;
         link_set_reading(self->link, who->connection, !stalled);
     }

@@ -113,7 +113,7 @@ void driver_play(const scenario *played, relay_link *link, const drive_settings 
     play self = {.played = played, .settings = settings, .link = link, .outcome = outcome};
     link_listen(link, play_listen, &self);
     play_init(&self);
-    play_steps(&self, played->body->steps.items, played->body->steps.count);
+    outcome->played_out = play_steps(&self, played->body->steps.items, played->body->steps.count);
     play_conclude(&self);
     outcome->next_unique = self.unique + 1;
     clear_up(&self);

@@ -2,6 +2,7 @@
 #ifndef DRIVER_DRIVER_H
 #define DRIVER_DRIVER_H
 
+#include "driver/omissions.h"
 #include "judge/judge.h"
 #include "link/link.h"
 #include "script/script.h"
@@ -19,12 +20,15 @@ typedef struct {
     uint32_t first_unique; /* the first value of $n */
     attempt_pacer *pacer;  /* NULL if each connection can have an address of its own */
     bool keep_delays;
+    const omissions *left_out; /* NULL for none */
 } drive_settings;
 
 typedef struct {
     transcript record;     /* up to the end of the scenario, without the clearing up */
     finding_list findings; /* the judge's, and the script's own unmet expectation, if that is all */
     char *skipped;         /* why its point was never reached, or NULL */
+    bool played_out;       /* its last step was reached, and met */
+    bool has_own_finding;  /* it ended with an unmet expectation, which is a finding */
     bool interrupted;
     rule_set exercised;
     not_judged unjudged;

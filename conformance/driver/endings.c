@@ -105,6 +105,7 @@ static void add_finding(play *self, const shortfall *unmet, coproto_rule rule) {
     rule_set_add(&found.suspects, rule);
     rule_set_add(&self->outcome->exercised, rule);
     LIST_ADD(self->outcome->findings, found);
+    self->outcome->has_own_finding = true;
 }
 
 bool play_fall_short(play *self, const shortfall *unmet) {

@@ -27,7 +27,8 @@ typedef struct {
     inbox received;
     coproto_client *reader; /* if set, it gets the lines, and no expectation does */
     line_pacer pacer;
-    text unfinished; /* what it has sent since its last LF */
+    line_filter filter; /* used only if something is left out */
+    text unfinished;    /* what it has sent since its last LF */
 } script_client;
 
 typedef LIST(script_client *) client_list;

@@ -75,7 +75,7 @@ static bool send_to_closed(play *self, const script_client *who) {
                      who->dropped ? "the relay" : "the script", who->name);
 }
 
-static bool transmit(play *self, script_client *who, const text *bytes) {
+static bool write_paced(play *self, script_client *who, const text *bytes) {
     step_kind kind = self->current->kind;
     size_t lines = count_lines(bytes);
     if (kind != STEP_BURST && !self->mode.unpaced && !is_closed(who)) {
@@ -94,6 +94,17 @@ static bool transmit(play *self, script_client *who, const text *bytes) {
         link_send(self->link, who->connection, bytes->bytes, bytes->length);
     }
     line_pacer_note(&who->pacer, link_now(self->link), lines);
+    return goes_on;
+}
+
+static bool transmit(play *self, script_client *who, const text *bytes) {
+    if (self->settings->left_out == NULL) {
+        return write_paced(self, who, bytes);
+    }
+    text rest = {0};
+    omissions_filter(self->settings->left_out, self->current->line, &who->filter, bytes, &rest);
+    bool goes_on = write_paced(self, who, &rest);
+    text_free(&rest);
     return goes_on;
 }
 

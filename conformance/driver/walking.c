@@ -101,7 +101,9 @@ static bool play_require(play *self) {
 
 static bool play_shown(play *self) {
     coproto_rule rule = self->current->rule;
+    const omissions *left_out = self->settings->left_out;
     return rule_set_has(&judge_result(self->judge)->exercised, rule) ||
+           (left_out != NULL && rule_set_has(&left_out->rules, rule)) ||
            play_skip(self, "what the relay did never put %s to the test", coproto_rule_id(rule));
 }
 

@@ -2,8 +2,12 @@
 
 #include "explore/finds.h"
 #include "explore/generator.h"
+#include "explore/session_play.h"
 #include "link/clock.h"
-#include "run/basics.h"
+#include "run/evidence.h"
+#include "run/opening_cases.h"
+#include "run/probing.h"
+#include "run/runner.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -64,24 +68,30 @@ static bool start_relay(explorer *self, bool wants_new) {
 
 static void follow_up(explorer *self, trial *first, const finding *found, sighting seen) {
     const session *last = &self->history[self->history_count - 1];
-    if (first->relay_out && !lane_can_restart(&self->on)) {
-        const session *culprit = first->found_out && self->history_count > 1 ? last - 1 : last;
+    bool is_out = first->relay != RELAY_SERVING;
+    if (is_out && !lane_can_restart(&self->on)) {
+        if (first->relay == RELAY_SILENT && relay_probe_longer(&self->on) == RELAY_PAUSED) {
+            relay_recover(&self->on);
+            return;
+        }
+        const session *culprit = first->was_out_before && self->history_count > 1 ? last - 1 : last;
         finds_add_unreproduced(self->shared, first, found, culprit, seen);
         finds_stop(self->shared, NULL);
         return;
     }
-    bool is_proven = first->relay_out || trial_proves(first, found->rule, self->on.shared);
+    bool is_proven = evidence_proves(first, found->rule, self->on.timing);
     /* Most of what rests on the settle time is a busy machine's doing, and not worth a long search. */
-    size_t reach = lane_can_restart(&self->on) && (is_proven || !seen.is_first) ? self->history_count : 1;
+    size_t reach =
+        lane_can_restart(&self->on) && (is_proven || is_out || !seen.is_first) ? self->history_count : 1;
     coproto_time latest = self->shared->began + self->shared->plan->duration + SHRINK_OVERTIME;
     coproto_time give_up = clock_now() + LONGEST_SHRINK < latest ? clock_now() + LONGEST_SHRINK : latest;
     reproducer made;
     if (triage_reproduce(&self->on, (session_history){last + 1 - reach, reach}, found, give_up, &made)) {
-        ledger_confirm(self->on.shared, &made.shown.outcome.findings, NULL);
+        breach_tally_confirm(self->on.tally, &made.shown.outcome.findings);
         finds_add_reproducer(self->shared, &made, seen);
     } else if (!is_proven) {
-        ledger_lengthen_settle(self->on.shared);
-    } else if ((!self->is_suspect || first->relay_out) && link_interrupted() == 0) {
+        timing_lengthen_settle(self->on.timing);
+    } else if ((!self->is_suspect || is_out) && link_interrupted() == 0) {
         finds_add_unreproduced(self->shared, first, found, NULL, seen);
     }
     reproducer_free(&made);
@@ -93,10 +103,9 @@ static bool explore_once(explorer *self, uint64_t number) {
         session_generate(self->shared->results->explored.seed, number, &relay->limits, relay->one_address);
     bool started = start_relay(self, drawn.wants_fresh_relay || self->is_suspect);
     remember(self, drawn);
-    ledger *timing = self->on.shared;
-    allowances allowed = {ledger_settle(timing), ledger_deadline(timing, true), false};
+    play_terms terms = {.settle = timing_settle(self->on.timing), .deadline = lane_first_deadline(&self->on)};
     trial result;
-    if (!started || !session_play(&self->on, &drawn, allowed, &result, &self->error)) {
+    if (!started || !session_play(&self->on, &drawn, terms, &result, &self->error)) {
         return false;
     }
     if (!result.outcome.interrupted) {
@@ -148,14 +157,14 @@ static void watch(finds *shared, atomic_size_t *running) {
 static void explore_in_lanes(finds *shared, lane *first) {
     const run_plan *plan = &shared->plan->run;
     size_t count = first->relay.kind == TARGET_REFERENCE ? REFERENCE_LANES
-                                                         : runner_quick_lanes(ledger_settle(first->shared));
+                                                         : runner_quick_lanes(timing_settle(first->timing));
     count = plan->jobs != 0 ? plan->jobs : count;
     count = first->relay.kind == TARGET_CONNECT ? 1 : count;
     atomic_size_t running = count;
     explorer *explorers = memory_new(count * sizeof *explorers);
     pthread_t *threads = memory_new(count * sizeof *threads);
     first->relay.one_address |= first->link != NULL && !link_has_addresses(first->link);
-    lane other = {.relay = first->relay, .shared = first->shared, .has_answered = first->has_answered};
+    lane other = lane_beside(first);
     for (size_t i = 0; i < count; i++) {
         explorers[i] =
             (explorer){.on = i == 0 ? *first : other, .shared = shared, .index = i, .running = &running};
@@ -170,16 +179,17 @@ static void explore_in_lanes(finds *shared, lane *first) {
 }
 
 bool explorer_run(const explore_plan *plan, run_results *results, text *error) {
-    ledger timing;
+    relay_timing timing;
+    breach_tally tally = {0};
     finds shared;
-    ledger_init(&timing, plan->run.patience);
+    timing_init(&timing, plan->run.patience);
     finds_init(&shared, plan, results);
-    lane first = {.relay = plan->run.relay, .shared = &timing};
-    if (basics_measure(&first, results, error)) {
+    lane first = {.relay = plan->run.relay, .timing = &timing, .tally = &tally};
+    if (opening_cases_measure(&first, results, error)) {
         explore_in_lanes(&shared, &first);
     } else {
         lane_stop(&first);
     }
-    ledger_free(&timing);
+    timing_free(&timing);
     return finds_finish(&shared, error);
 }

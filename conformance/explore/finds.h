@@ -3,7 +3,7 @@
 #ifndef EXPLORE_FINDS_H
 #define EXPLORE_FINDS_H
 
-#include "explore/explorer.h"
+#include "explore/plan.h"
 #include "explore/triage.h"
 
 typedef struct {

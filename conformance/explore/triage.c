@@ -1,9 +1,10 @@
 #include "explore/triage.h"
 
+#include "explore/session_play.h"
 #include "explore/shrink.h"
 #include "link/clock.h"
+#include "run/confirming.h"
 
-#include <coproto/relay.h>
 #include <stdlib.h>
 
 /* Confirming a longer session could take minutes. */
@@ -18,27 +19,6 @@ typedef struct {
     coproto_time give_up;
     text error;
 } triage;
-
-static bool read_script(const lane *on, const text *script, scenario_list *read, text *mistake) {
-    return script_read_text("session", script->bytes, script->length, &on->relay.limits, read, mistake);
-}
-
-bool session_play(lane *on, const session *played, allowances allowed, trial *result, text *error) {
-    text script = {0};
-    scenario_list read = {0};
-    bool started = true;
-    *result = (trial){0};
-    session_write(played, &script, NULL);
-    text mistake = {0};
-    if (!read_script(on, &script, &read, &mistake)) {
-        result->outcome.skipped = mistake.bytes;
-    } else if ((started = trial_prepare(on, &read.items[0], error))) {
-        trial_play(on, &read.items[0], allowed, result);
-    }
-    scenario_list_free(&read);
-    text_free(&script);
-    return started;
-}
 
 size_t session_write_reproducer(const session *self, coproto_rule rule, text *script) {
     const char *id = coproto_rule_id(rule);
@@ -76,29 +56,33 @@ static size_t moves_played(const session *played, const transcript *record) {
 }
 
 /* A relay can go down with the last step, where nothing is left to miss. `run` looks for that too. */
-static void check_survival(const triage *self, trial *result) {
-    if (self->rule == COPROTO_FRM_9 && !result->relay_out && self->on->link != NULL &&
-        !result->outcome.interrupted) {
-        trial_check_relay(self->on, result);
-    }
+static bool may_have_gone_down(const triage *self, const trial *result) {
+    return self->rule == COPROTO_FRM_9 && result->relay == RELAY_SERVING && self->on->link != NULL &&
+           !result->outcome.interrupted;
 }
 
 static bool shows_fault(triage *self, session *candidate, bool may_move) {
     if (self->on_new_relay) {
         lane_retire_used(self->on);
     }
-    ledger *shared = self->on->shared;
-    allowances allowed = {2 * ledger_settle(shared), ledger_brisk_deadline(shared), false};
+    relay_timing *timing = self->on->timing;
+    play_terms terms = {.settle = 2 * timing_settle(timing), .deadline = timing_short_deadline(timing)};
     trial result;
     const finding *found = NULL;
-    if (link_interrupted() == 0 && session_play(self->on, candidate, allowed, &result, &self->error)) {
-        check_survival(self, &result);
+    if (link_interrupted() == 0 && session_play(self->on, candidate, terms, &result, &self->error)) {
+        if (may_have_gone_down(self, &result)) {
+            trial_check_relay(self->on, &result);
+        }
+        bool is_out = result.relay != RELAY_SERVING;
+        if (is_out) {
+            lane_retire_used(self->on);
+        }
         size_t played = moves_played(candidate, &result.outcome.record);
         found = find_again(self, &result.outcome.findings, may_move && played == candidate->moves.count);
         if (found != NULL) {
             self->rule = found->rule;
             self->suspects = found->suspects;
-            session_remove(candidate, played, result.relay_out ? 0 : candidate->moves.count - played);
+            session_remove(candidate, played, is_out ? 0 : candidate->moves.count - played);
         }
         trial_free(&result);
     }
@@ -108,8 +92,7 @@ static bool shows_fault(triage *self, session *candidate, bool may_move) {
 /* One that is skipped on a legal relay would not pass there. */
 static bool can_be_played_out(triage *self, const session *candidate) {
     trial result;
-    allowances allowed = {COPROTO_MILLISECOND, JUDGE_DEADLINE, false};
-    bool can = session_play(&self->reference, candidate, allowed, &result, &self->error) &&
+    bool can = session_play(&self->reference, candidate, SIMULATED_TERMS, &result, &self->error) &&
                result.outcome.skipped == NULL;
     trial_free(&result);
     return can;
@@ -123,17 +106,20 @@ static bool test_candidate(void *user, session *candidate) {
 
 /* As `run` would: with a new relay, the full deadline, and no rule taken as broken. */
 static bool confirm(triage *self, const session *candidate, reproducer *made) {
-    ledger *shared = self->on->shared;
-    ledger unprejudiced;
-    ledger_init_measured(&unprejudiced, shared);
+    breach_tally *shared = self->on->tally;
+    breach_tally empty = {0};
     text script = {0};
     scenario_list read = {0};
     session_write_reproducer(candidate, self->rule, &script);
-    self->on->shared = &unprejudiced;
+    self->on->tally = &empty;
     const finding *found = NULL;
-    if (candidate->moves.count <= MOST_MOVES && read_script(self->on, &script, &read, &self->error) &&
-        trial_run(self->on, &read.items[0], false, &made->shown, &self->error)) {
-        check_survival(self, &made->shown);
+    if (candidate->moves.count <= MOST_MOVES &&
+        script_read_text("session", script.bytes, script.length, &self->on->relay.limits, &read,
+                         &self->error) &&
+        confirm_scenario(self->on, &read.items[0], &made->shown, &self->error)) {
+        if (may_have_gone_down(self, &made->shown)) {
+            confirm_outage(self->on, &made->shown);
+        }
         found = find_again(self, &made->shown.outcome.findings, true);
     }
     if (found != NULL) {
@@ -142,8 +128,7 @@ static bool confirm(triage *self, const session *candidate, reproducer *made) {
     } else {
         trial_free(&made->shown);
     }
-    self->on->shared = shared;
-    ledger_free(&unprejudiced);
+    self->on->tally = shared;
     scenario_list_free(&read);
     text_free(&script);
     return found != NULL;
@@ -214,15 +199,11 @@ static uint32_t find_needed(triage *self, session_history history) {
 
 bool triage_reproduce(lane *on, session_history history, const finding *found, coproto_time give_up,
                       reproducer *made) {
-    triage self = {
-        .on = on,
-        .reference = {.relay = {.kind = TARGET_SIMULATED, .limits = on->relay.limits}, .shared = on->shared},
-        .rule = found->rule,
-        .suspects = found->suspects,
-        .give_up = give_up};
-    if (on->relay.limits.max_players == 0) {
-        self.reference.relay.limits.max_players = COPROTO_DEFAULT_MAX_PLAYERS;
-    }
+    triage self = {.on = on,
+                   .reference = lane_on_reference(on),
+                   .rule = found->rule,
+                   .suspects = found->suspects,
+                   .give_up = give_up};
     *made = (reproducer){0};
     uint32_t needed = find_needed(&self, history);
     session whole = joined(history, needed);

@@ -17,9 +17,6 @@ typedef struct {
     size_t finding;
 } reproducer;
 
-/* Plays a session once, and notes its findings in the lane's ledger under their likeliest rules. Returns
- * false if the relay could not be started. */
-bool session_play(lane *on, const session *played, allowances allowed, trial *result, text *error);
 /* The whole script of a reproducer. Returns the number of its steps. */
 size_t session_write_reproducer(const session *self, coproto_rule rule, text *script);
 

@@ -3,7 +3,7 @@
 #ifndef RUN_CASE_RECORDER_H
 #define RUN_CASE_RECORDER_H
 
-#include "run/runner.h"
+#include "run/plan.h"
 #include "run/trial.h"
 
 typedef struct {

@@ -2,22 +2,35 @@
 #ifndef RUN_LANE_H
 #define RUN_LANE_H
 
-#include "run/ledger.h"
+#include "driver/driver.h"
+#include "run/breach_tally.h"
+#include "run/timing.h"
 
 typedef struct {
     target relay;
-    ledger *shared;
+    relay_timing *timing;
+    breach_tally *tally;
     relay_link *link; /* NULL until started, and after lane_stop */
     attempt_pacer pacer;
     bool fresh;        /* no scenario has been played on it */
     bool has_answered; /* this relay, or one started by the same command, has sent something */
+    bool keeps_delays; /* its outcomes list the forwarding delays */
     uint32_t next_unique;
 } lane;
 
+/* How to play a scenario once. */
 typedef struct {
     coproto_time settle, deadline;
-    bool keep_delays;
-} allowances;
+    const omissions *left_out; /* NULL for none */
+} play_terms;
+
+/* Virtual time needs no allowances. */
+#define SIMULATED_TERMS ((play_terms){.settle = COPROTO_MILLISECOND, .deadline = JUDGE_DEADLINE})
+
+/* Each makes a lane of the same run, which is not started yet: on another relay of the same target, or on the
+ * simulated reference relay with the same limits. */
+lane lane_beside(const lane *other);
+lane lane_on_reference(const lane *other);
 
 /* Starts the relay if it is not running. */
 bool lane_start(lane *self, text *error);
@@ -25,14 +38,13 @@ void lane_stop(lane *self);
 bool lane_can_restart(const lane *self);
 /* Stops a relay that has been used, if the next start would give a new one. */
 void lane_retire_used(lane *self);
+/* The link has made a connection of its own. */
+void lane_count_attempt(lane *self);
 
-/* `judging` gets the settings that the judge had. */
-void lane_play(lane *self, const scenario *played, allowances allowed, drive_outcome *outcome,
-               judge_settings *judging);
+/* The deadline of a first try. It is short once the relay is known to leave things undelivered. */
+coproto_time lane_first_deadline(const lane *self);
+/* Returns the settings that the judge had. */
+judge_settings lane_play(lane *self, const scenario *played, play_terms terms, drive_outcome *outcome);
 void lane_pause(lane *self, coproto_time duration);
-/* If the relay has crashed, or no longer answers a new connection, says so in `how` and returns true. */
-bool lane_is_out(lane *self, text *how);
-/* Gets rid of what a scenario has left in the relay: by a restart if possible, else by waiting. */
-void lane_recover(lane *self);
 
 #endif

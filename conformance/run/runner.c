@@ -1,6 +1,6 @@
 #include "run/runner.h"
 
-#include "run/basics.h"
+#include "run/opening_cases.h"
 
 #include <stdlib.h>
 
@@ -15,11 +15,11 @@ size_t runner_quick_lanes(coproto_time settle) {
     return smaller(FEWEST_QUICK_LANES + (size_t)(settle / (2 * COPROTO_MILLISECOND)), MOST_QUICK_LANES);
 }
 
-static void count_lanes(const run_plan *plan, case_queue *queue, ledger *shared, size_t *quick,
+static void count_lanes(const run_plan *plan, case_queue *queue, relay_timing *timing, size_t *quick,
                         size_t *slow) {
     size_t quick_cases = case_queue_count_left(queue, false);
     size_t slow_cases = case_queue_count_left(queue, true);
-    *quick = smaller(runner_quick_lanes(ledger_settle(shared)), 1 + quick_cases / CASES_PER_LANE);
+    *quick = smaller(runner_quick_lanes(timing_settle(timing)), 1 + quick_cases / CASES_PER_LANE);
     *slow = smaller(slow_cases, MOST_SLOW_LANES);
     if (plan->relay.kind == TARGET_CONNECT) {
         *quick = 1;
@@ -38,16 +38,14 @@ static void count_lanes(const run_plan *plan, case_queue *queue, ledger *shared,
 static void work_in_lanes(worker *first, text *error) {
     size_t quick = 0;
     size_t slow = 0;
-    count_lanes(first->recorder->plan, first->queue, first->on.shared, &quick, &slow);
+    count_lanes(first->recorder->plan, first->queue, first->on.timing, &quick, &slow);
     first->takes_quick = true;
     first->takes_slow = slow == 0;
     size_t count = quick + slow - 1;
     worker *others = memory_new(count * sizeof *others);
     pthread_t *threads = memory_new(count * sizeof *threads);
     for (size_t i = 0; i < count; i++) {
-        others[i] = (worker){.on = {.relay = first->on.relay,
-                                    .shared = first->on.shared,
-                                    .has_answered = first->on.has_answered},
+        others[i] = (worker){.on = lane_beside(&first->on),
                              .queue = first->queue,
                              .recorder = first->recorder,
                              .takes_quick = i >= slow,
@@ -69,17 +67,18 @@ static void work_in_lanes(worker *first, text *error) {
 }
 
 bool runner_run(const run_plan *plan, const scenario_list *scenarios, run_results *results, text *error) {
-    ledger shared;
+    relay_timing timing;
+    breach_tally tally = {0};
     case_queue queue;
     case_recorder recorder;
-    ledger_init(&shared, plan->patience);
+    timing_init(&timing, plan->patience);
     case_queue_init(&queue, scenarios);
     case_recorder_init(&recorder, plan, scenarios, results);
-    worker first = {.on = {.relay = plan->relay, .shared = &shared},
+    worker first = {.on = {.relay = plan->relay, .timing = &timing, .tally = &tally},
                     .queue = &queue,
                     .recorder = &recorder,
                     .previous = NO_CASE};
-    if (basics_play(&first)) {
+    if (opening_cases_play(&first)) {
         work_in_lanes(&first, error);
     }
     lane_stop(&first.on);
@@ -92,6 +91,6 @@ bool runner_run(const run_plan *plan, const scenario_list *scenarios, run_result
     text_free(&first.error);
     case_recorder_free(&recorder);
     case_queue_free(&queue);
-    ledger_free(&shared);
+    timing_free(&timing);
     return error->length == 0;
 }

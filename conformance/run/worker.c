@@ -1,5 +1,7 @@
 #include "run/worker.h"
 
+#include "run/confirming.h"
+
 enum { MOST_OUTAGES = 25 };
 
 void worker_skip(worker *self, case_filter *picks, const void *detail, const char *reason) {
@@ -9,23 +11,22 @@ void worker_skip(worker *self, case_filter *picks, const void *detail, const cha
 }
 
 static void give_up_after_outage(worker *self) {
-    ledger *shared = self->on.shared;
     if (!lane_can_restart(&self->on)) {
         worker_skip(self, NULL, NULL, "the relay had stopped serving");
-    } else if (ledger_count(shared, &shared->outages) >= MOST_OUTAGES) {
+    } else if (++self->on.tally->outages >= MOST_OUTAGES) {
         worker_skip(self, NULL, NULL, "the relay had stopped serving too often");
     }
 }
 
-bool worker_try(worker *self, const scenario *played, bool plain, trial *result) {
-    bool started = trial_run(&self->on, played, plain, result, &self->error);
-    if (started && result->found_out && self->previous != NO_CASE && lane_can_restart(&self->on)) {
+bool worker_try(worker *self, const scenario *played, trial *result) {
+    bool started = confirm_scenario(&self->on, played, result, &self->error);
+    if (started && result->was_out_before && self->previous != NO_CASE && lane_can_restart(&self->on)) {
         case_recorder_amend(self->recorder, self->previous, result);
         give_up_after_outage(self);
         trial_free(result);
-        started = trial_run(&self->on, played, plain, result, &self->error);
+        started = confirm_scenario(&self->on, played, result, &self->error);
     }
-    if (started && result->relay_out) {
+    if (started && result->relay != RELAY_SERVING) {
         give_up_after_outage(self);
     }
     return started;
@@ -33,7 +34,7 @@ bool worker_try(worker *self, const scenario *played, bool plain, trial *result)
 
 void worker_record(worker *self, size_t index, trial *result) {
     if (result->outcome.record.events.count > 0) {
-        self->previous = result->relay_out ? NO_CASE : index;
+        self->previous = result->relay != RELAY_SERVING ? NO_CASE : index;
     }
     case_recorder_add(self->recorder, index, result);
 }
@@ -47,7 +48,7 @@ static size_t next_case(worker *self) {
 static void check_and_stop(worker *self) {
     trial result = {0};
     if (self->on.link != NULL && self->previous != NO_CASE && self->on.has_answered &&
-        link_interrupted() == 0 && trial_check_relay(&self->on, &result)) {
+        link_interrupted() == 0 && confirm_outage(&self->on, &result)) {
         case_recorder_amend(self->recorder, self->previous, &result);
     }
     trial_free(&result);
@@ -63,7 +64,7 @@ void *worker_work(void *argument) {
             check_and_stop(self);
         }
         trial result;
-        if (!worker_try(self, played, false, &result)) {
+        if (!worker_try(self, played, &result)) {
             worker_skip(self, NULL, NULL, "the relay could not be started");
             break;
         }

@@ -16,7 +16,7 @@ typedef struct {
 
 /* Plays a scenario, and leaves the trial for the caller to record. A relay that is found down is put to
  * the previous case's account. Returns false if there is no relay to play on. */
-bool worker_try(worker *self, const scenario *played, bool plain, trial *result);
+bool worker_try(worker *self, const scenario *played, trial *result);
 void worker_record(worker *self, size_t index, trial *result);
 /* Skips the cases that are left and that the filter picks; all, if it is NULL. */
 void worker_skip(worker *self, case_filter *picks, const void *detail, const char *reason);

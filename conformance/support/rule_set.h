@@ -35,4 +35,22 @@ static inline void rule_set_merge(rule_set *set, const rule_set *other) {
     }
 }
 
+static inline bool rule_set_overlaps(const rule_set *set, const rule_set *other) {
+    uint64_t common = 0;
+    for (unsigned i = 0; i < sizeof set->words / sizeof *set->words; i++) {
+        common |= set->words[i] & other->words[i];
+    }
+    return common != 0;
+}
+
+static inline bool rule_set_is_empty(const rule_set *set) {
+    return !rule_set_overlaps(set, set);
+}
+
+static inline rule_set rule_set_of(coproto_rule rule) {
+    rule_set set = {0};
+    rule_set_add(&set, rule);
+    return set;
+}
+
 #endif

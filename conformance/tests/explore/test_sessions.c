@@ -1,6 +1,6 @@
 #include "explore/generator.h"
+#include "explore/session_play.h"
 #include "explore/shrink.h"
-#include "explore/triage.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -50,8 +50,7 @@ static void assert_plays_out(lane *on, uint32_t seed, uint64_t number, rule_set 
     session made = session_generate(seed, number, &on->relay.limits, false);
     trial result;
     text error = {0};
-    assert_true(
-        session_play(on, &made, (allowances){COPROTO_MILLISECOND, JUDGE_DEADLINE, false}, &result, &error));
+    assert_true(session_play(on, &made, SIMULATED_TERMS, &result, &error));
     const drive_outcome *outcome = &result.outcome;
     if (outcome->skipped != NULL || outcome->findings.count > 0) {
         fail_msg("%s\n%s", outcome->skipped != NULL ? outcome->skipped : outcome->findings.items[0].message,
@@ -67,16 +66,16 @@ static void sessions_pass_on_the_reference_and_keep_to_the_limits(void **state) 
     static const uint32_t CAPACITIES[] = {1, 3, 16};
     rule_set exercised = {0};
     for (size_t i = 0; i < COUNT_OF(CAPACITIES); i++) {
-        ledger shared;
-        ledger_init(&shared, 1);
+        relay_timing timing;
+        timing_init(&timing, 1);
         lane on = {.relay = {.kind = TARGET_SIMULATED, .limits = coproto_limits_standard()},
-                   .shared = &shared};
+                   .timing = &timing};
         on.relay.limits.max_players = CAPACITIES[i];
         for (uint64_t number = 0; number < 250; number++) {
             assert_plays_out(&on, CAPACITIES[i], number, &exercised);
         }
         lane_stop(&on);
-        ledger_free(&shared);
+        timing_free(&timing);
     }
     static const coproto_rule REACHED[] = {COPROTO_SES_6, COPROTO_HST_4, COPROTO_FRM_4, COPROTO_FRM_6,
                                            COPROTO_TRN_4, COPROTO_WLD_3, COPROTO_CMB_2, COPROTO_SES_7};

@@ -1,0 +1,41 @@
+#include "explore/session_play.h"
+
+#include "run/doubts.h"
+
+typedef struct {
+    lane *on;
+    const scenario *played;
+    play_terms terms;
+    text *error;
+} single_try;
+
+static bool play_once(void *user, const omissions *left_out, trial *result) {
+    single_try *self = user;
+    if (!trial_prepare(self->on, self->played, self->error)) {
+        return false;
+    }
+    self->terms.left_out = left_out;
+    trial_play(self->on, self->played, self->terms, result);
+    if (result->relay != RELAY_SERVING) {
+        lane_retire_used(self->on);
+    }
+    return true;
+}
+
+bool session_play(lane *on, const session *played, play_terms terms, trial *result, text *error) {
+    text script = {0};
+    scenario_list read = {0};
+    bool started = true;
+    *result = (trial){0};
+    session_write(played, &script, NULL);
+    text mistake = {0};
+    if (script_read_text("session", script.bytes, script.length, &on->relay.limits, &read, &mistake)) {
+        single_try self = {on, &read.items[0], terms, error};
+        started = doubts_play_out(on, self.played, play_once, &self, result);
+    } else {
+        result->outcome.skipped = mistake.bytes;
+    }
+    scenario_list_free(&read);
+    text_free(&script);
+    return started;
+}

@@ -1,0 +1,31 @@
+#include "run/kept_findings.h"
+
+static bool stands_beside(const finding *should, const finding *must) {
+    if (must == NULL) {
+        return true;
+    }
+    bool came_first = should->time < must->time || (should->time == must->time && !should->overdue);
+    bool only_stood_in = rule_set_has(&must->suspects, should->in_doubt);
+    return came_first && !only_stood_in;
+}
+
+/* One that may hide a MUST has to be followed up, so it goes before an earlier one. */
+static bool goes_before(const finding *one, const finding *other) {
+    bool has_doubt = one->in_doubt != COPROTO_RULE_NONE;
+    return has_doubt == (other->in_doubt != COPROTO_RULE_NONE) ? one < other : has_doubt;
+}
+
+bool finding_is_kept(const finding_list *all, size_t index) {
+    const finding *found = &all->items[index];
+    const finding *must = finding_list_first_must(all);
+    if (coproto_rule_level(found->rule) == COPROTO_MUST) {
+        return found == must;
+    }
+    for (size_t i = 0; i < all->count; i++) {
+        const finding *rival = &all->items[i];
+        if (rival->rule == found->rule && stands_beside(rival, must) && goes_before(rival, found)) {
+            return false;
+        }
+    }
+    return stands_beside(found, must);
+}

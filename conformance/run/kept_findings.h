@@ -1,0 +1,10 @@
+/* Which of a case's findings are reported. What follows a broken MUST may only be its effect. */
+#ifndef RUN_KEPT_FINDINGS_H
+#define RUN_KEPT_FINDINGS_H
+
+#include "transcript/finding.h"
+
+/* True for the first broken MUST, and for one finding of each SHOULD that was broken before it. */
+bool finding_is_kept(const finding_list *all, size_t index);
+
+#endif

@@ -1,0 +1,14 @@
+/* Every run opens with the scenarios under basics/, one after another on one lane. They find out whether the
+ * relay tells addresses apart, how fast it forwards, and which other cases are not worth playing. */
+#ifndef RUN_OPENING_CASES_H
+#define RUN_OPENING_CASES_H
+
+#include "run/worker.h"
+
+/* Plays those that are in the worker's queue, and those that the run learns from, which leave no result.
+ * Returns false, with the cause in the worker's `error`, if the relay cannot be tested. */
+bool opening_cases_play(worker *self);
+/* Plays only those that the run learns from, and adds only notes to `results`. */
+bool opening_cases_measure(lane *on, run_results *results, text *error);
+
+#endif

@@ -1,0 +1,18 @@
+/* What a run is asked to do, apart from its scenarios. */
+#ifndef RUN_PLAN_H
+#define RUN_PLAN_H
+
+#include "link/link.h"
+#include "results/results.h"
+
+typedef struct {
+    target relay;
+    double patience;
+    uint32_t jobs;     /* relays at once; 0 to choose */
+    const char *rerun; /* the command that, with a selector added, runs one case */
+    const char *save;  /* the folder for captures of the cases that break a rule, or NULL */
+    /* Called, by one thread at a time, as each case ends. May be NULL. */
+    void (*progress)(const case_result *ended, size_t done, size_t total);
+} run_plan;
+
+#endif

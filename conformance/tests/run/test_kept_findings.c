@@ -1,0 +1,63 @@
+#include "run/kept_findings.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+/* `wanted` has a letter for each finding: k if it is kept, and - if not. */
+static void assert_kept(const char *wanted, finding *findings, size_t count) {
+    char kept[8] = "";
+    for (size_t i = 0; i < count; i++) {
+        rule_set_add(&findings[i].suspects, findings[i].rule);
+    }
+    for (size_t i = 0; i < count; i++) {
+        kept[i] = finding_is_kept(&(finding_list){findings, count, count}, i) ? 'k' : '-';
+    }
+    assert_string_equal(kept, wanted);
+}
+
+#define KEEPS(wanted, ...) assert_kept(wanted, (finding[]){__VA_ARGS__}, COUNT_OF(((finding[]){__VA_ARGS__})))
+#define AT(moment, id) .time = (moment), .rule = COPROTO_##id
+
+static void only_the_earliest_must_is_kept(void **state) {
+    (void)state;
+    KEEPS("-k-", {AT(5, TRN_1)}, {AT(3, HST_4)}, {AT(3, HST_4)});
+}
+
+static void each_should_is_kept_once(void **state) {
+    (void)state;
+    KEEPS("kk-", {AT(1, WLD_8)}, {AT(2, TRN_8)}, {AT(3, WLD_8)});
+}
+
+static void a_should_that_may_be_an_effect_of_the_must_is_dropped(void **state) {
+    (void)state;
+    KEEPS("kk-", {AT(1, WLD_8)}, {AT(2, TRN_1)}, {AT(3, TRN_8)});
+    KEEPS("k-k", {AT(2, WLD_8)}, {AT(2, SES_11), .overdue = true}, {AT(2, HST_4), .overdue = true});
+    KEEPS("-kk", {AT(3, WLD_8)}, {AT(1, WLD_8)}, {AT(2, TRN_1)});
+}
+
+static void a_doubt_is_not_lost_behind_an_earlier_finding(void **state) {
+    (void)state;
+    KEEPS("-k-", {AT(1, SES_12)}, {AT(2, SES_12), .in_doubt = COPROTO_INT_2},
+          {AT(3, SES_12), .in_doubt = COPROTO_CMB_3});
+}
+
+static void a_should_that_stood_in_for_the_broken_must_is_dropped(void **state) {
+    (void)state;
+    KEEPS("-k", {AT(1, SES_12), .in_doubt = COPROTO_INT_2}, {AT(2, INT_2)});
+    KEEPS("kk", {AT(1, SES_12), .in_doubt = COPROTO_INT_2}, {AT(2, TRN_2)});
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_the_earliest_must_is_kept),
+        cmocka_unit_test(each_should_is_kept_once),
+        cmocka_unit_test(a_should_that_may_be_an_effect_of_the_must_is_dropped),
+        cmocka_unit_test(a_doubt_is_not_lost_behind_an_earlier_finding),
+        cmocka_unit_test(a_should_that_stood_in_for_the_broken_must_is_dropped),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
