@@ -1,6 +1,7 @@
-"""The example relay, with faults that only an exploration's tests need."""
+"""The example relay, with faults that only the runner's own tests need."""
 
 import sys
+import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
@@ -25,6 +26,33 @@ class OneHitIsChanged(Relay):
 @fault("CMB-5")
 class TwoFaults(FAULTS["self-hit-passes"].relay, FAULTS["negative-damage-heals"].relay):
     """Two that have nothing to do with each other."""
+
+
+@fault("FRM-9")
+class Hangs(Relay):
+    """Never gets past a packet of unknown type."""
+
+    seconds = 600
+
+    def on_unknown_type(self, client, packet):
+        time.sleep(self.seconds)
+
+
+@fault("FRM-9")
+class HangsOnce(Hangs):
+    """Like a relay that the machine has starved: it happens once in all its lives."""
+
+    def on_unknown_type(self, client, packet):
+        if not Path("done").exists():
+            Path("done").touch()
+            super().on_unknown_type(client, packet)
+
+
+@fault("FRM-9")
+class PausesOnce(HangsOnce):
+    """Is away for longer than a deadline and a probe, and then carries on."""
+
+    seconds = 6
 
 
 main()

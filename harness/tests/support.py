@@ -82,6 +82,16 @@ def mock_relay(behaviour, *arguments):
     return shlex.join([sys.executable, str(script), behaviour, *map(str, arguments)]) + " --port {port}"
 
 
+def quirky_command(fault):
+    return [sys.executable, str(Path(__file__).with_name("quirky_relay.py")), "--fault", fault]
+
+
+def quirky_relay(fault, *arguments):
+    """The options that launch quirky_relay.py."""
+    command = shlex.join([*quirky_command(fault), *arguments])
+    return ["--max-players", 16, "--launch", command + " --port {port}"]
+
+
 def broken_rules(report):
     return [finding["rule"] for finding in report["findings"]]
 

@@ -1,10 +1,8 @@
 import json
-import shlex
-import sys
 from pathlib import Path
 
 import pytest
-from support import BROKEN, HANG_SECONDS, HELD, UNTESTED, broken_rules, relaycheck, run, write
+from support import BROKEN, HANG_SECONDS, HELD, UNTESTED, broken_rules, quirky_relay, relaycheck, run, write
 
 from proof.suite import python_relay
 
@@ -16,11 +14,6 @@ def explore(*arguments, status=BROKEN):
     outcome = relaycheck("explore", "--seed", 1, "--out", "found", "--json", "explored.json", *arguments,
                          status=status)
     return outcome, json.loads(Path("explored.json").read_text(encoding="utf-8"))
-
-
-def quirky_relay(fault):
-    command = [sys.executable, str(Path(__file__).with_name("quirky_relay.py")), "--fault", fault]
-    return ["--max-players", 16, "--launch", shlex.join(command) + " --port {port}"]
 
 
 def test_the_reference_gives_nothing_and_the_seed_is_printed():
