@@ -186,6 +186,22 @@ def test_findings_at_both_ends_of_a_long_capture_have_their_sequences():
     assert marked >= {("early", 2), ("late", 33)}
 
 
+def test_effects_are_folded_and_doubts_are_not(tab):
+    report = run_wrong_heir()
+    (cause,) = report["findings"]
+    report["findings"] += [{**cause, "rule": "WLD-1", "effect_of": "HST-4"},
+                           {**cause, "rule": "SES-12", "level": "SHOULD", "in_doubt": "INT-2"}]
+    report.update(in_doubt=["INT-2"], not_judged=[{"reason": "gap", "packets": 3, "text": "of a gap"}])
+    table = relaycheck("compare", write("more.json", json.dumps(report)), "--html", "page.html").stdout
+    assert re.search(r"INT-2 +MUST +in doubt", table)
+    tab.show("page.html", width=340)
+    assert tab.text("header p") == "FAIL; a MUST is in doubt: INT-2"
+    assert tab.text("header .unjudged") == "3 packets, because of a gap"
+    assert tab.each("article", "[e.id, e.innerText.includes('Expected')]") == [
+        ["r0-HST-4", True], ["r0-WLD-1", False], ["r0-SES-12", True]]
+    assert "INT-2, a MUST, is in doubt" in tab.text("#r0-SES-12 > .doubt")
+
+
 def test_a_replay_has_a_page(tab):
     relaycheck("replay", ECHOED, "--simulate", "--html", "page.html")
     tab.show("page.html")
@@ -214,7 +230,9 @@ def test_reports_old_and_new_stand_side_by_side(tab):
 def test_any_value_in_a_stored_report_is_harmless(tab, odd):
     step = dict.fromkeys(["time", "connection", "client", "event", "bytes", "marked"], odd)
     finding = dict.fromkeys(["rule", "level", "text", "message", "suspects", "line", "scenarios"], odd)
+    finding.update(dict.fromkeys(["effect_of", "in_doubt", "doubtful_line"], odd))
     report = dict.fromkeys(["target", "limits", "summary", "stale", "choices", "notes"], odd)
+    report.update(in_doubt=odd, not_judged=[odd, {"packets": odd, "text": odd}])
     report.update(version=1, verdict="fail", findings=[{**finding, "sequence": [step, odd]}, odd],
                   rules={"held": odd}, scenarios=[odd, {"soak": odd, "reason": odd}])
     relaycheck("compare", write("odd.json", json.dumps(report)), "--html", "page.html")

@@ -53,8 +53,4 @@ void page_add_capture_summary(page *self, const run_results *results) {
     add_field(self, "capture", &value);
     add_players(self, &results->capture);
     add_packets(self, &results->capture);
-    for (int of_relay = 1; of_relay >= 0; of_relay--) {
-        verdict outcome = run_results_side_verdict(results, of_relay);
-        page_field(self, of_relay ? "relay" : "clients", ink_of(outcome), verdict_name(outcome));
-    }
 }

@@ -2,6 +2,19 @@
 
 #include "report/shared/page.h"
 
+static bool doubts(const named_report *report, coproto_rule rule) {
+    rule_set doubted = stored_in_doubt(report->tree);
+    return rule_set_has(&doubted, rule);
+}
+
+static bool has_row(const report_list *reports, coproto_rule rule) {
+    bool has = stored_any_breaks(reports, rule);
+    for (size_t i = 0; i < reports->count; i++) {
+        has |= doubts(&reports->items[i], rule);
+    }
+    return has;
+}
+
 static void add_rule_row(page *table, const report_list *reports, coproto_rule rule) {
     static const ink INKS[STATE_COUNT] = {[STATE_UNTESTED] = INK_FAINT,
                                           [STATE_HELD] = INK_GREEN,
@@ -11,7 +24,9 @@ static void add_rule_row(page *table, const report_list *reports, coproto_rule r
                 coproto_level_name(coproto_rule_level(rule)));
     for (size_t i = 0; i < reports->count; i++) {
         rule_state state = stored_rule_state(reports->items[i].tree, rule);
-        page_printf(table, INKS[state], "%10s", rule_state_name(state));
+        bool is_doubted = doubts(&reports->items[i], rule);
+        page_printf(table, is_doubted ? INK_YELLOW : INKS[state], "%10s",
+                    is_doubted ? "in doubt" : rule_state_name(state));
     }
 }
 
@@ -31,7 +46,7 @@ void report_comparison(FILE *out, const report_list *reports) {
         page_printf(&table, ink_of(outcome), "%10s", verdict_name(outcome));
     }
     FOR_EACH_RULE(rule) {
-        if (stored_any_breaks(reports, rule)) {
+        if (has_row(reports, rule)) {
             add_rule_row(&table, reports, rule);
         }
     }

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-/* A column for each report, and a row for each rule that any of them has a finding under. */
+/* A column for each report, and a row for each rule that any of them has a finding under or in doubt. */
 void report_comparison(FILE *out, const report_list *reports);
 
 #endif

@@ -78,11 +78,21 @@ static void add_not_judged(page *self, const not_judged *counts) {
     text_free(&line);
 }
 
+static void add_side_verdicts(page *self, const run_results *results) {
+    for (int of_relay = 1; of_relay >= 0; of_relay--) {
+        verdict outcome = run_results_side_verdict(results, of_relay);
+        page_field(self, of_relay ? "relay" : "clients", ink_of(outcome), verdict_name(outcome));
+    }
+}
+
 static void add_verdict(page *self, const run_results *results, const rule_standing *standing) {
     verdict outcome = run_results_verdict(results);
     if (outcome == VERDICT_FAIL && results->stale_entries.count == 0 &&
         run_results_count(results, VERDICT_FAIL) == 0) {
         page_paragraph(self, "note", "Only a SHOULD is broken, which --strict fails.");
+    }
+    if (results->kind == RESULTS_OF_AUDIT) {
+        add_side_verdicts(self, results);
     }
     add_not_judged(self, &results->unjudged);
     char *words = verdict_in_words(outcome, &standing->in_doubt);
