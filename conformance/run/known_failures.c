@@ -97,11 +97,13 @@ static void complain(const known_failures *self, const known_failure *entry, con
              (stale_entry){string_printf("%s", self->path), entry->line, message.bytes});
 }
 
-/* A listed rule also covers a finding that is its likely effect, and that its breach could look like. */
-static bool is_listed(const known_failures *self, const rule_standing *standing, const finding *found) {
+/* A listed rule also covers its likely effects, but not in a case that is about the effect's rule: there it
+ * could hide a new fault. */
+static bool is_listed(const known_failures *self, const rule_standing *standing, const case_result *ended,
+                      const finding *found) {
     coproto_rule cause = rule_standing_breach(standing, found->rule)->effect_of;
     return rule_set_has(&self->rules, found->rule) ||
-           (rule_set_has(&self->rules, cause) && rule_set_has(&found->suspects, cause));
+           (rule_set_has(&self->rules, cause) && !rule_set_has(&ended->aim.rules, found->rule));
 }
 
 static bool is_excused_by_rule(const known_failures *self, const rule_standing *standing,
@@ -109,7 +111,7 @@ static bool is_excused_by_rule(const known_failures *self, const rule_standing *
     bool any = false;
     for (size_t i = 0; i < ended->findings.count; i++) {
         const finding *found = &ended->findings.items[i];
-        if (is_listed(self, standing, found)) {
+        if (is_listed(self, standing, ended, found)) {
             any = true;
         } else if (strict || coproto_rule_level(found->rule) == COPROTO_MUST) {
             return false;

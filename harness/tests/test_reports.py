@@ -9,6 +9,8 @@ from xml.etree import ElementTree
 import pytest
 from support import BROKEN, ENVIRONMENT, HELD, broken_rules, finish, relaycheck, run, start, verdicts, write
 
+from proof.suite import python_relay
+
 
 def unmet(rule, name="unmet.session", title=b"Expects too much", cases=""):
     steps = f'rules {rule}\njoin alice\nalice < {{"type":"never"}}\n'
@@ -45,6 +47,18 @@ def test_one_cause_is_one_finding_and_its_command_runs_one_case():
     assert "also in 2 more cases" in outcome.stdout
     _, again = run(*shlex.split(finding["rerun"])[2:], status=BROKEN)
     assert [scenario["name"] for scenario in again["scenarios"]] == [finding["scenario"]]
+
+
+def test_an_effect_stands_under_its_cause_and_keeps_its_rule():
+    """The radius is what is wrong (INT-2), and so a player who walks up to it is lost too (INT-5)."""
+    walker = "interest/geometry/creeping/sender-creeps"
+    outcome, report = run(*python_relay("--fault", "radius-is-exclusive"), walker,
+                          "interest/relevance/relevant/radius-along-*", status=BROKEN)
+    cause, effect = report["findings"]
+    assert (cause["rule"], cause.get("effect_of")) == ("INT-2", None)
+    assert (effect["rule"], effect["effect_of"], effect["scenarios"]) == ("INT-5", "INT-2", [walker])
+    assert outcome.stdout.startswith("INT-2 (MUST)") and "\n  effect    INT-5 (MUST)" in outcome.stdout
+    assert outcome.stdout.count("\n  wire ") == 1
 
 
 @pytest.mark.parametrize("options, status, verdict", [([], HELD, "warn"), (["--strict"], BROKEN, "fail")])
