@@ -253,7 +253,7 @@ def combat_hit(verdict, packet):
             else:
                 verdict.should.add("CMB-8")
     weapon = packet.get("weaponFormId", ABSENT)
-    if weapon is None:
+    if weapon is None or weapon == "":  # O-16 and O-14
         verdict.undecided = True
     elif weapon is not ABSENT and not is_form_id(weapon):
         verdict.should.add("CMB-8")

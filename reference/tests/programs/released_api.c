@@ -56,7 +56,8 @@ static void strings(void) {
 }
 
 static void tables(void) {
-    assert(sizeof coproto_layouts / sizeof *coproto_layouts == COPROTO_KNOWN_TYPES);
+    static_assert(sizeof coproto_layouts / sizeof *coproto_layouts == COPROTO_KNOWN_TYPES,
+                  "one for each type");
     for (int type = 0; type < COPROTO_KNOWN_TYPES; type++) {
         const coproto_layout *layout = &coproto_layouts[type];
         assert((layout->client_sends && layout->relay_sends) == (type < COPROTO_GAMEPLAY_TYPES));
