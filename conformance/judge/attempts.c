@@ -1,6 +1,6 @@
 #include "judge/attempts.h"
 
-#include "judge/blame.h"
+#include "judge/findings.h"
 #include "judge/session.h"
 
 #include <string.h>
@@ -86,21 +86,30 @@ static coproto_time answer(judge *self, const client *opener) {
     return NEVER;
 }
 
+/* Whether the edges of fixed windows, whose length has a timeout's tolerance, can fall in both series. */
+static bool may_both_meet_edges(const judge *self, time_span first, time_span second) {
+    coproto_time shortest = self->settings.limits.attempt_window - EARLY_ALLOWANCE;
+    coproto_time longest = self->settings.limits.attempt_window + late_allowance(self);
+    coproto_time most_apart = second.latest - first.earliest;
+    return most_apart >= 2 * shortest ||
+           (most_apart >= shortest && second.earliest - first.latest <= longest);
+}
+
 void attempt_welcomed(judge *self, client *opener) {
     note_exercised(self, COPROTO_SES_1);
     coproto_time began = answer(self, opener);
-    span last = self->lenient_series;
+    time_span last = self->lenient_series;
     if (began == NEVER || began < last.latest) {
         return;
     }
-    /* The edge of a fixed window can explain only one of two series that lie within one window. */
-    if (last.latest != 0 &&
-        self->now - last.earliest < self->settings.limits.attempt_window - EARLY_ALLOWANCE) {
-        blame(self,
-              BREACH("was welcomed past its address's limit, as the last of a second series", COPROTO_LIM_10),
-              &(occasion){.at = opener, .expected = "a close without welcome"});
+    if (last.latest != 0 && !may_both_meet_edges(self, last, (time_span){began, self->now})) {
+        report(self,
+               BREACH(SYMPTOM_OVER_LIMIT,
+                      "was welcomed past its address's limit, as the last of a second series",
+                      COPROTO_LIM_10),
+               &(occasion){.at = opener, .expected = "a close without welcome"});
     }
-    self->lenient_series = (span){began, self->now};
+    self->lenient_series = (time_span){began, self->now};
 }
 
 void attempt_refused(judge *self, client *opener, const char *actual) {
@@ -108,30 +117,36 @@ void attempt_refused(judge *self, client *opener, const char *actual) {
     if (actual != NULL && answer(self, opener) != NEVER) {
         note_exercised(self, COPROTO_LIM_10);
     }
-    /* A reset that answers a faulty line can wipe out a welcome that has not been read. */
-    if (attempt_may_be_refused(self, opener) || (actual != NULL && opener->rejected.until != 0)) {
+    if (attempt_may_be_refused(self, opener)) {
         return;
     }
     uint32_t capacity = self->settings.limits.max_players;
     unsigned active = session_count_active(self, opener->opened);
     bool full = active >= (capacity != 0 ? capacity : self->capacity_seen);
-    bool by_pending = !full && capacity != 0 && active + count_pending(self, opener) >= capacity;
+    unsigned open = 0;
+    FOR_EACH_CLIENT(self, other) {
+        open += other != opener && other->closed > opener->opened;
+    }
+    bool by_pending = !full && capacity != 0 && open >= capacity;
     bool busy_address = false;
     for (size_t i = 0; i < self->attempts.count; i++) {
         const attempt *other = &self->attempts.items[i];
         busy_address |=
             other->connection != opener->connection && strcmp(other->address, opener->address) == 0;
     }
-    blame(self,
-          BREACH("got no welcome", rule_if(by_pending, COPROTO_SES_5),
-                 rule_if(busy_address && !full, COPROTO_LIM_9), COPROTO_SES_1,
-                 rule_if(actual != NULL && (self->attempts.count > 2 || !self->settings.fresh_relay),
-                         COPROTO_LIM_9),
-                 rule_if(self->flood_until > self->now, COPROTO_LIM_6),
-                 rule_if(opener->last_byte > opener->opened, COPROTO_FRM_1)),
-          &(occasion){.at = opener,
-                      .expected = "welcome, unasked",
-                      .missing = actual == NULL,
-                      .actual = actual,
-                      .place = opener->opened_place});
+    /* What allows a close allows it here too: a reset can wipe out a welcome that has not been read. */
+    report(self,
+           BREACH(actual != NULL ? SYMPTOM_CLOSE : SYMPTOM_NO_NOTICE | SYMPTOM_BY_DELAY, "got no welcome",
+                  rule_if(by_pending, COPROTO_SES_5), rule_if(busy_address && !full, COPROTO_LIM_9),
+                  COPROTO_SES_1,
+                  rule_if(actual != NULL && (self->attempts.count > 2 || !self->settings.fresh_relay),
+                          COPROTO_LIM_9),
+                  rule_if(self->flood_until > self->now, COPROTO_LIM_6),
+                  rule_if(opener->last_byte > opener->opened, COPROTO_FRM_1)),
+           &(occasion){.at = opener,
+                       .expected = "welcome, unasked",
+                       .when = {opener->opened,
+                                actual != NULL ? self->now : opener->opened + self->settings.deadline},
+                       .actual = actual,
+                       .place = opener->opened_place});
 }

@@ -4,6 +4,6 @@
 
 #include "judge/model.h"
 
-void conduct_check(judge *self, client *sender, const action *sent);
+void conduct_check(judge *self, client *sender, const sent_line *sent);
 
 #endif

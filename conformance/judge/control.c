@@ -1,37 +1,32 @@
 #include "judge/control.h"
 
 #include "judge/attempts.h"
+#include "judge/backlog.h"
 #include "judge/clients.h"
+#include "judge/close_grounds.h"
 #include "judge/content.h"
+#include "judge/deferred.h"
+#include "judge/host_conduct.h"
 #include "judge/leaving.h"
-#include "judge/reign.h"
+#include "judge/outsiders.h"
 #include "judge/session.h"
-#include "judge/suspicion.h"
-#include "judge/unseen.h"
 
 #include <cjson/cJSON.h>
 
-static uint32_t id_in(const coproto_packet *packet, coproto_member member) {
-    const coproto_record *members = &packet->members;
-    bool usable = coproto_record_has(members, member) && (members->flawed & COPROTO_BIT(member)) == 0;
-    double value = members->value[member];
-    return usable && value >= 1 && value <= UINT32_MAX ? (uint32_t)value : 0;
-}
-
 /* A wrong packet of a type that a client has just sent is most likely that client's. */
 static breach or_spoofed(const judge *self, const coproto_packet *packet, breach broken) {
-    if (self->spoofed_until[packet->type] > self->now) {
-        broken.rule = COPROTO_SES_7;
-    }
+    breach_suspect_first(&broken, rule_if(self->spoofed_until[packet->type] > self->now, COPROTO_SES_7));
     return broken;
 }
 
 /* How long ago the relay can have made a packet that it sent unasked. */
 static coproto_time made_since(const judge *self, const client *recipient) {
-    return later(recipient->opened, later(self->settled, self->now - self->settings.deadline));
+    return later(recipient->opened,
+                 later(self->settled, backlog_oldest(self, self->now) - self->settings.deadline));
 }
 
 static breach wrong_host(judge *self, const coproto_packet *packet, const client *named) {
+    symptom_set symptoms = SYMPTOM_WRONG_HOST;
     client *host = NULL;
     FOR_EACH_CLIENT(self, each) {
         if (session_may_be_host(self, each, self->now, self->now) && each->leave.earliest == NEVER) {
@@ -44,9 +39,9 @@ static breach wrong_host(judge *self, const coproto_packet *packet, const client
                        earlier(former->closed, former->leave.latest) > host->activation.active.latest;
     }
     /* The host may have been closed, and not have seen it yet. */
-    bool may_be_handing_over = handed_over || (host != NULL && leaving_is_excused(self, host));
+    bool may_be_handing_over = handed_over || (host != NULL && close_is_possible(self, host));
     if (named != NULL && named->closed == NEVER && named->activation.active.earliest > self->now) {
-        return BREACH("was told that @ is host, which is only pending",
+        return BREACH(symptoms, "was told that @ is host, which is only pending",
                       rule_if(named->sent_invalid_gameplay, COPROTO_SES_4), COPROTO_HST_2, COPROTO_HST_3,
                       COPROTO_HST_1, rule_if(handed_over, COPROTO_HST_4), COPROTO_HST_6, named->last_fault);
     }
@@ -56,7 +51,12 @@ static breach wrong_host(judge *self, const coproto_packet *packet, const client
     if (!handed_over && (self->had_host || (!present && !self->settings.fresh_relay))) {
         election = COPROTO_HST_6;
     }
+    if (present) {
+        symptoms |=
+            SYMPTOM_BY_HOST | symptom_if(session_would_win_election(self, named), SYMPTOM_BY_ELECTION);
+    }
     return BREACH(
+        symptoms,
         present ? "was told that @ is host, which it is not" : "was told that @ is host, which has left",
         rule_if(announced && present && packet->type == COPROTO_WORLD_STATE_HOST, COPROTO_HST_5),
         rule_if(host != NULL && !announced, election), COPROTO_HST_3,
@@ -70,11 +70,10 @@ static void check_host(judge *self, client *recipient, const coproto_packet *pac
         return;
     }
     note_exercised(self, COPROTO_HST_3);
-    suspicion doubt = {
-        .unless = UNLESS_HOST, .recipient = recipient, .id = id, .from = from, .to = self->now};
-    recipient->hosting.was_named_to_itself |= id == recipient->id;
-    reign_told(self, recipient, id);
-    if (suspicion_test(self, &doubt) || unseen_player(self, id)) {
+    session_claim claim = {
+        .kind = CLAIM_IS_HOST, .recipient = recipient, .id = id, .during = {from, self->now}};
+    host_conduct_told(self, recipient, id);
+    if (deferred_accept(self, &claim)) {
         return;
     }
     client *named = client_with_id(self, id);
@@ -85,7 +84,9 @@ static void check_host(judge *self, client *recipient, const coproto_packet *pac
                         client_label(self, each));
         }
     }
-    suspicion_raise(self, doubt, or_spoofed(self, packet, wrong_host(self, packet, named)),
+    breach broken = or_spoofed(self, packet, wrong_host(self, packet, named));
+    broken.symptoms |= symptom_if(outsider_may_have_id(self, id), SYMPTOM_BY_OUTSIDER);
+    deferred_report(self, claim, broken,
                     &(occasion){.at = recipient,
                                 .about = named,
                                 .expected = expected.length > 0 ? expected.bytes : "no host"});
@@ -100,11 +101,28 @@ static void take_id(judge *self, client *recipient, uint32_t id) {
         note_choice(self, CHOICE_NUMBERS_UNORDERED);
     }
     self->last_id = id;
-    unseen_identify(self, recipient, id);
-    suspicion doubt = {.unless = UNLESS_ID_FREE, .recipient = recipient, .id = id, .to = self->now};
-    if (id != 0 && !suspicion_test(self, &doubt)) {
-        suspicion_raise(self, doubt, BREACH("was given the id of @, which is still open", COPROTO_SES_1),
+    client_identify(self, recipient, id);
+    session_claim claim = {
+        .kind = CLAIM_ID_IS_FREE, .recipient = recipient, .id = id, .during = {self->now, self->now}};
+    if (id != 0 && !claim_holds(self, &claim)) {
+        deferred_report(self, claim,
+                        BREACH(SYMPTOM_WRONG_ID, "was given the id of @, which is still open", COPROTO_SES_1),
                         &(occasion){.at = recipient, .about = holder, .expected = "an id of its own"});
+    }
+}
+
+static void report_other_id(judge *self, client *recipient, const coproto_packet *packet, const char *fault,
+                            coproto_rule rule) {
+    uint32_t id = id_in(packet, COPROTO_PLAYER_ID);
+    const client *holder = client_with_id(self, id);
+    bool is_new = id != 0 && (holder == NULL || holder->leave.earliest != NEVER);
+    const excuse *used =
+        report(self,
+               or_spoofed(self, packet,
+                          BREACH(SYMPTOM_WRONG_ID | symptom_if(is_new, SYMPTOM_BY_NEW_ID), fault, rule)),
+               &(occasion){.at = recipient, .about = recipient, .expected = "its own playerId"});
+    if (used != NULL && used->kind == EXCUSE_HELLO_ID) {
+        client_identify(self, recipient, id);
     }
 }
 
@@ -112,9 +130,7 @@ static void on_welcome(judge *self, client *recipient, const coproto_packet *pac
     uint32_t id = id_in(packet, COPROTO_PLAYER_ID);
     if (recipient->id != 0) {
         if (id != recipient->id) {
-            blame(self,
-                  or_spoofed(self, packet, BREACH("was welcomed again, with another id", COPROTO_SES_1)),
-                  &(occasion){.at = recipient});
+            report_other_id(self, recipient, packet, "was welcomed again, with another id", COPROTO_SES_1);
         }
         return;
     }
@@ -126,17 +142,18 @@ static void on_welcome(judge *self, client *recipient, const coproto_packet *pac
         note_exercised(self, COPROTO_HST_8);
         return;
     }
-    suspicion doubt = {
-        .unless = UNLESS_NO_HOST, .recipient = recipient, .from = recipient->opened, .to = self->now};
-    if (suspicion_test(self, &doubt)) {
+    session_claim claim = {
+        .kind = CLAIM_NO_HOST, .recipient = recipient, .during = {recipient->opened, self->now}};
+    if (claim_holds(self, &claim)) {
         bool given = cJSON_GetObjectItemCaseSensitive(packet->json,
                                                       coproto_member_name(COPROTO_HOST_PLAYER_ID)) != NULL;
         if (session_count_active(self, self->now) == 0) {
             note_choice(self, given ? CHOICE_EMPTY_HOST : CHOICE_OMITS_HOST);
         }
     } else if (self->verdict.breaches[COPROTO_HST_8] == 0) {
-        suspicion_raise(self, doubt,
-                        BREACH("got a welcome that names no host, though there is one", COPROTO_HST_8),
+        deferred_report(self, claim,
+                        BREACH(SYMPTOM_WRONG_SESSION, "got a welcome that names no host, though there is one",
+                               COPROTO_HST_8),
                         &(occasion){.at = recipient, .expected = "a worldStateHostPlayerId"});
     }
 }
@@ -146,30 +163,30 @@ static void on_session_ready(judge *self, client *recipient, const coproto_packe
     uint32_t id = id_in(packet, COPROTO_PLAYER_ID);
     note_exercised(self, COPROTO_SES_2);
     if (state->tries == 0) {
-        blame(self,
-              or_spoofed(self, packet,
-                         BREACH("got sessionReady, though nothing that it sent may activate it",
-                                rule_if(recipient->sent_invalid_gameplay, COPROTO_SES_4),
-                                recipient->last_fault, COPROTO_SES_2)),
-              &(occasion){.at = recipient});
+        report(self,
+               or_spoofed(self, packet,
+                          BREACH(SYMPTOM_WRONG_SESSION,
+                                 "got sessionReady, though nothing that it sent may activate it",
+                                 rule_if(recipient->sent_invalid_gameplay, COPROTO_SES_4),
+                                 recipient->last_fault, COPROTO_SES_2)),
+               &(occasion){.at = recipient});
         return;
     }
     if (id != 0 && recipient->id != 0 && id != recipient->id) {
-        blame(self,
-              or_spoofed(self, packet,
-                         BREACH("got sessionReady with another id than welcome's", COPROTO_SES_2)),
-              &(occasion){.at = recipient, .expected = "its own playerId"});
+        report_other_id(self, recipient, packet, "got sessionReady with another id than welcome's",
+                        COPROTO_SES_2);
     }
-    if (state->answered && recipient->repeated_hello) {
+    if (state->answered && state->hellos > 1) {
         note_choice(self, CHOICE_READY_AGAIN);
     } else if (!state->said_hello && recipient->streams[OTHER_STREAM].kept.count == 0) {
         bool moved = recipient->streams[COPROTO_TRANSFORM].kept.count > 0;
         note_choice(self, moved ? CHOICE_READY_FOR_LEGACY : CHOICE_ANY_GAMEPLAY_ACTIVATES);
     }
     state->answered = true;
-    suspicion_note_active(self, recipient, COPROTO_SES_2);
-    suspicions_review(self);
-    check_host(self, recipient, packet, later(state->first_try, self->now - self->settings.deadline));
+    deferred_note_active(self, recipient, COPROTO_SES_2);
+    deferred_review(self);
+    check_host(self, recipient, packet,
+               later(state->first_try, backlog_oldest(self, self->now) - self->settings.deadline));
 }
 
 static void on_world_state_host(judge *self, client *recipient, const coproto_packet *packet) {
@@ -187,42 +204,50 @@ static void on_world_state_host(judge *self, client *recipient, const coproto_pa
 static void on_disconnect(judge *self, client *recipient, const coproto_packet *packet) {
     uint32_t id = id_in(packet, COPROTO_PLAYER_ID);
     note_exercised(self, COPROTO_SES_11);
-    suspicion doubt = {.unless = UNLESS_LEFT,
-                       .recipient = recipient,
-                       .id = id,
-                       .from = made_since(self, recipient),
-                       .to = self->now};
-    if (id == 0 || suspicion_test(self, &doubt) || unseen_player(self, id)) {
+    session_claim claim = {.kind = CLAIM_HAS_LEFT,
+                           .recipient = recipient,
+                           .id = id,
+                           .during = {made_since(self, recipient), self->now}};
+    FOR_EACH_CLIENT(self, each) {
+        if (each->id == id) {
+            client_pairing(recipient, each)->id_left_at = self->now;
+        }
+    }
+    if (id == 0 || deferred_accept(self, &claim)) {
         return;
     }
     client *named = client_with_id(self, id);
     bool was_pending = named != NULL && named->activation.tries == 0;
-    breach broken = BREACH(was_pending ? "was told of the leave of @, which was never active"
-                                       : "was told of the leave of @, which has not left",
-                           COPROTO_SES_11);
+    breach broken =
+        BREACH(SYMPTOM_WRONG_SESSION | symptom_if(outsider_may_have_id(self, id), SYMPTOM_BY_OUTSIDER),
+               was_pending ? "was told of the leave of @, which was never active"
+                           : "was told of the leave of @, which has not left",
+               COPROTO_SES_11);
     /* A pending client's own disconnect is no spoof that could have been forwarded. */
-    bool own_leave = was_pending && named->asked_to_leave;
-    suspicion_raise(self, doubt, own_leave ? broken : or_spoofed(self, packet, broken),
+    bool own_leave = was_pending && named->asked_to_leave_at != 0;
+    deferred_report(self, claim, own_leave ? broken : or_spoofed(self, packet, broken),
                     &(occasion){.at = recipient, .about = named});
 }
 
 static void on_session_ended(judge *self, client *recipient) {
-    if (self->spoofed_until[COPROTO_SESSION_ENDED] <= self->now || leaving_is_excused(self, recipient)) {
+    if (self->spoofed_until[COPROTO_SESSION_ENDED] <= self->now || close_is_possible(self, recipient)) {
         leaving_announced(self, recipient);
     } else if (recipient->closed == NEVER) {
-        suspicion_raise(self, (suspicion){.unless = UNLESS_CLOSED, .recipient = recipient},
-                        BREACH("got a sessionEnded that another client had sent", COPROTO_SES_7),
-                        &(occasion){.at = recipient});
+        deferred_report(
+            self, (session_claim){.kind = CLAIM_WAS_CLOSED, .recipient = recipient},
+            BREACH(SYMPTOM_NOT_REJECTED, "got a sessionEnded that another client had sent", COPROTO_SES_7),
+            &(occasion){.at = recipient});
     }
 }
 
 /* A relay may send any other type of its own (O-18); passing on a client's is another matter. */
 static void on_other_type(judge *self, client *recipient, const coproto_packet *packet) {
+    host_conduct_heard_other(self, recipient, packet);
     uint64_t type_hash = content_type_hash(packet);
     FOR_EACH_CLIENT(self, sender) {
         const stream *lines = &sender->streams[OTHER_STREAM];
         for (size_t i = lines->kept.count; sender != recipient && i-- > 0;) {
-            const action *sent = lines->kept.items[i];
+            const sent_line *sent = lines->kept.items[i];
             if (sent->flushed < self->now) {
                 break;
             }
@@ -234,10 +259,10 @@ static void on_other_type(judge *self, client *recipient, const coproto_packet *
                           cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(packet->json, "playerId")) ==
                               sender->id;
             if (is_its) {
-                blame(self,
-                      BREACH("got a packet of @ that is not for forwarding",
-                             packet->type == COPROTO_KEEP_ALIVE ? COPROTO_LIM_11 : COPROTO_FRM_13),
-                      &(occasion){.at = recipient, .about = sender, .cause = sent});
+                report(self,
+                       BREACH(SYMPTOM_NOT_REJECTED, "got a packet of @ that is not for forwarding",
+                              packet->type == COPROTO_KEEP_ALIVE ? COPROTO_LIM_11 : COPROTO_FRM_13),
+                       &(occasion){.at = recipient, .about = sender, .cause = sent});
                 return;
             }
         }

@@ -5,6 +5,6 @@
 #include "judge/model.h"
 
 /* Returns the line that it is most likely made from, or NULL. */
-const action *forwarded_received(judge *self, client *recipient, const coproto_packet *packet);
+const sent_line *forwarded_received(judge *self, client *recipient, const coproto_packet *packet);
 
 #endif

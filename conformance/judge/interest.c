@@ -1,19 +1,23 @@
 #include "judge/interest.h"
 
-#include "judge/session.h"
+#include "judge/acceptance.h"
 
 #include <float.h>
 #include <math.h>
 
 #define RADIUS 8192.0
-#define SCOPE_MEMBERS                                                                                        \
-    (COPROTO_BIT(COPROTO_X) | COPROTO_BIT(COPROTO_Y) | COPROTO_BIT(COPROTO_CELL_ID) |                        \
-     COPROTO_BIT(COPROTO_WORLDSPACE_ID))
+
+static bool has_flawed_scope(const coproto_record *members) {
+    return coproto_record_is(members, COPROTO_X, COPROTO_IS_FLAWED) ||
+           coproto_record_is(members, COPROTO_Y, COPROTO_IS_FLAWED) ||
+           coproto_record_is(members, COPROTO_CELL_ID, COPROTO_IS_FLAWED) ||
+           coproto_record_is(members, COPROTO_WORLDSPACE_ID, COPROTO_IS_FLAWED);
+}
 
 scope interest_scope_of(const client *sender, const coproto_record *members) {
-    bool names_worldspace = (members->given & COPROTO_BIT(COPROTO_WORLDSPACE_ID)) != 0;
+    bool names_worldspace = coproto_record_is(members, COPROTO_WORLDSPACE_ID, COPROTO_IS_GIVEN);
     return (scope){
-        .kind = (members->flawed & SCOPE_MEMBERS) != 0 ? SCOPE_UNKNOWN : SCOPE_KNOWN,
+        .kind = has_flawed_scope(members) ? SCOPE_UNKNOWN : SCOPE_KNOWN,
         .cell = members->value[COPROTO_CELL_ID],
         .worldspace = members->value[COPROTO_WORLDSPACE_ID],
         .x = members->value[COPROTO_X],
@@ -70,33 +74,52 @@ static relevance between(const scope *a, const scope *b) {
                               : (relevance){.relevant = near, .reason = COPROTO_INT_2};
 }
 
+static const stream *scopes_of(const client *owner) {
+    return &owner->streams[COPROTO_TRANSFORM];
+}
+
+/* How many of the kept lines were sent by then. */
+static size_t stream_count_until(const stream *lines, coproto_time moment) {
+    size_t low = 0;
+    size_t high = lines->kept.count;
+    if (high == 0 || lines->kept.items[high - 1]->sent <= moment) {
+        return high;
+    }
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (lines->kept.items[middle]->sent <= moment) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
 /* Walks back through the scopes that a client may have had. */
 typedef struct {
     const client *owner;
-    span during;
+    time_span during;
     coproto_time own_line; /* for its own line, order alone shows the earlier ones handled */
     size_t left;
     bool ended;
 } scope_walk;
 
-static scope_walk walk_scopes(const client *owner, span during, coproto_time own_line) {
-    return (scope_walk){owner, during, own_line, owner->streams[COPROTO_TRANSFORM].kept.count, false};
+static scope_walk walk_scopes(const client *owner, time_span during, coproto_time own_line) {
+    return (scope_walk){owner, during, own_line, stream_count_until(scopes_of(owner), during.latest), false};
 }
 
 static bool next_scope(judge *self, scope_walk *walk, scope *found) {
     if (walk->ended) {
         return false;
     }
-    const stream *lines = &walk->owner->streams[COPROTO_TRANSFORM];
+    const stream *lines = scopes_of(walk->owner);
     while (walk->left > 0) {
-        const action *move = lines->kept.items[--walk->left];
-        if (move->sent > walk->during.latest) {
-            continue;
-        }
-        if (move->sent < walk->owner->unreadable_at) {
+        const sent_line *move = lines->kept.items[--walk->left];
+        if (move->sent < walk->owner->unknown_line_at) {
             break;
         }
-        certainty accepted = session_accepted(self, walk->owner, move);
+        certainty accepted = acceptance_of(self, walk->owner, move);
         if (accepted != NO) {
             walk->ended =
                 accepted == YES && (move->done <= walk->during.earliest || move->sent < walk->own_line);
@@ -105,13 +128,13 @@ static bool next_scope(judge *self, scope_walk *walk, scope *found) {
         }
     }
     walk->ended = true;
-    *found = (scope){.kind = lines->lost || walk->owner->unreadable_at != 0 ? SCOPE_UNKNOWN : SCOPE_NONE};
+    *found = (scope){.kind = lines->lost || walk->owner->unknown_line_at != 0 ? SCOPE_UNKNOWN : SCOPE_NONE};
     return true;
 }
 
 bool interest_may_move(judge *self, const client *sender, const coproto_record *members) {
     scope next = interest_scope_of(sender, members);
-    scope_walk walk = walk_scopes(sender, (span){self->now, self->now - 1}, self->now);
+    scope_walk walk = walk_scopes(sender, (time_span){self->now, self->now - 1}, self->now);
     for (scope last; next_scope(self, &walk, &last);) {
         if (last.kind != SCOPE_KNOWN || next.kind != SCOPE_KNOWN || last.cell != next.cell ||
             last.x != next.x || last.y != next.y || last.worldspace != next.worldspace ||
@@ -135,7 +158,7 @@ static bool agrees(relevance *so_far, bool *first, relevance next) {
     return so_far->relevant != MAYBE;
 }
 
-relevance interest_of_scope(judge *self, const scope *subject, const client *viewer, span during) {
+relevance interest_of_scope(judge *self, const scope *subject, const client *viewer, time_span during) {
     relevance answer = {.relevant = MAYBE, .reason = COPROTO_RULE_NONE};
     bool first = true;
     scope_walk walk = walk_scopes(viewer, during, 0);
@@ -145,8 +168,8 @@ relevance interest_of_scope(judge *self, const scope *subject, const client *vie
     return answer;
 }
 
-relevance interest_of_sender(judge *self, const client *sender, const action *sent, const client *viewer,
-                             span during, certainty unscoped) {
+relevance interest_of_sender(judge *self, const client *sender, const sent_line *sent, const client *viewer,
+                             time_span during, certainty unscoped) {
     relevance answer = {.relevant = MAYBE, .reason = COPROTO_RULE_NONE};
     bool first = true;
     scope_walk walk = walk_scopes(sender, during, sent->sent);
@@ -164,11 +187,8 @@ relevance interest_of_sender(judge *self, const client *sender, const action *se
 
 /* The scope that the client's `back`th transform before `moment` names, rejected or not. */
 static bool named_scope(const client *owner, coproto_time moment, size_t back, scope *found) {
-    const stream *lines = &owner->streams[COPROTO_TRANSFORM];
-    size_t count = lines->kept.count;
-    while (count > 0 && lines->kept.items[count - 1]->sent >= moment) {
-        count--;
-    }
+    const stream *lines = scopes_of(owner);
+    size_t count = stream_count_until(lines, moment - 1);
     if (back >= count) {
         return false;
     }
@@ -176,7 +196,7 @@ static bool named_scope(const client *owner, coproto_time moment, size_t back, s
     return true;
 }
 
-bool interest_stale_scope_explains(const client *sender, const action *sent, const client *viewer,
+bool interest_stale_scope_explains(const client *sender, const sent_line *sent, const client *viewer,
                                    certainty outcome) {
     scope subject = interest_scope_of(sender, &sent->members);
     scope view = {.kind = SCOPE_NONE};

@@ -22,13 +22,13 @@ scope interest_scope_of(const client *sender, const coproto_record *members);
 /* Whether the transform may give its sender another scope than it had. */
 bool interest_may_move(judge *self, const client *sender, const coproto_record *members);
 
-relevance interest_of_scope(judge *self, const scope *subject, const client *viewer, span during);
+relevance interest_of_scope(judge *self, const scope *subject, const client *viewer, time_span during);
 /* With the sender's scope as of its line `sent`. `unscoped` is the answer while it has none. */
-relevance interest_of_sender(judge *self, const client *sender, const action *sent, const client *viewer,
-                             span during, certainty unscoped);
+relevance interest_of_sender(judge *self, const client *sender, const sent_line *sent, const client *viewer,
+                             time_span during, certainty unscoped);
 /* Whether another scope of the viewer's, earlier or rejected, or the sender's previous one, would give
  * `outcome`: the mark of a relay that keeps scopes wrongly (INT-5). */
-bool interest_stale_scope_explains(const client *sender, const action *sent, const client *viewer,
+bool interest_stale_scope_explains(const client *sender, const sent_line *sent, const client *viewer,
                                    certainty outcome);
 
 #endif

@@ -1,16 +1,21 @@
 #include "judge/judge.h"
 
 #include "judge/attempts.h"
+#include "judge/backlog.h"
 #include "judge/clients.h"
-#include "judge/debts.h"
+#include "judge/deferred.h"
+#include "judge/forgetting.h"
+#include "judge/gaps.h"
+#include "judge/host_conduct.h"
 #include "judge/leaving.h"
 #include "judge/line_cache.h"
+#include "judge/lines.h"
+#include "judge/owed.h"
 #include "judge/received.h"
-#include "judge/reign.h"
 #include "judge/sent.h"
 #include "judge/session.h"
-#include "judge/suspicion.h"
-#include "judge/unseen.h"
+#include "judge/timeouts.h"
+#include "judge/unknown_lines.h"
 
 #include <stdlib.h>
 
@@ -21,24 +26,25 @@ judge *judge_new(const judge_settings *settings) {
     self->settings = *settings;
     self->capacity_seen = 1;
     self->cache = line_cache_new();
-    self->unknown_cached_at = settings->fresh_relay ? 0 : 1;
+    for (coproto_type type = 0; !settings->fresh_relay && (int)type < COPROTO_GAMEPLAY_TYPES; type++) {
+        unknown_lines_excuse_cache(self, NULL, type, NOT_JUDGED_EARLIER_CACHE);
+    }
     return self;
 }
 
 void judge_free(judge *self) {
-    FOR_EACH_CLIENT(self, each) {
-        client_free(each);
+    while (self->clients.count > 0) {
+        client_remove(self, self->clients.count - 1);
     }
-    for (size_t i = 0; i < self->suspicions.count; i++) {
-        finding_free(&self->suspicions.items[i].found);
-    }
+    deferred_free(self);
+    excuses_free(&self->outside_excuses);
     finding_list_free(&self->verdict.findings);
     free(self->verdict.delays.items);
     line_cache_free(self->cache);
     free(self->clients.items);
     free(self->slot_taken.items);
     free(self->attempts.items);
-    free(self->suspicions.items);
+    free(self->to_infer.items);
     free(self);
 }
 
@@ -50,38 +56,30 @@ static void sweep(judge *self, bool end) {
     /* With real traffic, nobody is waiting for the verdict, and a close or a late copy may yet explain. */
     self->overdue_before =
         self->now - self->settings.deadline * (self->settings.real_traffic && !end ? 2 : 1);
-    suspicions_expire(self);
+    deferred_expire(self);
     FOR_EACH_CLIENT(self, each) {
-        debts_collect(self, each, end);
-        leaving_check_timeouts(self, each);
+        leaving_check_presence(self, each);
+        owed_collect(self, each, end);
+        timeouts_check(self, each);
         if (end) {
-            reign_interrupt(self, each);
+            host_conduct_interrupt(self, each);
         }
     }
     if (self->now >= self->next_sweep) {
         self->next_sweep = self->now + SWEEP_INTERVAL;
-        clients_forget_old(self);
+        forget_old(self);
     }
 }
 
 static void settle(judge *self) {
     /* A relay that breaks FRM-15 may be stuck on a client that is not reading. */
-    if (self->settings.ignore_settled || self->stall_until > self->now) {
+    if (self->settings.ignore_settled || backlog_oldest(self, self->now) < self->now) {
         return;
     }
     self->settled = self->now;
     FOR_EACH_CLIENT(self, each) {
-        client_settle(self, each);
+        lines_settle(self, each);
     }
-}
-
-static void set_reading(judge *self, client *reader, bool reading) {
-    if (reader->closed != NEVER || reading != (reader->deaf_until == NEVER)) {
-        return;
-    }
-    reader->has_stalled = true;
-    reader->deaf_until = self->stall_until = reading ? self->now + 2 * late_allowance(self) : NEVER;
-    note_exercised(self, COPROTO_FRM_15);
 }
 
 static void handle(judge *self, client *subject, const event *happened) {
@@ -101,14 +99,21 @@ static void handle(judge *self, client *subject, const event *happened) {
         leaving_by_relay(self, subject, happened->reset);
         break;
     case EVENT_SEND_GAP:
-        unseen_sent(self, subject, happened->until);
+        gap_in_sent(self, subject, happened->until);
         break;
     case EVENT_RECEIVE_GAP:
-        unseen_received(self, subject, happened->until);
+        gap_in_received(self, subject, happened->until);
+        break;
+    case EVENT_STALL:
+        backlog_stall(self, subject);
         break;
     default:
-        set_reading(self, subject, happened->kind == EVENT_RESUME);
+        backlog_resume(self, subject);
         break;
+    }
+    if (happened->kind == EVENT_SEND || happened->kind == EVENT_RECEIVE ||
+        (happened->kind == EVENT_CLIENT_CLOSE && !happened->reset)) {
+        gap_note_bytes(self, subject);
     }
 }
 
@@ -121,7 +126,7 @@ void judge_feed(judge *self, const event *happened) {
     } else if (happened->kind == EVENT_OPEN) {
         client *opener = client_add(self, happened);
         if (happened->midway) {
-            unseen_beginning(self, opener);
+            gap_at_beginning(self, opener);
         } else {
             attempt_begin(self, opener);
         }
@@ -143,9 +148,9 @@ void judge_advance(judge *self, coproto_time now) {
 }
 
 coproto_time judge_owed_until(judge *self) {
-    coproto_time due = suspicions_expire(self);
+    coproto_time due = deferred_expire(self);
     FOR_EACH_CLIENT(self, each) {
-        due = later(due, debts_next_due(self, each));
+        due = later(due, owed_next_due(self, each));
     }
     return due;
 }
@@ -154,6 +159,7 @@ void judge_finish(judge *self, coproto_time now) {
     self->now = later(self->now, now);
     self->clock = now;
     sweep(self, true);
+    deferred_abandon(self);
 }
 
 const judge_verdict *judge_result(const judge *self) {

@@ -67,8 +67,6 @@ bool judge_has_failed(const judge *self);
 /* The connection that is certainly host now, or -1. */
 int64_t judge_host(judge *self);
 
-/* "Unchanged", as the rules define it, for two values of a member. */
-bool judge_same_value(coproto_member member, double sent, double received);
 /* Whether `received` is a faithful copy of the gameplay packet `sent`, playerId aside. A snapshot's
  * copy has at least one of its entries, unless it had none. */
 bool judge_is_copy(const coproto_packet *sent, const coproto_packet *received);

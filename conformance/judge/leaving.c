@@ -1,87 +1,50 @@
 #include "judge/leaving.h"
 
 #include "judge/attempts.h"
-#include "judge/blame.h"
-#include "judge/reign.h"
+#include "judge/backlog.h"
+#include "judge/close_grounds.h"
+#include "judge/deferred.h"
+#include "judge/host_conduct.h"
 #include "judge/sent.h"
 #include "judge/session.h"
-#include "judge/suspicion.h"
+#include "judge/suspects.h"
+#include "judge/timeouts.h"
 
 #include <stdlib.h>
 
-static bool has_run_out(const judge *self, coproto_time since, coproto_time timeout) {
-    return self->now >= since + timeout - EARLY_ALLOWANCE;
-}
-
-static bool is_handshake_over(judge *self, const client *each) {
-    session_infer(self);
-    coproto_time timeout = self->settings.limits.handshake_timeout;
-    return !each->activation.shown && has_run_out(self, each->opened, timeout) &&
-           each->activation.active.latest >= each->opened + timeout - EARLY_ALLOWANCE;
-}
-
-static bool may_be_refused(judge *self, const client *each) {
-    session_infer(self);
-    return each->activation.first_try != NEVER && each->activation.active.latest == NEVER &&
-           each->activation.doubt == COPROTO_RULE_NONE && !each->activation.has_room;
-}
-
-static bool is_idle(const judge *self, const client *each) {
-    return has_run_out(self, each->last_accepted, self->settings.limits.idle_timeout);
-}
-
-static bool has_standing_grounds(judge *self, const client *each) {
-    return each->traffic.flooded || each->has_stalled || each->asked_to_leave ||
-           is_handshake_over(self, each) || may_be_refused(self, each) || is_idle(self, each);
-}
-
-bool leaving_is_excused(judge *self, const client *each) {
-    return each->rejected.until >= self->now || each->frowned_on.until >= self->now ||
-           has_standing_grounds(self, each);
-}
-
 /* The relay may have dropped the client a while before that could be seen. */
-static void date_back_leave(judge *self, client *leaver) {
-    coproto_time earliest = later(leaver->last_served, self->now - late_allowance(self));
-    if (leaver->has_stalled) {
-        earliest = leaver->last_served;
-    } else if (leaver->rejected.until >= self->now && leaver->frowned_on.until < self->now &&
-               !has_standing_grounds(self, leaver)) {
-        earliest = later(earliest, leaver->rejected.since);
-    }
-    leaver->leave.earliest = earlier(leaver->leave.earliest, earliest);
-    self->session_changed = true;
+static void date_back_leave(judge *self, client *leaver, coproto_time possible_since) {
+    coproto_time unseen_since = backlog_arrival(self, leaver) - late_allowance(self);
+    session_may_have_left(self, leaver, later(later(leaver->last_served, unseen_since), possible_since));
 }
 
 static void note_closed(judge *self, client *leaver, coproto_time handled_from) {
-    reign_interrupt(self, leaver);
+    host_conduct_interrupt(self, leaver);
     leaver->closed = self->now;
     leaver->closed_place = self->place;
-    leaver->leave.earliest = earlier(leaver->leave.earliest, self->now);
-    leaver->leave.latest = earlier(leaver->leave.latest, handled_from + self->settings.deadline);
-    if (leaver->deaf_until == NEVER) {
-        self->stall_until = self->now + 2 * late_allowance(self);
-    }
-    self->session_changed = true;
-    suspicions_review(self);
+    session_set_leave(self, leaver,
+                      (time_span){earlier(leaver->leave.earliest, self->now),
+                                  earlier(leaver->leave.latest, handled_from + self->settings.deadline)});
+    backlog_resume(self, leaver);
+    excuse_end(self, leaver, EXCUSE_HELLO_SLOT, NULL, NEVER, leaver->leave.latest);
+    deferred_review(self);
 }
 
 void leaving_by_client(judge *self, client *leaver) {
     if (leaver->closed != NEVER) {
         return;
     }
-    if (leaving_is_excused(self, leaver)) {
-        date_back_leave(self, leaver);
-    }
+    timeouts_check(self, leaver);
+    date_back_leave(self, leaver, close_possible_since(self, leaver));
     sent_end(self, leaver);
     note_closed(self, leaver, later(self->now, leaver->traffic.backlog_until));
 }
 
-static const action *last_line(const client *sender) {
-    const action *last = NULL;
+static const sent_line *last_line(const client *sender) {
+    const sent_line *last = NULL;
     for (int i = 0; i < STREAM_COUNT; i++) {
         const stream *lines = &sender->streams[i];
-        const action *each = lines->kept.count > 0 ? lines->kept.items[lines->kept.count - 1] : NULL;
+        const sent_line *each = lines->kept.count > 0 ? lines->kept.items[lines->kept.count - 1] : NULL;
         if (each != NULL && (last == NULL || each->sent > last->sent)) {
             last = each;
         }
@@ -97,21 +60,21 @@ static breach refusal_breach(judge *self, const client *leaver) {
         others_pending |= other != leaver && other->activation.first_try == NEVER && other->closed == NEVER;
         others_left |= other != leaver && other->closed != NEVER;
     }
-    return BREACH("was closed instead of activated, though a slot was free",
-                  leaver->activation.said_hello ? COPROTO_SES_2 : COPROTO_SES_3,
-                  rule_if(others_pending, COPROTO_SES_5), rule_if(others_left, COPROTO_SES_6),
-                  COPROTO_SES_13);
+    return BREACH(
+        SYMPTOM_CLOSE | SYMPTOM_BY_CAPACITY, "was closed instead of activated, though a slot was free",
+        leaver->activation.said_hello ? COPROTO_SES_2 : COPROTO_SES_3, rule_if(others_pending, COPROTO_SES_5),
+        rule_if(others_left, COPROTO_SES_6), COPROTO_SES_13);
 }
 
-static breach unexcused_breach(judge *self, const client *leaver, const action *recent) {
+static breach groundless_close(judge *self, const client *leaver, const sent_line *recent) {
     const coproto_limits *limits = &self->settings.limits;
     if (leaver->traffic.excess > 0) {
-        return BREACH("was closed after a single burst", COPROTO_LIM_8, COPROTO_SES_13);
+        return BREACH(SYMPTOM_CLOSE, "was closed after a single burst", COPROTO_LIM_8, COPROTO_SES_13);
     }
     if (leaver->activation.first_try == NEVER) {
         bool at_once = self->now - later(leaver->opened, leaver->last_byte) < EARLY_ALLOWANCE;
-        return BREACH("was closed while pending, before its time", rule_if(at_once, COPROTO_SES_13),
-                      COPROTO_LIM_1, COPROTO_SES_13, COPROTO_SES_5,
+        return BREACH(SYMPTOM_CLOSE, "was closed while pending, before its time",
+                      rule_if(at_once, COPROTO_SES_13), COPROTO_LIM_1, COPROTO_SES_13, COPROTO_SES_5,
                       rule_if(leaver->outbound.held_length > 0, COPROTO_FRM_1),
                       rule_if(leaver->outbound.held_length > 0, COPROTO_FRM_3));
     }
@@ -120,41 +83,65 @@ static breach unexcused_breach(judge *self, const client *leaver, const action *
     }
     if (has_run_out(self, leaver->opened, limits->idle_timeout) &&
         leaver->last_accepted > leaver->activation.after) {
-        return BREACH("was closed as idle, though it had played since", COPROTO_LIM_3, COPROTO_LIM_2,
-                      COPROTO_SES_13, COPROTO_WLD_7);
+        return BREACH(SYMPTOM_CLOSE, "was closed as idle, though it had played since", COPROTO_LIM_3,
+                      COPROTO_LIM_2, COPROTO_SES_13, COPROTO_WLD_7);
     }
     bool silent = recent == NULL && leaver->outbound.held_length == 0;
-    return BREACH("was closed, and no rule allows it", rule_if(silent, COPROTO_LIM_2), COPROTO_SES_13,
-                  rule_if(self->flood_until > self->now, COPROTO_LIM_6), COPROTO_WLD_7,
+    return BREACH(SYMPTOM_CLOSE, "was closed, and no rule allows it", rule_if(silent, COPROTO_LIM_2),
+                  COPROTO_SES_13, rule_if(self->flood_until > self->now, COPROTO_LIM_6), COPROTO_WLD_7,
                   rule_if(has_run_out(self, leaver->opened, limits->handshake_timeout), COPROTO_LIM_1),
                   rule_if(leaver->outbound.held_length > 0, COPROTO_FRM_1),
                   rule_if(leaver->outbound.held_length > 0, COPROTO_FRM_3));
 }
 
-/* Notes which OPEN alternative the close shows. Returns false if the relay had no grounds. */
-static bool accept_grounds(judge *self, const client *leaver) {
-    if (leaver->traffic.flooded) {
-        note_choice(self, CHOICE_CLOSES_AFTER_EXCESS);
-        note_exercised(self, COPROTO_LIM_7);
-    } else if (leaver->has_stalled) {
-        note_choice(self, CHOICE_CLOSES_STALLED);
-    } else if (is_handshake_over(self, leaver)) {
+/* Returns true if a timeout or the capacity allows the close, and notes what that shows. */
+static bool is_due_close(judge *self, const client *leaver) {
+    if (close_for_handshake(self, leaver)) {
         note_exercised(self, COPROTO_LIM_1);
-    } else if (leaver->rejected.until >= self->now && !is_idle(self, leaver)) {
-        if (leaver->rejected.rule == COPROTO_O_11) {
-            note_choice(self, CHOICE_CLOSES_WHEN_FULL);
-        } else if (!leaver->asked_to_leave) {
-            note_choice(self, leaver->rejected.rule == COPROTO_FRM_4 || leaver->rejected.rule == COPROTO_O_2
-                                  ? CHOICE_CLOSES_AFTER_OVERSIZED
-                                  : CHOICE_CLOSES_AFTER_REJECT);
-        }
-    } else if (may_be_refused(self, leaver)) {
-        note_choice(self, CHOICE_CLOSES_WHEN_FULL);
-        note_exercised(self, COPROTO_SES_6);
-    } else {
-        return leaver->asked_to_leave;
+        return true;
     }
-    return true;
+    if (!close_for_idling(self, leaver)) {
+        return false;
+    }
+    note_exercised(self, COPROTO_LIM_2);
+    coproto_time kept_alive = leaver->last_keep_alive;
+    bool is_due = kept_alive == 0 || kept_alive > self->now - late_allowance(self) ||
+                  has_run_out(self, kept_alive, self->settings.limits.idle_timeout);
+    if (is_due && leaver->last_fault_at > leaver->last_accepted + late_allowance(self)) {
+        note_choice(self, CHOICE_IGNORES_REJECTED_ACTIVITY);
+    }
+    return is_due;
+}
+
+static void note_grounds(judge *self, excuse_kind grounds) {
+    static const struct {
+        excuse_kind grounds;
+        choice shown;
+        coproto_rule exercised;
+    } SHOWS[] = {{EXCUSE_FLOOD, CHOICE_CLOSES_AFTER_EXCESS, COPROTO_LIM_7},
+                 {EXCUSE_STALLED, CHOICE_CLOSES_STALLED, COPROTO_RULE_NONE},
+                 {EXCUSE_RELAY_FULL, CHOICE_CLOSES_WHEN_FULL, COPROTO_SES_6},
+                 {EXCUSE_OVERSIZED_LINE, CHOICE_CLOSES_AFTER_OVERSIZED, COPROTO_RULE_NONE},
+                 {EXCUSE_REJECTED_LINE, CHOICE_CLOSES_AFTER_REJECT, COPROTO_RULE_NONE}};
+    for (size_t i = 0; i < COUNT_OF(SHOWS); i++) {
+        if (SHOWS[i].grounds == grounds) {
+            note_choice(self, SHOWS[i].shown);
+            note_exercised(self, SHOWS[i].exercised);
+        }
+    }
+}
+
+static breach close_breach(judge *self, const client *leaver, const sent_line *recent) {
+    if (close_for_idling(self, leaver)) {
+        return BREACH(SYMPTOM_CLOSE, "was closed as idle, though it had sent keepAlive", COPROTO_LIM_11);
+    }
+    breach broken = groundless_close(self, leaver, recent);
+    coproto_rule pointed_to =
+        recent != NULL ? suspect_refusal(self, &broken, leaver, recent) : COPROTO_RULE_NONE;
+    /* Relays close for size and for rate; for the rest, they mostly drop the line. */
+    bool is_limit = pointed_to == COPROTO_FRM_3 || pointed_to == COPROTO_LIM_4 || pointed_to == COPROTO_LIM_6;
+    breach_suspect_first(&broken, rule_if(is_limit, pointed_to));
+    return broken;
 }
 
 static void judge_close(judge *self, client *leaver, const char *how) {
@@ -162,53 +149,41 @@ static void judge_close(judge *self, client *leaver, const char *how) {
         attempt_refused(self, leaver, how);
         return;
     }
-    if (leaver->id == 0 || accept_grounds(self, leaver)) {
+    if (leaver->id == 0 || is_due_close(self, leaver)) {
         return;
     }
-    const action *recent = last_line(leaver);
+    const sent_line *recent = last_line(leaver);
     if (recent != NULL && self->now - recent->sent > late_allowance(self)) {
         recent = NULL;
     }
-    breach broken;
-    if (is_idle(self, leaver)) {
-        note_exercised(self, COPROTO_LIM_2);
-        if (leaver->last_keep_alive == 0 || leaver->last_keep_alive > self->now - late_allowance(self) ||
-            has_run_out(self, leaver->last_keep_alive, self->settings.limits.idle_timeout)) {
-            if (leaver->rejected.since > leaver->last_accepted + late_allowance(self)) {
-                note_choice(self, CHOICE_IGNORES_REJECTED_ACTIVITY);
-            }
-            return;
-        }
-        broken = BREACH("was closed as idle, though it had sent keepAlive", COPROTO_LIM_11);
-    } else if (leaver->frowned_on.until >= self->now) {
-        broken = BREACH("was closed for a line that a relay should take", leaver->frowned_on.rule);
-    } else {
-        broken = unexcused_breach(self, leaver, recent);
-        coproto_rule likelier =
-            recent != NULL ? blame_refusal(self, &broken, leaver, recent) : COPROTO_RULE_NONE;
-        if (likelier == COPROTO_FRM_3 || likelier == COPROTO_LIM_4 || likelier == COPROTO_LIM_6) {
-            broken.rule = likelier;
-        }
+    breach broken = close_breach(self, leaver, recent);
+    occasion seen = {.at = leaver, .cause = recent, .expected = "an open connection"};
+    if (close_for_capacity(self, leaver) && would_be_finding(self, broken, &seen)) {
+        note_grounds(self, EXCUSE_RELAY_FULL);
+        return;
     }
-    char *actual = string_printf("%s, %.1f s after it was opened and %.1f s after its last byte", how,
-                                 (double)(self->now - leaver->opened) / COPROTO_SECOND,
-                                 (double)(self->now - leaver->last_byte) / COPROTO_SECOND);
-    blame(self, broken,
-          &(occasion){.at = leaver, .cause = recent, .expected = "an open connection", .actual = actual});
+    char *actual = timeouts_describe(self, leaver, how);
+    seen.actual = actual;
+    const excuse *grounds = report(self, broken, &seen);
+    if (grounds != NULL) {
+        note_grounds(self, grounds->kind);
+    }
     free(actual);
 }
 
 static void end_by_relay(judge *self, client *leaver, const char *how) {
+    timeouts_check(self, leaver);
     leaver->ended_by_relay = true;
     judge_close(self, leaver, how);
-    date_back_leave(self, leaver);
+    coproto_time since = close_possible_since(self, leaver);
+    date_back_leave(self, leaver, since != NEVER ? since : 0);
 }
 
 void leaving_announced(judge *self, client *leaver) {
     if (leaver->closed == NEVER && !leaver->ended_by_relay) {
         note_choice(self, CHOICE_SAYS_GOODBYE);
         end_by_relay(self, leaver, "sessionEnded");
-        suspicions_review(self);
+        deferred_review(self);
     }
 }
 
@@ -223,47 +198,13 @@ void leaving_by_relay(judge *self, client *leaver, bool reset) {
     note_closed(self, leaver, self->now);
 }
 
-void leaving_shown(judge *self, client *leaver) {
-    if (leaver->leave.latest > self->now) {
-        leaver->leave.latest = self->now;
-        self->session_changed = true;
-    }
-}
-
-static breach overdue_timeout(judge *self, const client *each) {
-    const coproto_limits *limits = &self->settings.limits;
-    coproto_time handshake_end = each->opened + limits->handshake_timeout + late_allowance(self);
-    session_infer(self);
-    if (self->now > handshake_end && !each->activation.shown) {
-        if (each->activation.active.earliest > handshake_end) {
-            return BREACH("is still pending, and was not closed", COPROTO_LIM_1,
-                          rule_if(each->activation.tries > 0, COPROTO_SES_6));
-        }
-        if (each->activation.doubt != COPROTO_RULE_NONE) {
-            return BREACH("outlived the handshake timeout, as if it were active", each->activation.doubt);
-        }
-    }
-    coproto_time last_read = later(later(each->last_byte, each->unreadable_at), each->traffic.backlog_until);
-    if (self->now >
-        last_read + later(limits->idle_timeout, limits->handshake_timeout) + late_allowance(self)) {
-        return BREACH("has sent nothing for the whole idle time, and was not closed", COPROTO_LIM_2);
-    }
-    return NO_BREACH;
-}
-
-void leaving_check_timeouts(judge *self, client *each) {
-    if (each->closed != NEVER || each->timeout_judged || each->has_stalled || each->id == 0 ||
-        (each->leave.earliest != NEVER && (each->inbound_lost || each->outbound_lost))) {
+void leaving_check_presence(judge *self, client *each) {
+    if (each->leave.earliest == NEVER || each->leave.latest != NEVER || each->ended_by_relay) {
         return;
     }
-    breach broken = overdue_timeout(self, each);
-    if (broken.rule == COPROTO_RULE_NONE) {
-        return;
+    sighting unseen = {
+        .symptoms = SYMPTOM_CLOSE | SYMPTOM_NO_CLOSE, .at = each, .when = {self->now, self->now}};
+    if (excuse_for(self, &unseen) == NULL) {
+        session_set_leave(self, each, (time_span){NEVER, NEVER});
     }
-    each->timeout_judged = true;
-    char *actual = string_printf("still open %.1f s after it was opened and %.1f s after its last byte",
-                                 (double)(self->now - each->opened) / COPROTO_SECOND,
-                                 (double)(self->now - each->last_byte) / COPROTO_SECOND);
-    blame(self, broken, &(occasion){.at = each, .expected = "a close", .missing = true, .actual = actual});
-    free(actual);
 }

@@ -1,25 +1,16 @@
-/* What the judge knows, shared by its parts.
- *
- * The judge never sees the moment at which the relay handles something, only a span that holds it: from
- * the sending until evidence, a settle mark or the deadline shows it done. A packet is forbidden only if
- * no moment of the spans allows it, and owed only if every moment asks for it. */
+/* What the judge knows, shared by its parts. docs/architecture.md defines its words. */
 #ifndef JUDGE_MODEL_H
 #define JUDGE_MODEL_H
 
+#include "judge/excuse.h"
 #include "judge/judge.h"
 #include "support/text.h"
 
+#include <coproto/descriptor.h>
 #include <coproto/framer.h>
 
-#define NEVER COPROTO_NEVER
 /* A timeout may come this much early. */
 #define EARLY_ALLOWANCE (500 * COPROTO_MILLISECOND)
-
-typedef enum { NO, MAYBE, YES } certainty;
-
-typedef struct {
-    coproto_time earliest, latest; /* NEVER: it has not happened; it need not have happened */
-} span;
 
 /* What sets a line apart from the plainest way of sending a packet. */
 enum {
@@ -33,7 +24,7 @@ enum {
 /* A line that a client sent. */
 typedef struct {
     coproto_type type;
-    coproto_record members; /* its fate allows for the rate, and for growth when forwarded */
+    coproto_record members; /* its fate allows for growth when forwarded */
     coproto_record *npcs;
     size_t npc_count;
     uint64_t type_hash; /* of an unknown type's name */
@@ -42,26 +33,28 @@ typedef struct {
     coproto_time done;    /* handled in full by then */
     coproto_time flushed; /* by then, what it caused has been written too */
     uint64_t place;
-    bool throttled;
+    bool throttled;  /* it may be past the rate */
+    bool is_unknown; /* a capture lacks it, or parsers differ on it */
     bool may_activate;
     bool invites_catch_up;
-    bool witnessed;
-    bool has_twin; /* the copy that was witnessed may be that of a later, identical line */
+    bool witnessed;  /* a copy has arrived somewhere */
+    bool was_prompt; /* and so soon that no rate limit held it back */
+    bool has_twin;   /* the copy that was witnessed may be that of a later, identical line */
     char *excerpt;
     size_t excerpt_length;
     size_t slots;
-    uint64_t paid[]; /* a bit for each recipient's slot: it got a packet that may be this one */
-} action;
+    uint64_t delivered[]; /* a bit for each recipient's slot: it got a packet that may be this one */
+} sent_line;
 
 /* A client's lines of one type. Positions count from the connection's start. */
 typedef struct {
-    LIST(action *) kept;
+    LIST(sent_line *) kept;
     size_t first;         /* the position of kept.items[0] */
     size_t unestablished; /* from here on, `done` may still fall */
     size_t unsettled;     /* from here on, `flushed` may still fall */
-    size_t unpaid;        /* before it, nothing is worth waiting for */
+    size_t undelivered;   /* before it, nothing is worth waiting for */
     size_t unjudged;      /* from here on, not yet checked for missing copies */
-    bool lost;            /* a line that may still matter is no longer kept */
+    bool lost;            /* the lines before `first` may still matter */
 } stream;
 
 enum { OTHER_STREAM = COPROTO_GAMEPLAY_TYPES, STREAM_COUNT };
@@ -70,6 +63,11 @@ enum { OTHER_STREAM = COPROTO_GAMEPLAY_TYPES, STREAM_COUNT };
 typedef struct {
     uint32_t owner;                      /* that client's connection + 1; slots are reused */
     size_t next[COPROTO_GAMEPLAY_TYPES]; /* the position after the last one delivered */
+    /* The last copy fitted a line that should be rejected, and a valid twin further on. */
+    struct {
+        coproto_type type;
+        size_t rejected, twin; /* positions; `twin` is 0 for none */
+    } either;
     bool told_of_leave;
     coproto_time id_left_at; /* the last disconnect with its id, which may have meant an earlier holder */
 } pairing;
@@ -77,7 +75,7 @@ typedef struct {
 typedef struct {
     coproto_time first_try; /* its first line that may activate it */
     coproto_rule doubt;     /* the SHOULD that asks a relay to ignore all of its tries, if one does */
-    unsigned tries;
+    unsigned tries, hellos;
     bool tried_gameplay;
     bool said_hello;
     /* A line that activates it if a slot is free; `sent` is NEVER if there is none to judge. */
@@ -92,7 +90,7 @@ typedef struct {
     coproto_time after;  /* its own lines sent after this find it active */
     bool shown;          /* the relay has treated it as active */
     bool answered;       /* it got sessionReady */
-    span active;         /* inferred */
+    time_span active;    /* inferred */
     bool has_room;       /* inferred: its demand surely found a slot */
     bool granted;        /* inferred: and so it surely activated */
 } activation;
@@ -100,9 +98,8 @@ typedef struct {
 typedef struct {
     coproto_time from;         /* inferred: the earliest that it can have become host */
     coproto_time inherited;    /* what `from` owes to clients that are forgotten */
-    bool founding_ruled;       /* whether it was first to be active is part of `inherited` */
+    bool first_host_ruled;     /* whether it was first to be active is part of `inherited` */
     coproto_time named;        /* the relay has shown it as host by then */
-    bool was_named_to_itself;  /* rightly or not */
     bool told;                 /* it was itself told */
     coproto_time announced_at; /* the last worldStateHost that it got */
     uint32_t announced_id;
@@ -117,14 +114,18 @@ typedef struct {
 
 /* A client's dealings in world state. Moments are 0 for never. */
 typedef struct {
-    bool lost_track;     /* the capture lacks some of its bytes */
-    bool knows_of_other; /* it was told of another host, and has sent no worldState since */
+    certainty thinks_it_is_host; /* by what it was told, rightly or not */
+    bool lost_track;             /* the capture lacks some of its bytes */
+    bool knows_of_other;         /* it was told of another host, and has sent no worldState since */
     coproto_time promoted_at;
     world_sample heard, heard_sync;
     double earlier_weather;
     coproto_time weather_changed_at;
 
-    world_sample last, row_began;
+    coproto_time operator_until; /* O-23 */
+    double operator_weather;
+
+    world_sample last, last_sync, row_began;
     uint64_t last_place, gaps, long_gaps;
     coproto_time last_gap, stood_for;
     bool has_run; /* its clock has shown the usual pace */
@@ -133,7 +134,7 @@ typedef struct {
     bool gives_worldspace;
     coproto_time indoors_since, weather_indoors_at;
     uint64_t weather_place, indoor_weather_place;
-} reign;
+} host_conduct;
 
 typedef struct {
     LIST(coproto_time) recent;    /* a ring of the last `packet_rate` lines */
@@ -141,8 +142,7 @@ typedef struct {
     uint64_t lines;
     uint64_t excess;    /* lines that may have been past the rate */
     uint64_t past_rate; /* of the current excess, those that surely were */
-    coproto_time first_excess;
-    bool flooded;               /* by more than the one burst that LIM-8 protects */
+    coproto_time first_excess, last_crowded;
     coproto_time backlog_until; /* when a relay that reads the excess later has caught up */
     coproto_time throttled_until;
     coproto_time second_began, flood_began, last_through;
@@ -155,12 +155,6 @@ typedef struct {
     double malformed; /* the highest that only a relay that breaks CMB-8 has */
     double forwarded; /* the last that was surely used */
 } sequence_history;
-
-/* Grounds for the relay to close a client. */
-typedef struct {
-    coproto_time since, until;
-    coproto_rule rule;
-} excuse;
 
 typedef struct {
     uint32_t connection;
@@ -176,23 +170,24 @@ typedef struct {
     LIST(pairing) pairings; /* by the other client's slot */
     activation activation;
     hosting hosting;
-    reign reign;
+    host_conduct conduct;
     traffic traffic;
+    excuse_lists excuses;
 
-    span leave;
+    time_span leave;
     coproto_time closed; /* when either side was seen to close */
     uint64_t closed_place;
     bool ended_by_relay, leave_judged, timeout_judged;
-    excuse rejected;   /* it sent something that a relay may reject */
-    excuse frowned_on; /* it sent something that only a SHOULD protects */
     coproto_time last_long_line, last_byte, last_accepted, last_keep_alive, last_served, last_invitation;
-    coproto_rule last_fault; /* the rule that rejects its last faulty line */
-    bool sent_invalid_gameplay, repeated_hello, asked_to_leave;
-    coproto_time unreadable_at; /* its last line whose meaning depends on the parser, or 0 */
-    coproto_time deaf_until;    /* what it is sent until then may never be read */
-    bool has_stalled;
+    coproto_rule last_fault;                       /* the rule that rejects its last faulty line */
+    coproto_time last_fault_at, asked_to_leave_at; /* 0 for never */
+    bool sent_invalid_gameplay;
+    coproto_time unknown_line_at; /* its last line that a capture lacks or parsers differ on, or 0 */
+    /* What it reads may have waited since `earliest`, until it has caught up at `latest`. */
+    time_span behind;
+    coproto_time resumed;
     bool outbound_lost, inbound_lost; /* the next line may lack its start */
-    coproto_time last_received, last_moved;
+    coproto_time last_alive;          /* its last bytes either way, or its FIN */
 
     sequence_history retired_hits;
     double last_forwarded_sequence;
@@ -205,31 +200,6 @@ typedef struct {
     coproto_time opened, answered;
     bool past_limit;
 } attempt;
-
-typedef struct {
-    coproto_rule rule; /* NONE: all is well */
-    rule_set suspects;
-    const char *fault; /* follows the name of the client where it showed; @ stands for the other one */
-} breach;
-
-/* A finding that a close by the relay, made but not yet seen, would explain. */
-typedef enum {
-    UNLESS_HOST,
-    UNLESS_NO_HOST,
-    UNLESS_LEFT,
-    UNLESS_ID_FREE,
-    UNLESS_ROOM,
-    UNLESS_ANSWERED,
-    UNLESS_CLOSED
-} condition;
-
-typedef struct {
-    condition unless;
-    client *recipient;
-    uint32_t id;
-    coproto_time from, to, due;
-    finding found;
-} suspicion;
 
 struct judge {
     judge_settings settings;
@@ -250,17 +220,19 @@ struct judge {
     LIST(client *) clients; /* in the order of opening, until long gone */
     LIST(bool) slot_taken;
     LIST(attempt) attempts;
-    LIST(suspicion) suspicions;
-    bool session_changed;
+    LIST(struct deferred_finding) deferred;
+    excuse_lists outside_excuses; /* of the players that the transcript lacks */
+    coproto_time changed_since;   /* what is inferred of later moments is out of date */
+    LIST(client *) to_infer;
     uint32_t capacity_seen, last_id;
     bool had_host, had_hit;
-    double relay_epoch;   /* moment 0 on the relay's clock, by its last welcome */
-    double supplied_time; /* the last serverTime that a client put in a packet, or 0 */
-    span lenient_series;  /* the last series of attempts that LIM-10 should have cut short */
-    /* The last moment at which the relay may have cached a packet that the transcript does not show, or 0. */
-    coproto_time unknown_cached_at;
+    double relay_epoch;             /* moment 0 on the relay's clock, by its last welcome */
+    double supplied_time;           /* the last serverTime that a client put in a packet, or 0 */
+    time_span lenient_series;       /* the last series of attempts that LIM-10 should have cut short */
+    coproto_time unknown_cached_at; /* when the relay may last have cached a packet that is not known */
+    /* What clients did lately that may have upset the relay. It adds suspects, and excuses nothing. */
     coproto_time spoofed_until[COPROTO_KNOWN_TYPES];
-    coproto_time junk_until, flood_until, stall_until;
+    coproto_time junk_until, flood_until;
 };
 
 #define FOR_EACH_CLIENT(self, each)                                                                          \
@@ -269,25 +241,18 @@ struct judge {
         for (client * (each) = (each##_goes_on = 0, (self)->clients.items[each##_index]); !each##_goes_on;   \
              each##_goes_on = 1)
 
-static inline coproto_time earlier(coproto_time a, coproto_time b) {
-    return a < b ? a : b;
-}
-
-static inline coproto_time later(coproto_time a, coproto_time b) {
-    return a > b ? a : b;
-}
-
-static inline bool is_gameplay(coproto_type type) {
-    return (int)type < COPROTO_GAMEPLAY_TYPES;
-}
-
 static inline bool is_host_only(coproto_type type) {
-    return type == COPROTO_WORLD_STATE || type == COPROTO_NPC_STATE;
+    return coproto_describe(type)->sender == COPROTO_SENT_BY_HOST;
 }
 
 /* How late a timeout may come. A shortened deadline does not shorten it. */
 static inline coproto_time late_allowance(const judge *self) {
     return later(self->settings.deadline, JUDGE_DEADLINE);
+}
+
+/* Something has been learnt of the client's activation, leave or being host. */
+static inline void note_session_changed(judge *self, const client *subject) {
+    self->changed_since = earlier(self->changed_since, subject->opened);
 }
 
 static inline activation activation_untried(void) {
@@ -299,7 +264,7 @@ static inline size_t stream_end(const stream *lines) {
     return lines->first + lines->kept.count;
 }
 
-static inline action *stream_at(const stream *lines, size_t position) {
+static inline sent_line *stream_at(const stream *lines, size_t position) {
     return lines->kept.items[position - lines->first];
 }
 

@@ -1,6 +1,6 @@
 #include "judge/rate.h"
 
-#include "judge/blame.h"
+#include "judge/findings.h"
 
 #include <string.h>
 
@@ -32,20 +32,29 @@ static void follow_flood(const judge *self, traffic *state, uint32_t rate) {
     state->lines_this_second++;
 }
 
-static void note_excess(judge *self, traffic *state, uint32_t rate) {
+static void note_excess(judge *self, client *sender, uint32_t rate) {
+    traffic *state = &sender->traffic;
     if (state->excess++ == 0) {
         state->first_excess = self->now;
     }
-    state->flooded |= state->excess > rate * 2 / 3 || self->now - state->first_excess > BURST_LENGTH;
+    /* LIM-8 protects one burst, with quiet after it. */
+    bool flooded = state->excess > rate * 2 / 3 || self->now - state->first_excess > BURST_LENGTH;
     /* A relay that reads the excess later may pause on top of that, as its escalation. */
     state->backlog_until =
         later(state->backlog_until, self->now + RECOVERY) + FLOOD_FACTOR * COPROTO_SECOND / rate;
-    state->throttled_until = state->flooded ? NEVER : self->now + RECOVERY;
+    state->throttled_until = flooded ? NEVER : self->now + RECOVERY;
+    excuse_grant(self, sender,
+                 (excuse){.kind = EXCUSE_PAST_RATE,
+                          .during = {self->now, state->throttled_until},
+                          .reason = NOT_JUDGED_PAST_RATE});
+    if (flooded) {
+        excuse_grant(self, sender, (excuse){.kind = EXCUSE_FLOOD, .during = {self->now, NEVER}});
+    }
     self->flood_until = self->now + RECOVERY + self->settings.deadline;
     note_exercised(self, COPROTO_LIM_5);
 }
 
-void rate_note_sent(judge *self, client *sender, action *sent) {
+void rate_note_sent(judge *self, client *sender, sent_line *sent) {
     traffic *state = &sender->traffic;
     uint32_t rate = self->settings.limits.packet_rate;
     follow_flood(self, state, rate);
@@ -53,12 +62,13 @@ void rate_note_sent(judge *self, client *sender, action *sent) {
         sent->traits |= TRAIT_FAST;
         note_exercised(self, COPROTO_LIM_4);
     }
+    bool crowded = self->now - sent_before(state, rate, rate) < CROWDED_SECOND;
+    state->last_crowded = crowded ? self->now : state->last_crowded;
     /* LIM-8 serves a client again after two quiet seconds, so a line before that prolongs the excess. */
-    sent->throttled =
-        self->now - sent_before(state, rate, rate) < CROWDED_SECOND || self->now < state->throttled_until;
+    sent->throttled = crowded || self->now < state->throttled_until;
     state->past_rate = self->now - sent_before(state, rate, rate) < COPROTO_SECOND ? state->past_rate + 1 : 0;
     if (sent->throttled) {
-        note_excess(self, state, rate);
+        note_excess(self, sender, rate);
     } else if (state->excess > 0) {
         note_exercised(self, COPROTO_LIM_8);
     }
@@ -94,8 +104,10 @@ static void check_ceiling(judge *self, client *sender, uint32_t rate) {
         if (self->now - first_sent <= (coproto_time)seconds * COPROTO_SECOND) {
             text expected = {0};
             text_printf(&expected, "at most %zu of its packets within %zu s", allowed, seconds);
-            blame(self, BREACH("had more packets forwarded than the rate allows", COPROTO_LIM_5),
-                  &(occasion){.at = sender, .expected = expected.bytes});
+            report(
+                self,
+                BREACH(SYMPTOM_OVER_LIMIT, "had more packets forwarded than the rate allows", COPROTO_LIM_5),
+                &(occasion){.at = sender, .expected = expected.bytes});
             text_free(&expected);
             return;
         }
@@ -110,18 +122,32 @@ static void check_escalation(judge *self, client *sender) {
     if (still_flooding && !state->escalated &&
         self->now - state->flood_began > ESCALATION_DEADLINE + late_allowance(self)) {
         state->escalated = true;
-        blame(self, BREACH("has flooded for 30 s, and its packets still get through", COPROTO_LIM_7),
-              &(occasion){.at = sender, .expected = "a close, or 2 s in which nothing of it is forwarded"});
+        report(self,
+               BREACH(SYMPTOM_OVER_LIMIT, "has flooded for 30 s, and its packets still get through",
+                      COPROTO_LIM_7),
+               &(occasion){.at = sender, .expected = "a close, or 2 s in which nothing of it is forwarded"});
     }
 }
 
-void rate_note_forwarded(judge *self, client *sender, const action *sent) {
+/* A prompt copy, well after the last excess, shows that the relay has no backlog and has let it go. */
+static void note_served_again(judge *self, client *sender, const sent_line *sent) {
+    traffic *state = &sender->traffic;
+    if (sent->sent > state->last_crowded + RECOVERY && sent->was_prompt) {
+        state->throttled_until = earlier(state->throttled_until, self->now);
+        state->backlog_until = earlier(state->backlog_until, self->now);
+        excuse_end(self, sender, EXCUSE_PAST_RATE, NULL, NEVER, self->now);
+        excuse_end(self, sender, EXCUSE_FLOOD, NULL, NEVER, self->now);
+    }
+}
+
+void rate_note_forwarded(judge *self, client *sender, const sent_line *sent) {
     uint32_t rate = self->settings.limits.packet_rate;
     remember_forwarded(&sender->traffic, rate, sent->sent);
     if (sent->throttled) {
         check_ceiling(self, sender, rate);
         check_escalation(self, sender);
-        if (self->now - sent->sent > EARLY_ALLOWANCE) {
+        note_served_again(self, sender, sent);
+        if (!sent->was_prompt) {
             note_choice(self, CHOICE_DEFERS_EXCESS);
         }
     }

@@ -5,8 +5,8 @@
 #include "judge/model.h"
 
 /* Decides whether the new line may be past the rate, and so by when it is handled. */
-void rate_note_sent(judge *self, client *sender, action *sent);
+void rate_note_sent(judge *self, client *sender, sent_line *sent);
 /* The first copy of a line has arrived. */
-void rate_note_forwarded(judge *self, client *sender, const action *sent);
+void rate_note_forwarded(judge *self, client *sender, const sent_line *sent);
 
 #endif

@@ -1,20 +1,22 @@
 #include "judge/received.h"
 
 #include "judge/attempts.h"
-#include "judge/blame.h"
+#include "judge/content.h"
 #include "judge/control.h"
+#include "judge/findings.h"
 #include "judge/forwarded.h"
+#include "judge/host_conduct.h"
 #include "judge/line_cache.h"
-#include "judge/reign.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Unix seconds from 2001 to 2286; milliseconds and uptimes fall outside. */
 #define EARLIEST_UNIX_TIME 1e9
 #define LATEST_UNIX_TIME 1e10
 
 static void report_issues(judge *self, client *recipient, const coproto_packet *packet,
-                          const action *source) {
+                          const sent_line *source) {
     /* The flaws of a packet that should never have been forwarded are one finding with that. */
     if (source != NULL && source->members.fate == COPROTO_MUST_REJECT) {
         return;
@@ -30,22 +32,30 @@ static void report_issues(judge *self, client *recipient, const coproto_packet *
         if (issue->position > 0) {
             text_printf(&fault, " (byte %zu)", issue->position);
         }
-        blame(self, BREACH(fault.bytes, issue->rule, rule_if(packet->type == COPROTO_WELCOME, COPROTO_SES_1)),
-              &(occasion){.at = recipient, .cause = source, .expected = "a well-formed packet"});
+        report(self,
+               BREACH(SYMPTOM_MALFORMED, fault.bytes, issue->rule,
+                      rule_if(packet->type == COPROTO_WELCOME, COPROTO_SES_1)),
+               &(occasion){.at = recipient, .cause = source, .expected = "a well-formed packet"});
         text_free(&fault);
     }
 }
 
 /* A client's time that is about right could be the relay's own by chance. */
 static bool is_clients_time(const judge *self, double supplied, double received) {
+    if (supplied == 0 || fabs(supplied - received) > 1) {
+        return false;
+    }
     double its_epoch = supplied - (double)self->now / COPROTO_SECOND;
     double tolerance = 1 + (double)self->settings.deadline / COPROTO_SECOND;
-    return supplied != 0 && judge_same_value(COPROTO_SERVER_TIME, supplied, received) &&
+    const coproto_field *time =
+        coproto_field_find(coproto_describe(COPROTO_WELCOME), coproto_member_name(COPROTO_SERVER_TIME));
+    return coproto_same_value(time, supplied, received) &&
            fabs(its_epoch - self->settings.epoch) > tolerance &&
            fabs(its_epoch - self->relay_epoch) > tolerance;
 }
 
-static void check_times(judge *self, client *recipient, const coproto_packet *packet, const action *source) {
+static void check_times(judge *self, client *recipient, const coproto_packet *packet,
+                        const sent_line *source) {
     const coproto_record *members = &packet->members;
     const occasion seen = {
         .at = recipient, .cause = source, .expected = "the relay's own serverTime, in Unix seconds"};
@@ -57,7 +67,8 @@ static void check_times(judge *self, client *recipient, const coproto_packet *pa
                    is_clients_time(self, source->members.value[COPROTO_CLIENT_TIME], server_time);
     }
     if (has_time && (supplied || is_clients_time(self, self->supplied_time, server_time))) {
-        blame(self, BREACH("got a serverTime that a client had supplied", COPROTO_WLD_6), &seen);
+        report(self, BREACH(SYMPTOM_MALFORMED, "got a serverTime that a client had supplied", COPROTO_WLD_6),
+               &seen);
         return;
     }
     if (has_time && packet->type == COPROTO_WELCOME) {
@@ -68,31 +79,38 @@ static void check_times(judge *self, client *recipient, const coproto_packet *pa
     }
     note_exercised(self, COPROTO_WLD_8);
     if (server_time < EARLIEST_UNIX_TIME || server_time > LATEST_UNIX_TIME) {
-        blame(self, BREACH("got a forwarded packet with no serverTime in Unix seconds", COPROTO_WLD_8),
-              &seen);
+        report(self,
+               BREACH(SYMPTOM_MALFORMED, "got a forwarded packet with no serverTime in Unix seconds",
+                      COPROTO_WLD_8),
+               &seen);
     }
 }
 
-/* Lines that are otherwise identical can differ in clientTime, so any since the source may be meant. */
-static void check_client_time(judge *self, client *recipient, const coproto_packet *packet,
-                              const action *source) {
-    if (source == NULL || source->type != COPROTO_WORLD_STATE || packet->type != COPROTO_WORLD_STATE ||
-        source->members.fate != COPROTO_MUST_ACCEPT ||
-        !coproto_record_has(&source->members, COPROTO_CLIENT_TIME)) {
+/* Lines that are otherwise identical can differ in such members, so any since the source may be meant. */
+static void check_minor_members(judge *self, client *recipient, const coproto_packet *packet,
+                                const sent_line *source) {
+    const coproto_field *changed =
+        source != NULL && source->type == packet->type && source->members.fate == COPROTO_MUST_ACCEPT
+            ? content_minor_change(source, packet)
+            : NULL;
+    if (changed == NULL) {
         return;
     }
     FOR_EACH_CLIENT(self, sender) {
-        const stream *lines = &sender->streams[COPROTO_WORLD_STATE];
-        for (size_t i = lines->kept.count; i-- > 0 && lines->kept.items[i]->sent >= source->sent;) {
-            if (judge_same_value(COPROTO_CLIENT_TIME,
-                                 lines->kept.items[i]->members.value[COPROTO_CLIENT_TIME],
-                                 packet->members.value[COPROTO_CLIENT_TIME])) {
+        const stream *lines = &sender->streams[packet->type];
+        for (size_t i = lines->kept.count; i-- > 0 && lines->kept.items[i]->sent > source->sent;) {
+            if (content_is_copy(lines->kept.items[i], packet) &&
+                content_minor_change(lines->kept.items[i], packet) == NULL) {
                 return;
             }
         }
     }
-    blame(self, BREACH("got a worldState that has lost its clientTime", COPROTO_WLD_8),
-          &(occasion){.at = recipient, .cause = source, .expected = "clientTime unchanged"});
+    char *expected = string_printf("%s unchanged", coproto_member_name(changed->member));
+    report(self,
+           BREACH(SYMPTOM_CHANGED, "got a packet that has lost a member that it should keep",
+                  coproto_change_rule(coproto_describe(packet->type), changed)),
+           &(occasion){.at = recipient, .cause = source, .expected = expected});
+    free(expected);
 }
 
 static void check_greeting(judge *self, client *recipient, const coproto_packet *packet) {
@@ -101,39 +119,42 @@ static void check_greeting(judge *self, client *recipient, const coproto_packet 
     }
     /* A refusal may come with a notice of any kind. */
     if (packet->type != COPROTO_NO_PACKET && !attempt_may_be_refused(self, recipient)) {
-        blame(self, BREACH("got another packet before welcome", COPROTO_SES_1),
-              &(occasion){.at = recipient, .expected = "welcome, as the first packet"});
+        report(self, BREACH(SYMPTOM_WRONG_SESSION, "got another packet before welcome", COPROTO_SES_1),
+               &(occasion){.at = recipient, .expected = "welcome, as the first packet"});
     }
 }
 
 /* What a garbled line held is unknown, so nothing that was on its way then counts as missing. */
 static void note_garbled(judge *self, client *recipient) {
     recipient->greeted = true;
-    recipient->deaf_until = later(recipient->deaf_until, self->now);
+    host_conduct_missed_bytes(recipient);
+    excuse_grant(self, recipient,
+                 (excuse){.kind = EXCUSE_UNREAD_BYTES,
+                          .during = {self->now - self->settings.deadline, self->now},
+                          .reason = NOT_JUDGED_GARBLED});
 }
 
 static void judge_line(judge *self, client *recipient, const coproto_packet *packet) {
-    const action *source = NULL;
+    const sent_line *source = NULL;
     note_exercised(self, COPROTO_FRM_7);
     check_greeting(self, recipient, packet);
     bool ambiguous = (packet->traits & COPROTO_TRAIT_REPEATED_NAME) != 0;
     if (packet->type == COPROTO_NO_PACKET || ambiguous) {
         note_garbled(self, recipient);
-    } else if (is_gameplay(packet->type)) {
+    } else if (coproto_is_forwarded(packet->type)) {
         source = forwarded_received(self, recipient, packet);
     } else {
         control_received(self, recipient, packet);
     }
     if (packet->type == COPROTO_WORLD_STATE && packet->members.fate != COPROTO_MUST_REJECT) {
-        reign_heard_world(self, recipient, &packet->members);
+        host_conduct_heard_world(self, recipient, &packet->members);
     }
     report_issues(self, recipient, packet, source);
     check_times(self, recipient, packet, source);
-    check_client_time(self, recipient, packet, source);
+    check_minor_members(self, recipient, packet, source);
 }
 
 void received_bytes(judge *self, client *recipient, const char *bytes, size_t length) {
-    recipient->last_received = self->now;
     for (;;) {
         coproto_frame frame =
             coproto_framer_next(&recipient->inbound, &bytes, &length, &self->line, &self->line_length);
@@ -144,14 +165,16 @@ void received_bytes(judge *self, client *recipient, const char *bytes, size_t le
         self->now++;
         if (frame == COPROTO_FRAME_OVERSIZED) {
             note_garbled(self, recipient);
-            blame(self, BREACH("got an oversized line", COPROTO_FRM_14, COPROTO_FRM_7),
-                  &(occasion){.at = recipient,
-                              .expected = "an LF within 65,537 bytes",
-                              .actual = "more bytes than that with no LF"});
+            report(self, BREACH(SYMPTOM_MALFORMED, "got an oversized line", COPROTO_FRM_14, COPROTO_FRM_7),
+                   &(occasion){.at = recipient,
+                               .expected = "an LF within 65,537 bytes",
+                               .actual = "more bytes than that with no LF"});
             continue;
         }
         const coproto_packet *packet = line_cache_decode(self->cache, self->line, self->line_length);
-        if (!recipient->inbound_lost || packet->type != COPROTO_NO_PACKET) {
+        if (recipient->inbound_lost && packet->type == COPROTO_NO_PACKET) {
+            self->verdict.unjudged.packets[NOT_JUDGED_GAP]++;
+        } else {
             note_packet(self, recipient, false, packet->type);
             judge_line(self, recipient, packet);
         }

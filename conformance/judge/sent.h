@@ -1,4 +1,4 @@
-/* What a client's lines allow and oblige the relay to do. */
+/* A client's byte stream, cut into lines. */
 #ifndef JUDGE_SENT_H
 #define JUDGE_SENT_H
 

@@ -6,9 +6,10 @@ static bool is_surely_active_at(const client *each, coproto_time moment) {
 
 static bool surely_found_room(const judge *self, const client *asker) {
     uint32_t capacity = self->settings.limits.max_players;
+    coproto_time handled = earlier(asker->activation.demand.done, asker->leave.latest);
     uint32_t rivals = 0;
     FOR_EACH_CLIENT(self, other) {
-        rivals += other != asker && other->activation.first_try <= asker->activation.demand.done &&
+        rivals += other != asker && other->activation.first_try <= handled &&
                   other->leave.latest > asker->activation.demand.sent;
     }
     return !self->verdict.saw_outsiders && rivals < (capacity != 0 ? capacity : self->capacity_seen);
@@ -16,8 +17,8 @@ static bool surely_found_room(const judge *self, const client *asker) {
 
 /* The first moment from `moment` on at which fewer than `enough` others, with ids below `id_limit`, are
  * surely active. */
-static coproto_time first_opening(const judge *self, const client *asker, coproto_time moment,
-                                  uint32_t enough, uint64_t id_limit) {
+static coproto_time first_with_fewer(const judge *self, const client *asker, coproto_time moment,
+                                     uint32_t enough, uint64_t id_limit) {
     while (moment != NEVER) {
         uint32_t blockers = 0;
         coproto_time first_leave = NEVER;
@@ -37,24 +38,25 @@ static coproto_time first_opening(const judge *self, const client *asker, coprot
 }
 
 static void infer_activations(judge *self) {
-    FOR_EACH_CLIENT(self, each) {
-        activation *state = &each->activation;
-        state->has_room = state->demand.sent != NEVER && surely_found_room(self, each);
+    for (size_t i = 0; i < self->to_infer.count; i++) {
+        activation *state = &self->to_infer.items[i]->activation;
+        state->has_room = state->demand.sent != NEVER && surely_found_room(self, self->to_infer.items[i]);
         state->granted = state->has_room && state->demand.promise == COPROTO_RULE_NONE;
         state->active.latest = earlier(state->proven, state->granted ? state->demand.done : NEVER);
     }
     uint32_t capacity = self->settings.limits.max_players;
-    FOR_EACH_CLIENT(self, each) {
+    for (size_t i = 0; i < self->to_infer.count; i++) {
+        client *each = self->to_infer.items[i];
         activation *state = &each->activation;
         state->active.earliest = state->first_try;
         if (capacity != 0 && state->active.latest == NEVER) {
-            state->active.earliest = first_opening(self, each, state->first_try, capacity, UINT64_MAX);
+            state->active.earliest = first_with_fewer(self, each, state->first_try, capacity, UINT64_MAX);
         }
     }
 }
 
-/* A reign ends only by leaving, so whoever was there when another was shown as host comes after it. */
-static coproto_time earliest_reign(const judge *self, const client *each) {
+/* A host stays one until it leaves, so whoever was there when another was shown as host comes after it. */
+static coproto_time earliest_turn_as_host(const judge *self, const client *each) {
     coproto_time floor = each->activation.active.earliest;
     FOR_EACH_CLIENT(self, other) {
         if (other != each && other->hosting.named < each->leave.earliest) {
@@ -64,31 +66,34 @@ static coproto_time earliest_reign(const judge *self, const client *each) {
     return floor;
 }
 
-static coproto_time earliest_founding(const judge *self, const client *each) {
-    coproto_time floor = earliest_reign(self, each);
+static coproto_time earliest_as_first_host(const judge *self, const client *each) {
+    coproto_time floor = earliest_turn_as_host(self, each);
     if (self->verdict.saw_outsiders) {
         return floor;
     }
     if (each->hosting.inherited != NEVER) {
         return later(each->hosting.inherited, floor);
     }
-    if (each->hosting.founding_ruled) {
+    if (each->hosting.first_host_ruled) {
         return NEVER;
     }
-    coproto_time moment = first_opening(self, each, floor, 1, UINT64_MAX);
+    coproto_time moment = first_with_fewer(self, each, floor, 1, UINT64_MAX);
     return moment <= earlier(each->activation.active.latest, each->leave.latest) ? moment : NEVER;
 }
 
-static bool pass_on_reign(const judge *self, const client *leaver) {
+static bool hand_over(const judge *self, const client *leaver) {
     bool changed = false;
     coproto_time start = later(leaver->leave.earliest, leaver->hosting.from);
-    FOR_EACH_CLIENT(self, heir) {
-        if (heir == leaver || heir->hosting.from <= start) {
+    for (size_t i = 0; i < self->to_infer.count; i++) {
+        client *heir = self->to_infer.items[i];
+        coproto_time end = earlier(leaver->leave.latest, heir->leave.latest);
+        if (heir == leaver || heir->hosting.from <= start ||
+            later(start, heir->activation.active.earliest) > end) {
             continue;
         }
         coproto_time moment =
-            first_opening(self, heir, later(start, earliest_reign(self, heir)), 1, heir->id);
-        if (moment < heir->hosting.from && moment <= earlier(leaver->leave.latest, heir->leave.latest)) {
+            first_with_fewer(self, heir, later(start, earliest_turn_as_host(self, heir)), 1, heir->id);
+        if (moment < heir->hosting.from && moment <= end) {
             heir->hosting.from = moment;
             changed = true;
         }
@@ -97,27 +102,36 @@ static bool pass_on_reign(const judge *self, const client *leaver) {
 }
 
 static void infer_hosts(judge *self) {
-    FOR_EACH_CLIENT(self, each) {
+    for (size_t i = 0; i < self->to_infer.count; i++) {
+        client *each = self->to_infer.items[i];
         each->hosting.from = each->activation.active.earliest == NEVER
                                  ? NEVER
-                                 : earlier(each->hosting.named, earliest_founding(self, each));
+                                 : earlier(each->hosting.named, earliest_as_first_host(self, each));
     }
     for (bool changed = true; changed;) {
         changed = false;
         FOR_EACH_CLIENT(self, leaver) {
             if (leaver->hosting.from != NEVER && leaver->leave.earliest != NEVER) {
-                changed |= pass_on_reign(self, leaver);
+                changed |= hand_over(self, leaver);
             }
         }
     }
 }
 
+/* What is learnt of one client says nothing new of those who had left before it came. */
 void session_infer(judge *self) {
-    if (self->session_changed) {
-        self->session_changed = false;
-        infer_activations(self);
-        infer_hosts(self);
+    if (self->changed_since == NEVER) {
+        return;
     }
+    self->to_infer.count = 0;
+    FOR_EACH_CLIENT(self, each) {
+        if (each->leave.latest >= self->changed_since) {
+            LIST_ADD(self->to_infer, each);
+        }
+    }
+    self->changed_since = NEVER;
+    infer_activations(self);
+    infer_hosts(self);
 }
 
 void session_close_demand(judge *self, client *asker) {
@@ -128,20 +142,19 @@ void session_close_demand(judge *self, client *asker) {
         state->after = earlier(state->after, state->demand.sent);
     }
     state->demand.sent = NEVER;
-    self->session_changed = true;
+    note_session_changed(self, asker);
 }
 
 void session_forget(judge *self, const client *gone) {
     session_infer(self);
     FOR_EACH_CLIENT(self, each) {
         if (each->activation.active.latest <= gone->leave.latest) {
-            each->hosting.founding_ruled = true;
+            each->hosting.first_host_ruled = true;
         }
         if (each->hosting.from <= gone->leave.latest) {
             each->hosting.inherited = each->hosting.from;
         }
     }
-    self->session_changed = true;
 }
 
 bool session_surely_active(judge *self, const client *each, coproto_time from, coproto_time to) {
@@ -158,7 +171,7 @@ unsigned session_count_active(judge *self, coproto_time moment) {
     return count;
 }
 
-bool session_sent_while_active(judge *self, const client *sender, const action *sent) {
+bool session_sent_while_active(judge *self, const client *sender, const sent_line *sent) {
     session_infer(self);
     const activation *state = &sender->activation;
     return sent->sent > state->after || sent->sent > state->active.latest ||
@@ -182,49 +195,28 @@ bool session_must_be_host(judge *self, const client *each, coproto_time from, co
     return !self->verdict.saw_outsiders;
 }
 
-certainty session_accepted(judge *self, const client *sender, const action *sent) {
-    if (sent->members.fate == COPROTO_MUST_REJECT) {
-        return NO;
-    }
-    if (sent->witnessed && !sent->has_twin) {
-        return YES;
-    }
-    bool needs_host = is_host_only(sent->type);
-    if (needs_host && !session_may_be_host(self, sender, sent->sent, sent->done)) {
-        return NO;
-    }
-    bool certain = sent->members.fate == COPROTO_MUST_ACCEPT && sent->type != COPROTO_COMBAT_HIT &&
-                   sent->done < sender->leave.earliest && session_sent_while_active(self, sender, sent) &&
-                   (!needs_host || session_must_be_host(self, sender, sent->sent, sent->done));
-    return certain ? YES : MAYBE;
-}
-
-/* When the first accepted packet that was sent after `moment` was surely handled. */
-static coproto_time next_accepted(judge *self, const client *sender, coproto_type type, size_t position,
-                                  coproto_time moment) {
-    const stream *lines = &sender->streams[type];
-    for (; position < stream_end(lines); position++) {
-        const action *sent = stream_at(lines, position);
-        /* A relay may pass over a snapshot with no entries (O-13). */
-        bool counts = type != COPROTO_NPC_STATE || sent->npc_count > 0;
-        if (counts && sent->sent > moment && session_accepted(self, sender, sent) == YES) {
-            return sent->done;
+bool session_would_win_election(judge *self, const client *candidate) {
+    FOR_EACH_CLIENT(self, other) {
+        if (other->id < candidate->id && session_surely_active(self, other, self->now, self->now)) {
+            return false;
         }
     }
-    return NEVER;
+    return true;
 }
 
-coproto_time session_first_accepted(judge *self, coproto_type type, coproto_time moment) {
-    coproto_time first = NEVER;
-    FOR_EACH_CLIENT(self, each) {
-        first = earlier(first, next_accepted(self, each, type, each->streams[type].first, moment));
+void session_note_gone(judge *self, client *leaver) {
+    if (leaver->leave.latest > self->now) {
+        leaver->leave.latest = self->now;
+        note_session_changed(self, leaver);
     }
-    return first;
 }
 
-coproto_time session_superseded(judge *self, const client *sender, size_t position, coproto_type type) {
-    const action *sent = stream_at(&sender->streams[type], position);
-    coproto_time by_own = next_accepted(self, sender, type, position + 1, sent->sent);
-    return earlier(by_own, type == COPROTO_TRANSFORM ? sender->leave.latest
-                                                     : session_first_accepted(self, type, sent->done));
+void session_set_leave(judge *self, client *leaver, time_span leave) {
+    leaver->leave = leave;
+    note_session_changed(self, leaver);
+}
+
+void session_may_have_left(judge *self, client *leaver, coproto_time since) {
+    session_set_leave(self, leaver,
+                      (time_span){earlier(leaver->leave.earliest, since), leaver->leave.latest});
 }

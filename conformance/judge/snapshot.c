@@ -1,6 +1,5 @@
 #include "judge/snapshot.h"
 
-#include "judge/blame.h"
 #include "judge/content.h"
 #include "judge/interest.h"
 
@@ -9,34 +8,37 @@
 enum { MOST_ENTRIES = 64 };
 
 static certainty entry_relevance(judge *self, const delivery *route, const coproto_record *entry,
-                                 span during) {
+                                 time_span during) {
     scope subject = interest_scope_of(NULL, entry);
     return interest_of_scope(self, &subject, route->recipient, during).relevant;
 }
 
-static certainty host_relevance(judge *self, const delivery *route, span during) {
+static certainty host_relevance(judge *self, const delivery *route, time_span during) {
     return interest_of_sender(self, route->sender, route->sent, route->recipient, during, YES).relevant;
 }
 
-static breach unwanted_entry(judge *self, const delivery *route, const coproto_record *entry, span during,
-                             bool as_catch_up) {
+static breach unwanted_entry(judge *self, const delivery *route, const coproto_record *entry,
+                             time_span during, bool as_catch_up) {
     if (entry->fate >= COPROTO_SHOULD_REJECT) {
-        return BREACH("got an NPC entry of @ that the relay was to leave out", entry->fate_rule);
+        return BREACH(SYMPTOM_NOT_REJECTED, "got an NPC entry of @ that the relay was to leave out",
+                      entry->fate_rule);
     }
     if (entry_relevance(self, route, entry, during) != NO) {
         return NO_BREACH;
     }
     /* A relay that goes by the host's place may have used any since the snapshot, or none once it left. */
-    span since_sent = {route->sent->sent, during.latest};
+    time_span since_sent = {route->sent->sent, during.latest};
     bool host_is_far = host_relevance(self, route, since_sent) == NO &&
                        !(as_catch_up && route->sender->leave.earliest <= during.latest);
+    const symptom_set too_far = SYMPTOM_WRONG_RECIPIENT | SYMPTOM_BY_SCOPE;
     return host_is_far
-               ? BREACH("got an NPC entry of @, though neither it nor the host is relevant", COPROTO_NPC_2)
-               : BREACH("got an NPC entry of @ that is not relevant to it", COPROTO_NPC_5);
+               ? BREACH(too_far | SYMPTOM_BY_SENDERS_SCOPE,
+                        "got an NPC entry of @, though neither it nor the host is relevant", COPROTO_NPC_2)
+               : BREACH(too_far, "got an NPC entry of @ that is not relevant to it", COPROTO_NPC_5);
 }
 
 /* Whether a relay may have merged the entry with another for the same NPC. */
-static bool has_twin(const action *sent, size_t index) {
+static bool has_twin(const sent_line *sent, size_t index) {
     for (size_t i = 0; i < sent->npc_count; i++) {
         if (i != index &&
             sent->npcs[i].value[COPROTO_SOURCE_FORM_ID] == sent->npcs[index].value[COPROTO_SOURCE_FORM_ID]) {
@@ -46,8 +48,8 @@ static bool has_twin(const action *sent, size_t index) {
     return false;
 }
 
-static breach missing_entry(judge *self, const delivery *route, size_t index, span during) {
-    const action *sent = route->sent;
+static breach missing_entry(judge *self, const delivery *route, size_t index, time_span during) {
+    const sent_line *sent = route->sent;
     const coproto_record *entry = &sent->npcs[index];
     if (entry->fate > COPROTO_SHOULD_ACCEPT || sent->npc_count > MOST_ENTRIES ||
         entry_relevance(self, route, entry, during) != YES || has_twin(sent, index)) {
@@ -55,35 +57,31 @@ static breach missing_entry(judge *self, const delivery *route, size_t index, sp
     }
     const char *fault = "did not get an NPC entry of @ that is relevant to it";
     if (entry->fate == COPROTO_SHOULD_ACCEPT) {
-        return BREACH(fault, entry->fate_rule);
+        return BREACH(SYMPTOM_CHANGED, fault, entry->fate_rule);
     }
     coproto_rule too_many = rule_if(sent->members.fate_rule == COPROTO_NPC_4, COPROTO_NPC_4);
-    return BREACH(fault, too_many,
+    return BREACH(SYMPTOM_CHANGED, fault, too_many,
                   host_relevance(self, route, during) != YES ? COPROTO_NPC_5 : COPROTO_NPC_2);
 }
 
 /* Keeps the weightier breach, and says whether nothing can outweigh it. */
 static bool keep_worse(breach *worst, breach next) {
-    if (next.rule == COPROTO_RULE_NONE) {
-        return false;
-    }
-    bool is_must = coproto_rule_level(next.rule) == COPROTO_MUST;
-    if (worst->rule == COPROTO_RULE_NONE || is_must) {
+    if (!is_breach(*worst) || breaks_must(next)) {
         *worst = next;
     }
-    return is_must;
+    return breaks_must(next);
 }
 
-breach snapshot_breach(judge *self, const delivery *route, const coproto_packet *received, span during,
+breach snapshot_breach(judge *self, const delivery *route, const coproto_packet *received, time_span during,
                        bool as_catch_up) {
-    const action *sent = route->sent;
+    const sent_line *sent = route->sent;
     breach worst = NO_BREACH;
     if (snapshot_is_empty(received)) {
         return worst;
     }
     note_exercised(self, COPROTO_NPC_2);
     bool *arrived = memory_new(sent->npc_count * sizeof *arrived);
-    content_match_entries(sent->npcs, sent->npc_count, received, arrived);
+    content_match_entries(sent, received, arrived);
     for (size_t i = 0; i < sent->npc_count; i++) {
         if (arrived[i] ? keep_worse(&worst, unwanted_entry(self, route, &sent->npcs[i], during, as_catch_up))
                        : !as_catch_up && keep_worse(&worst, missing_entry(self, route, i, during))) {
@@ -94,13 +92,15 @@ breach snapshot_breach(judge *self, const delivery *route, const coproto_packet 
     return worst;
 }
 
-breach snapshot_debt(judge *self, const delivery *route, span during) {
+breach snapshot_absence(judge *self, const delivery *route, time_span during) {
     breach worst = NO_BREACH;
     for (size_t i = 0; i < route->sent->npc_count; i++) {
         if (keep_worse(&worst, missing_entry(self, route, i, during))) {
-            return BREACH("did not get a snapshot of the host, @, with an entry that is relevant to it",
+            return BREACH(SYMPTOM_NO_COPY,
+                          "did not get a snapshot of the host, @, with an entry that is relevant to it",
                           rule_if(!route->sent->witnessed, COPROTO_NPC_1), COPROTO_NPC_2, COPROTO_NPC_1);
         }
     }
+    worst.symptoms = symptom_if(is_breach(worst), SYMPTOM_NO_COPY);
     return worst;
 }

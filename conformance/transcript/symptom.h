@@ -23,11 +23,18 @@ typedef enum {
     SYMPTOM_CLIENT_CONDUCT = 1 << 14,
 
     /* These go with one of the above, and say what it turns on. */
-    SYMPTOM_BY_SCOPE = 1 << 15,
-    SYMPTOM_BY_SEQUENCE = 1 << 16,
-    SYMPTOM_BY_HOST = 1 << 17,     /* who is host, which may have changed unannounced */
-    SYMPTOM_BY_NEW_ID = 1 << 18,   /* an id that no open connection has */
-    SYMPTOM_AS_CATCH_UP = 1 << 19, /* it came when its recipient could expect catch-up (O-7) */
+    SYMPTOM_BY_SCOPE = 1 << 15, /* its recipient's */
+    SYMPTOM_BY_SENDERS_SCOPE = 1 << 16,
+    SYMPTOM_BY_SEQUENCE = 1 << 17,
+    SYMPTOM_BY_HOST = 1 << 18,     /* who is host */
+    SYMPTOM_BY_ELECTION = 1 << 19, /* it would be right if the lowest id had been made host */
+    SYMPTOM_BY_NEW_ID = 1 << 20,   /* an id that no connection has, and that its sender did not supply */
+    SYMPTOM_BY_OUTSIDER = 1 << 21, /* an id that a player outside the capture may have */
+    SYMPTOM_BY_CAPACITY = 1 << 22,
+    SYMPTOM_BY_DELAY = 1 << 23,    /* it may yet come: nothing later has overtaken it */
+    SYMPTOM_BY_GAME = 1 << 24,     /* a change of the host's time or weather */
+    SYMPTOM_BY_RATE = 1 << 25,     /* the line may have been dropped or put off for its sender's rate */
+    SYMPTOM_AS_CATCH_UP = 1 << 26, /* it came when its recipient could expect catch-up (O-7) */
 
     SYMPTOMS_OF_ABSENCE = SYMPTOM_NO_COPY | SYMPTOM_NO_NOTICE | SYMPTOM_NO_CLOSE
 } symptom;

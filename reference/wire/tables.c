@@ -311,7 +311,7 @@ static const coproto_field SESSION_ENDED_FIELDS[] = {
          .rules.wrong_sender = COPROTO_WLD_2, .rules.acceptance = {COPROTO_WLD_3, COPROTO_WLD_4})               \
     TYPE(COMBAT_HIT, "combatHit", ANY_CLIENT, TARGET, RELIABLE,                                                 \
          .rules.routing = COPROTO_CMB_1, .rules.content = COPROTO_CMB_1,                                        \
-         .rules.acceptance = {COPROTO_CMB_2, COPROTO_CMB_4})                                                    \
+         .rules.acceptance = {COPROTO_CMB_4})                                                                   \
     TYPE(HELLO, "hello", ANY_CLIENT, NOBODY, RELIABLE, .rules.acceptance = {COPROTO_SES_2})                     \
     TYPE(KEEP_ALIVE, "keepAlive", ANY_CLIENT, NOBODY, RELIABLE, .rules.acceptance = {COPROTO_LIM_11})           \
     TYPE(WELCOME, "welcome", RELAY, NOBODY, RELIABLE,                                                           \

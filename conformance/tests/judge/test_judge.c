@@ -87,7 +87,7 @@ static void a_line_that_no_should_protects_may_end_the_session(void **state) {
 
 static void a_packet_that_an_unreadable_line_excuses_is_not_missing(void **state) {
     (void)state;
-    ASSERT_VERDICT("", TWO, "0> {'type':'keepAlive','a':1,'a':2}", "1> " MOVE(A1, 0), "settle",
+    ASSERT_VERDICT("", TWO, "0> {'type':'keepAlive','type':'transform'}", "1> " MOVE(A1, 0), "settle",
                    "0< " MOVED(2, A1, 0), "0> " MOVE(A1, 0), "1< " MOVED(1, A1, 0), "settle",
                    "0> " NPCS(NPC(1, A1) "," NPC(2, A2)), "1< " NPCS_OF(1, NPC(1, A1) "," NPC(2, A2)));
 }

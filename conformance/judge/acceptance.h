@@ -1,0 +1,13 @@
+/* Which gameplay packets the relay took in, whoever it then had to send them to. */
+#ifndef JUDGE_ACCEPTANCE_H
+#define JUDGE_ACCEPTANCE_H
+
+#include "judge/model.h"
+
+certainty acceptance_of(judge *self, const client *sender, const sent_line *sent);
+/* By when a packet of the type that was sent after `moment` had surely been accepted, or NEVER. */
+coproto_time acceptance_first(judge *self, coproto_type type, coproto_time moment);
+/* By when a later packet had surely taken its place as the latest of its type, or NEVER. */
+coproto_time acceptance_superseded(judge *self, const client *sender, size_t position, coproto_type type);
+
+#endif

@@ -1,0 +1,92 @@
+#include "judge/audience.h"
+
+#include "judge/combat.h"
+#include "judge/interest.h"
+#include "judge/snapshot.h"
+
+/* A packet that sets the scope is judged by that; any other, by the scope that its sender had. */
+static relevance relevance_of(judge *self, const delivery *route, time_span during) {
+    if (!coproto_describe(route->sent->type)->sets_scope) {
+        return interest_of_sender(self, route->sender, route->sent, route->recipient, during, YES);
+    }
+    scope subject = interest_scope_of(route->sender, &route->sent->members);
+    return interest_of_scope(self, &subject, route->recipient, during);
+}
+
+static breach irrelevant_copy(judge *self, const delivery *route, time_span during) {
+    relevance found = relevance_of(self, route, during);
+    if (found.relevant != NO) {
+        note_exercised(self, found.reason);
+        if (found.reason == COPROTO_O_17 || found.reason == COPROTO_O_20) {
+            note_choice(self,
+                        found.reason == COPROTO_O_17 ? CHOICE_ZERO_IS_WORLDSPACE : CHOICE_VAGUE_LEGACY_SCOPE);
+        }
+        return NO_BREACH;
+    }
+    const coproto_descriptor *type = coproto_describe(route->sent->type);
+    if (!type->sets_scope) {
+        return BREACH(SYMPTOM_WRONG_RECIPIENT | SYMPTOM_BY_SCOPE | SYMPTOM_BY_SENDERS_SCOPE,
+                      "got a packet of @, which is not relevant to it", type->rules.routing, COPROTO_INT_3,
+                      COPROTO_INT_5);
+    }
+    bool stale = interest_stale_scope_explains(route->sender, route->sent, route->recipient, YES);
+    return BREACH(SYMPTOM_WRONG_RECIPIENT | SYMPTOM_BY_SCOPE,
+                  "got a transform of @, which is not relevant to it", rule_if(stale, COPROTO_INT_5),
+                  COPROTO_INT_3, COPROTO_INT_5, COPROTO_INT_2, COPROTO_TRN_5);
+}
+
+static breach relevant_absence(judge *self, const delivery *route, time_span during) {
+    const sent_line *sent = route->sent;
+    const coproto_descriptor *type = coproto_describe(sent->type);
+    relevance found = relevance_of(self, route, during);
+    note_exercised(self, rule_if(found.relevant == NO, COPROTO_INT_3));
+    if (found.relevant != YES) {
+        return NO_BREACH;
+    }
+    if (!type->sets_scope) {
+        return BREACH(SYMPTOM_NO_COPY, "did not get a packet of @, which is relevant to it",
+                      type->rules.routing, found.reason, COPROTO_INT_5);
+    }
+    bool stale = interest_stale_scope_explains(route->sender, sent, route->recipient, NO);
+    return BREACH(SYMPTOM_NO_COPY, "did not get a transform of @, which is relevant to it",
+                  rule_if(stale, COPROTO_INT_5),
+                  rule_if(found.reason != COPROTO_INT_1 || sent->witnessed, found.reason),
+                  type->rules.routing, found.reason, found.other_reason, COPROTO_INT_5);
+}
+
+breach audience_breach(judge *self, const delivery *route, const coproto_packet *received, time_span during,
+                       bool as_catch_up) {
+    switch (coproto_describe(route->sent->type)->audience) {
+    case COPROTO_TO_RELEVANT:
+        return irrelevant_copy(self, route, during);
+    case COPROTO_TO_TARGET:
+        return combat_breach(self, route, during);
+    case COPROTO_TO_ENTRY_BY_ENTRY:
+        return snapshot_breach(self, route, received, during, as_catch_up);
+    case COPROTO_TO_EVERYONE:
+    case COPROTO_TO_NOBODY:
+        break;
+    }
+    return NO_BREACH;
+}
+
+breach audience_absence(judge *self, const delivery *route, time_span during) {
+    const coproto_descriptor *type = coproto_describe(route->sent->type);
+    switch (type->audience) {
+    case COPROTO_TO_RELEVANT:
+        return relevant_absence(self, route, during);
+    case COPROTO_TO_TARGET:
+        return combat_absence(self, route, during);
+    case COPROTO_TO_ENTRY_BY_ENTRY:
+        return snapshot_absence(self, route, during);
+    case COPROTO_TO_EVERYONE:
+        return type->sender == COPROTO_SENT_BY_HOST
+                   ? BREACH(SYMPTOM_NO_COPY, "did not get a packet of the host, @", type->rules.routing,
+                            COPROTO_HST_1, COPROTO_HST_4, COPROTO_HST_5, COPROTO_HST_6)
+                   : BREACH(SYMPTOM_NO_COPY, "did not get a packet of @ that is for everyone",
+                            type->rules.routing);
+    case COPROTO_TO_NOBODY:
+        break;
+    }
+    return NO_BREACH;
+}

@@ -1,0 +1,60 @@
+#include "judge/backlog.h"
+
+#include "judge/excuses.h"
+#include "judge/lines.h"
+
+static void set_caught_up_at(judge *self, client *reader, coproto_time moment) {
+    reader->behind.latest = moment;
+    excuse_end(self, reader, EXCUSE_STALLED, NULL, NEVER, self->now);
+    excuse_end(self, reader, EXCUSE_LONG_BEHIND, NULL, NEVER, moment);
+    excuse_grant(self, reader,
+                 (excuse){.kind = EXCUSE_STALLED,
+                          .during = {reader->behind.earliest, moment},
+                          .reason = NOT_JUDGED_STALLED});
+}
+
+void backlog_stall(judge *self, client *reader) {
+    if (reader->closed != NEVER || reader->behind.latest == NEVER) {
+        return;
+    }
+    reader->behind.earliest = backlog_arrival(self, reader);
+    set_caught_up_at(self, reader, NEVER);
+    excuse_grant(
+        self, reader,
+        (excuse){.kind = EXCUSE_BLOCKED_RELAY, .during = {self->now, NEVER}, .stand_in = COPROTO_FRM_15});
+    note_exercised(self, COPROTO_FRM_15);
+}
+
+void backlog_resume(judge *self, client *reader) {
+    if (reader->behind.latest == NEVER) {
+        reader->resumed = self->now;
+        set_caught_up_at(self, reader, self->now + late_allowance(self));
+        excuse_end(self, reader, EXCUSE_BLOCKED_RELAY, NULL, NEVER, reader->behind.latest);
+    }
+}
+
+void backlog_note_copy(judge *self, client *reader, const sent_line *sent) {
+    if (sent->sent > reader->behind.latest || sent->sent <= reader->behind.earliest - late_allowance(self)) {
+        return;
+    }
+    /* What follows this copy on the connection was written after it. */
+    reader->behind.earliest = later(reader->behind.earliest, sent->sent);
+    bool has_waited = sent->sent < later(reader->resumed, self->now - late_allowance(self));
+    if (has_waited && reader->behind.latest != NEVER && !line_is_delivered(sent, reader)) {
+        set_caught_up_at(self, reader, self->now + late_allowance(self));
+    }
+}
+
+coproto_time backlog_arrival(const judge *self, const client *reader) {
+    return backlog_is_behind(self, reader) ? reader->behind.earliest : self->now;
+}
+
+coproto_time backlog_oldest(const judge *self, coproto_time caught_up_by) {
+    coproto_time oldest = self->now;
+    FOR_EACH_CLIENT(self, each) {
+        if (each->behind.latest != 0 && each->behind.latest >= caught_up_by) {
+            oldest = earlier(oldest, each->behind.earliest);
+        }
+    }
+    return oldest;
+}

@@ -1,0 +1,26 @@
+/* A client that has stopped reading is behind, until it has read all and 2 s have passed (O-21). */
+#ifndef JUDGE_BACKLOG_H
+#define JUDGE_BACKLOG_H
+
+#include "judge/model.h"
+
+/* For no longer than this is all kept that a client who is behind may yet read. */
+#define LONGEST_BACKLOG (120 * COPROTO_SECOND)
+
+void backlog_stall(judge *self, client *reader);
+/* It reads again, or its connection has ended. */
+void backlog_resume(judge *self, client *reader);
+/* It has read a copy of the line, which shows how far it has come. */
+void backlog_note_copy(judge *self, client *reader, const sent_line *sent);
+
+static inline bool backlog_is_behind(const judge *self, const client *reader) {
+    return reader->behind.latest >= self->now;
+}
+
+/* The earliest that what the client reads now can have reached it. */
+coproto_time backlog_arrival(const judge *self, const client *reader);
+/* The same for any client, on a relay that holds all back for one (FRM-15). A client that had caught up by
+ * `caught_up_by` does not count. */
+coproto_time backlog_oldest(const judge *self, coproto_time caught_up_by);
+
+#endif

@@ -1,0 +1,24 @@
+/* The lines that a client has sent, and how far the relay is known to have come with them. */
+#ifndef JUDGE_LINES_H
+#define JUDGE_LINES_H
+
+#include "judge/model.h"
+
+/* A new line at the end of the client's stream for `type`, with the start of its text. */
+sent_line *line_add(judge *self, client *sender, coproto_type type, const char *line, size_t length);
+/* Frees the oldest. */
+void lines_drop(stream *lines, size_t count);
+
+bool line_is_delivered(const sent_line *sent, const client *recipient);
+void line_note_delivered(sent_line *sent, const client *recipient);
+/* Whether every legal relay takes it, if the state of the session allows. */
+bool line_must_be_taken(const sent_line *sent);
+
+/* Every line that the client sent before `moment` has been handled by now. */
+void lines_establish(judge *self, client *sender, coproto_time moment);
+/* The settle time has passed for all that the client did. */
+void lines_settle(judge *self, client *settled);
+/* Ends the excuses that last until a packet like this one has been handled, which is by its `done`. */
+void line_ends_excuses(judge *self, client *sender, const sent_line *sent);
+
+#endif

@@ -1,0 +1,38 @@
+#include "judge/unknown_lines.h"
+
+#include "judge/acceptance.h"
+#include "judge/excuses.h"
+
+void unknown_lines_excuse_cache(judge *self, client *sender, coproto_type type, not_judged_reason reason) {
+    const coproto_descriptor *described = coproto_describe(type);
+    excuse granted = {.during = {self->now, NEVER}, .reason = reason, .only_type = described};
+    if (described->caching == COPROTO_CACHED_LATEST_OF_ALL) {
+        granted.kind = EXCUSE_EARLIER_CACHE;
+        excuse_grant(self, NULL, granted);
+        self->unknown_cached_at = self->now;
+    } else if (described->caching == COPROTO_CACHED_FOR_EACH_SENDER && sender != NULL) {
+        granted.kind = EXCUSE_UNKNOWN_LATEST;
+        excuse_grant(self, sender, granted);
+    }
+}
+
+void unknown_lines_excuse(judge *self, client *sender, coproto_time since, coproto_time flushed,
+                          not_judged_reason reason) {
+    excuse_grant(self, sender,
+                 (excuse){.kind = EXCUSE_UNKNOWN_LINE,
+                          .during = {since, flushed + late_allowance(self)},
+                          .reason = reason});
+    excuse_grant(self, sender,
+                 (excuse){.kind = EXCUSE_UNKNOWN_SEQUENCE, .during = {since, NEVER}, .reason = reason});
+    for (coproto_type type = 0; (int)type < COPROTO_GAMEPLAY_TYPES; type++) {
+        unknown_lines_excuse_cache(self, sender, type, reason);
+    }
+    self->unknown_cached_at = later(self->unknown_cached_at, flushed - self->settings.deadline);
+}
+
+void unknown_lines_review_cache(judge *self, coproto_type type) {
+    if (coproto_describe(type)->caching == COPROTO_CACHED_LATEST_OF_ALL) {
+        excuse_end(self, NULL, EXCUSE_EARLIER_CACHE, coproto_describe(type), NEVER,
+                   acceptance_first(self, type, self->unknown_cached_at));
+    }
+}

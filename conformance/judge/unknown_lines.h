@@ -1,0 +1,17 @@
+/* Lines whose content the judge does not have: a capture lacks them, parsers differ on them, or they are
+ * forgotten. */
+#ifndef JUDGE_UNKNOWN_LINES_H
+#define JUDGE_UNKNOWN_LINES_H
+
+#include "judge/model.h"
+
+/* The client may have sent any packets from `since` on, which the relay has passed on by `flushed`. */
+void unknown_lines_excuse(judge *self, client *sender, coproto_time since, coproto_time flushed,
+                          not_judged_reason reason);
+/* The relay may hold a packet of the type, for catch-up, that the judge does not. `sender` is NULL for one
+ * from before the transcript. */
+void unknown_lines_excuse_cache(judge *self, client *sender, coproto_type type, not_judged_reason reason);
+/* Ends the excuse for the cache that all clients share, if a known packet has taken that place. */
+void unknown_lines_review_cache(judge *self, coproto_type type);
+
+#endif
