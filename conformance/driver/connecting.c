@@ -48,7 +48,7 @@ static bool await_greeting(play *self, const script_client *who, coproto_type ty
     }
     bool is_refused = self->current->kind == STEP_ATTEMPT && who->ended;
     return *has_come || is_refused ||
-           play_fall_short(self, &(shortfall){.who = who, .is_missing = true, .type = type});
+           play_fall_short(self, &(shortfall){.who = who, .seen = SYMPTOM_NO_NOTICE, .type = type});
 }
 
 static bool open_slot(play *self, size_t slot, bool is_new) {

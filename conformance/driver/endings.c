@@ -1,5 +1,6 @@
 /* How a scenario ends early: skipped, or with a finding of the script's own. */
 #include "driver/play.h"
+#include "driver/should_causes.h"
 
 #include <string.h>
 
@@ -30,6 +31,10 @@ bool play_skip_for_cause(play *self) {
     return play_skip(self, "line %u cannot be played: %s", self->current->line, text_string(&self->cause));
 }
 
+static bool is_missing(const shortfall *unmet) {
+    return (unmet->seen & SYMPTOMS_OF_ABSENCE) != 0;
+}
+
 static coproto_rule rule_at_stake(const play *self, const shortfall *unmet) {
     if (self->current->rule != COPROTO_RULE_NONE) {
         return self->current->rule;
@@ -37,23 +42,31 @@ static coproto_rule rule_at_stake(const play *self, const shortfall *unmet) {
     return self->played->first_rule != COPROTO_RULE_NONE ? self->played->first_rule : unmet->usual_rule;
 }
 
-/* These are broken by a member or a packet that nothing else depends on. */
-static bool is_without_effect(coproto_rule rule) {
-    return rule == COPROTO_WLD_8 || rule == COPROTO_HST_8 || rule == COPROTO_SES_10 || rule == COPROTO_SES_11;
+static bool has_unlisted(const play *self, coproto_rule rule) {
+    uint64_t listed = 0;
+    for (size_t i = 0; i < self->outcome->findings.count; i++) {
+        listed += self->outcome->findings.items[i].rule == rule;
+    }
+    return judge_result(self->judge)->breaches[rule] > listed;
 }
 
-/* A SHOULD that was broken since the last action began, and so may be the cause. */
-static coproto_rule likely_cause(const play *self) {
-    const finding_list *findings = &self->outcome->findings;
-    for (size_t i = 0; i < findings->count; i++) {
-        const finding *found = &findings->items[i];
-        bool is_recent = (i >= self->action.findings && found->time >= self->action.time) ||
-                         found->place == self->action.line;
-        if (is_recent && !is_without_effect(found->rule)) {
-            return found->rule;
+/* The broken SHOULD that best accounts for what is unmet, or NULL. */
+static finding *likeliest_cause(const play *self, const shortfall *unmet, coproto_rule at_stake,
+                                should_cause *best) {
+    unmet_expectation expectation = {unmet->seen, unmet->type,       unmet->who->connection,
+                                     at_stake,    self->action.time, self->action.line};
+    finding *likeliest = NULL;
+    *best = (should_cause){0};
+    for (size_t i = 0; i < self->outcome->findings.count; i++) {
+        finding *should = &self->outcome->findings.items[i];
+        should_cause cause =
+            should_cause_of(&expectation, should, has_unlisted(self, should->rule), &self->outcome->record);
+        if (cause.weight > best->weight) {
+            *best = cause;
+            likeliest = should;
         }
     }
-    return COPROTO_RULE_NONE;
+    return likeliest;
 }
 
 /* A client that the expectation depends on, and that the relay closed unasked. */
@@ -91,8 +104,11 @@ static bool excuse(play *self, const shortfall *unmet) {
     return self->outcome->skipped != NULL;
 }
 
+/* A case reports one finding of a rule, so this goes before the judge's, which are about something else. */
 static void add_finding(play *self, const shortfall *unmet, coproto_rule rule) {
     finding found = {
+        .symptoms = unmet->seen,
+        .suspects = rule_set_of(rule),
         .rule = rule,
         .message = string_printf("%s %s", unmet->who->name, unmet->problem),
         .expected = memory_copy(unmet->expected, strlen(unmet->expected)),
@@ -100,31 +116,52 @@ static void add_finding(play *self, const shortfall *unmet, coproto_rule rule) {
         .connection = unmet->who->connection,
         .time = link_now(self->link),
         .place = self->current->line,
-        .overdue = unmet->is_missing,
+        .overdue = is_missing(unmet),
     };
-    rule_set_add(&found.suspects, rule);
     rule_set_add(&self->outcome->exercised, rule);
-    LIST_ADD(self->outcome->findings, found);
+    finding_list *findings = &self->outcome->findings;
+    const finding *same_rule = finding_list_under(findings, rule);
+    size_t index = same_rule != NULL ? (size_t)(same_rule - findings->items) : findings->count;
+    LIST_ADD(*findings, found);
+    memmove(findings->items + index + 1, findings->items + index,
+            (findings->count - 1 - index) * sizeof found);
+    findings->items[index] = found;
     self->outcome->has_own_finding = true;
 }
 
+static bool is_last_step(const play *self) {
+    const script_body *body = self->played->body;
+    return self->mode.round == 0 && self->current == &body->steps.items[body->steps.count - 1];
+}
+
 bool play_fall_short(play *self, const shortfall *unmet) {
-    coproto_rule rule = rule_at_stake(self, unmet);
-    if (is_decided(self) || finding_list_under(&self->outcome->findings, rule) != NULL) {
+    if (is_decided(self)) {
         return false;
     }
-    coproto_rule cause = likely_cause(self);
-    if (cause != COPROTO_RULE_NONE) {
-        return play_skip(self, "line %u was not met, because %s is broken", self->current->line,
-                         coproto_rule_id(cause));
+    unsigned line = self->current->line;
+    coproto_rule rule = rule_at_stake(self, unmet);
+    should_cause cause;
+    finding *should = likeliest_cause(self, unmet, rule, &cause);
+    if (cause.weight == CAUSE_CERTAIN) {
+        bool is_the_point = rule_set_has(&should->suspects, rule) || is_last_step(self);
+        return !is_the_point && play_skip(self, "line %u was not met, because %s is broken", line,
+                                          coproto_rule_id(should->rule));
     }
-    if (unmet->is_missing && excuse(self, unmet)) {
+    if (is_missing(unmet) && excuse(self, unmet)) {
         return false;
     }
     if (rule == COPROTO_RULE_NONE || coproto_rule_level(rule) == COPROTO_OPEN) {
         return play_skip(self, "%s %s at line %u, where no rule binds the relay", unmet->who->name,
-                         unmet->problem, self->current->line);
+                         unmet->problem, line);
     }
-    add_finding(self, unmet, rule);
-    return false;
+    if (should == NULL || should->rule == rule) {
+        add_finding(self, unmet, rule);
+        return false;
+    }
+    if (coproto_rule_level(rule) == COPROTO_MUST && should->in_doubt == COPROTO_RULE_NONE) {
+        should->in_doubt = rule;
+        should->doubtful_place = cause.place;
+    }
+    return play_skip(self, "line %u was not met, perhaps because %s is broken", line,
+                     coproto_rule_id(should->rule));
 }

@@ -3,6 +3,7 @@
 #include "driver/play.h"
 #include "script/template.h"
 
+#include <coproto/descriptor.h>
 #include <stdlib.h>
 
 enum { SHOWN_BYTES = 300 };
@@ -100,7 +101,8 @@ static bool report_missing(play *self, const script_client *who, const sought *w
     text_printf(&actual, "no such packet came within %.3g s",
                 (double)self->settings->judging.deadline / COPROTO_SECOND);
     add_nearest(wanted, &who->received, &actual);
-    play_fall_short(self, &(shortfall){who, pattern_main_rule(wanted->type), true, wanted->type,
+    symptom seen = coproto_is_forwarded(wanted->type) ? SYMPTOM_NO_COPY : SYMPTOM_NO_NOTICE;
+    play_fall_short(self, &(shortfall){who, pattern_main_rule(wanted->type), seen, wanted->type,
                                        "did not get an expected packet", expected, actual.bytes});
     free(expected);
     text_free(&actual);
@@ -140,8 +142,9 @@ static bool check_absent(play *self, const script_client *who, const sought *wan
     char *expected = sought_describe(self, wanted, "nothing like ");
     text actual = {0};
     text_add_printable(&actual, match->line, match->length, SHOWN_BYTES);
-    play_fall_short(self, &(shortfall){who, pattern_main_rule(wanted->type), false, COPROTO_NO_PACKET,
-                                       "got a packet that it should not have", expected, actual.bytes});
+    play_fall_short(self,
+                    &(shortfall){who, pattern_main_rule(wanted->type), SYMPTOM_WRONG_RECIPIENT, wanted->type,
+                                 "got a packet that it should not have", expected, actual.bytes});
     free(expected);
     text_free(&actual);
     return false;
@@ -156,8 +159,8 @@ bool play_forbid(play *self, script_client *who) {
 
 static bool report_still_open(play *self, const script_client *who, coproto_time allowance) {
     char *actual = string_printf("it was still open after %g s", (double)allowance / COPROTO_SECOND);
-    play_fall_short(self, &(shortfall){who, COPROTO_RULE_NONE, true, COPROTO_NO_PACKET, "was not closed",
-                                       "the relay closes the connection", actual});
+    play_fall_short(self, &(shortfall){who, COPROTO_RULE_NONE, SYMPTOM_NO_CLOSE, COPROTO_NO_PACKET,
+                                       "was not closed", "the relay closes the connection", actual});
     free(actual);
     return false;
 }
@@ -184,6 +187,7 @@ bool play_expect_closed(play *self, script_client *who) {
 
 bool play_expect_alive(play *self, script_client *who) {
     return !who->dropped ||
-           play_fall_short(self, &(shortfall){who, COPROTO_SES_13, false, COPROTO_NO_PACKET, "was closed",
-                                              "the connection stays open", "the relay closed it"});
+           play_fall_short(self,
+                           &(shortfall){who, COPROTO_SES_13, SYMPTOM_CLOSE, COPROTO_NO_PACKET, "was closed",
+                                        "the connection stays open", "the relay closed it"});
 }

@@ -81,7 +81,7 @@ static bool tend_seat(party *all, size_t index, coproto_time now) {
         (is_arriving(each) && now - each->changed_at > 2 * self->settings->judging.deadline)) {
         coproto_type missing = each->who->welcomed ? COPROTO_SESSION_READY : COPROTO_WELCOME;
         return play_fall_short(self, &(shortfall){.who = each->who,
-                                                  .is_missing = true,
+                                                  .seen = SYMPTOM_NO_NOTICE,
                                                   .type = each->who->ready ? COPROTO_NO_PACKET : missing,
                                                   .problem = "could not go on playing",
                                                   .expected = "a session",
@@ -187,7 +187,7 @@ static char *describe_world(const seat *each) {
 static bool report_stray(party *all, const seat *stray) {
     char *expected = describe_world(find_host(all));
     char *actual = describe_world(stray);
-    play_fall_short(all->self, &(shortfall){stray->who, COPROTO_WLD_1, true, COPROTO_NO_PACKET,
+    play_fall_short(all->self, &(shortfall){stray->who, COPROTO_WLD_1, SYMPTOM_NO_COPY, COPROTO_WORLD_STATE,
                                             "did not end up in the host's world", expected, actual});
     free(expected);
     free(actual);

@@ -37,7 +37,6 @@ typedef LIST(script_client *) client_list;
 typedef struct {
     coproto_time time;
     uint64_t serial; /* of the next arrival */
-    size_t findings;
     unsigned line;
 } action_mark;
 
@@ -139,8 +138,8 @@ bool play_skip_for_cause(play *self);
 typedef struct {
     const script_client *who;
     coproto_rule usual_rule; /* if neither the step nor the scenario names one */
-    bool is_missing;         /* something did not come, as opposed to something forbidden that did */
-    coproto_type type;       /* of the packet that did not come, or COPROTO_NO_PACKET */
+    symptom seen;            /* SYMPTOM_WRONG_RECIPIENT for a forbidden packet */
+    coproto_type type;       /* of the packet that is missing or forbidden, or COPROTO_NO_PACKET */
     const char *problem;     /* follows the client's name; NULL if an opening step missed its greeting */
     const char *expected, *actual;
 } shortfall;

@@ -155,10 +155,8 @@ static bool perform(play *self) {
 
 static bool play_action(play *self) {
     step_kind kind = self->current->kind;
-    self->action = (action_mark){.time = self->step_began,
-                                 .serial = self->arrivals,
-                                 .findings = judge_result(self->judge)->findings.count,
-                                 .line = self->current->line};
+    self->action =
+        (action_mark){.time = self->step_began, .serial = self->arrivals, .line = self->current->line};
     if (!perform(self)) {
         return false;
     }

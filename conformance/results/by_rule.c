@@ -45,7 +45,7 @@ static cause_order causes_of(const run_results *results) {
     LIST(played_case) played = {0};
     for (size_t i = 0; i < results->cases.count; i++) {
         const case_result *each = &results->cases.items[i];
-        if (each->outcome != VERDICT_SKIP) {
+        if (each->outcome != VERDICT_SKIP || each->findings.count > 0) {
             LIST_ADD(played, (played_case){.aim = each->aim, .findings = &each->findings});
         }
     }
@@ -95,7 +95,7 @@ static rule_set rules_reached(const run_results *results) {
     rule_set reached = results->exercised;
     for (size_t i = 0; i < results->cases.count; i++) {
         const case_result *result = &results->cases.items[i];
-        if (result->outcome == VERDICT_PASS || result->outcome == VERDICT_WARN) {
+        if ((result->outcome == VERDICT_PASS || result->outcome == VERDICT_WARN) && !result->is_cut_short) {
             rule_set_merge(&reached, &result->aim.rules);
             rule_set_merge(&reached, &result->reached);
         }

@@ -21,7 +21,7 @@ const wire_steps *case_result_wire(const case_result *result, const finding *fou
 }
 
 bool case_result_breaks(const case_result *result, bool strict) {
-    return result->outcome == VERDICT_FAIL || (strict && result->outcome == VERDICT_WARN);
+    return result->outcome == VERDICT_FAIL || (strict && result->findings.count > 0);
 }
 
 void case_result_free(case_result *result) {

@@ -21,8 +21,9 @@ typedef struct {
     rule_set reached; /* the rules that the judge saw put to the test, if the aim has none */
     bool is_built_in;
     verdict outcome;
+    bool is_cut_short; /* it ended before its last step, so it shows none of its rules held */
     bool is_known;     /* its findings are on the list of known failures */
-    char *skip_reason; /* NULL unless skipped */
+    char *skip_reason; /* NULL unless skipped; a skipped case may still have found SHOULDs broken */
     coproto_time duration;
     finding_list findings;  /* only an audit has several of one rule */
     LIST(wire_steps) wires; /* one for each finding */

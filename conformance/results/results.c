@@ -49,7 +49,7 @@ verdict run_results_verdict(const run_results *results) {
     for (size_t i = 0; i < results->cases.count; i++) {
         const case_result *each = &results->cases.items[i];
         fails |= !each->is_known && case_result_breaks(each, results->strict);
-        warns |= !each->is_known && each->outcome == VERDICT_WARN;
+        warns |= !each->is_known && each->findings.count > 0;
     }
     if (fails) {
         return VERDICT_FAIL;
@@ -57,10 +57,10 @@ verdict run_results_verdict(const run_results *results) {
     if (results->kind == RESULTS_OF_AUDIT) {
         return run_results_side_verdict(results, true);
     }
-    if (warns) {
-        return VERDICT_WARN;
-    }
     bool tested =
         results->explored.sessions > 0 || run_results_count(results, VERDICT_SKIP) < results->cases.count;
-    return tested ? VERDICT_PASS : VERDICT_SKIP;
+    if (!tested) {
+        return VERDICT_SKIP;
+    }
+    return warns ? VERDICT_WARN : VERDICT_PASS;
 }

@@ -57,6 +57,15 @@ static void save_capture(case_recorder *recorder, const char *name, const trial 
     free(path);
 }
 
+/* A broken SHOULD that the case is not about says nothing of those that it is about. */
+static bool shows_its_point(const case_result *ended) {
+    bool shows = ended->outcome == VERDICT_FAIL;
+    for (size_t i = 0; i < ended->findings.count; i++) {
+        shows |= rule_set_has(&ended->aim.rules, ended->findings.items[i].rule);
+    }
+    return shows;
+}
+
 void case_recorder_add(case_recorder *recorder, size_t index, trial *result) {
     case_result *ended = &recorder->results->cases.items[index];
     const drive_outcome *outcome = &result->outcome;
@@ -65,7 +74,8 @@ void case_recorder_add(case_recorder *recorder, size_t index, trial *result) {
         const finding *found = &outcome->findings.items[i];
         case_result_add_finding(ended, found, wire_steps_of(&outcome->record, found));
     }
-    if (outcome->findings.count == 0 && outcome->skipped != NULL) {
+    ended->is_cut_short = !outcome->played_out;
+    if (outcome->skipped != NULL && !shows_its_point(ended)) {
         ended->outcome = VERDICT_SKIP;
         ended->skip_reason = copy_or_null(outcome->skipped);
     }

@@ -79,6 +79,7 @@ static void clear_doubts(drive_outcome *whole, const drive_outcome *again) {
     if (again->played_out) {
         free(whole->skipped);
         whole->skipped = NULL;
+        whole->played_out = true;
     }
 }
 

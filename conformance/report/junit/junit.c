@@ -99,7 +99,8 @@ void report_junit(FILE *out, const run_results *results) {
     for (size_t i = 0; i < results->cases.count; i++) {
         const case_result *result = &results->cases.items[i];
         failures += case_result_breaks(result, results->strict) && !result->is_known;
-        skipped += result->outcome == VERDICT_SKIP || result->is_known;
+        skipped += result->is_known ||
+                   (result->outcome == VERDICT_SKIP && !case_result_breaks(result, results->strict));
     }
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n", out);
     fprintf(out,

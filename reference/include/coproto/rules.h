@@ -18,7 +18,8 @@ typedef enum {
     COPROTO_NEEDED_TO_JOIN = 1 << 3,      /* a breach can keep every client from playing */
     COPROTO_BREACH_LINGERS = 1 << 4,      /* a breach can leave a slot or the host wrong for later clients */
     COPROTO_TEST_LEAVES_BACKLOG = 1 << 5, /* a relay may still be busy with it when the test is over */
-    COPROTO_ABOUT_DELAY = 1 << 6          /* a longer deadline would hide a breach */
+    COPROTO_ABOUT_DELAY = 1 << 6,         /* a longer deadline would hide a breach */
+    COPROTO_BREACH_SPREADS = 1 << 7       /* of a SHOULD: a breach can change what later packets do */
 } coproto_rule_trait;
 
 /* COPROTO_TRN_3 is TRN-3. */
