@@ -28,6 +28,24 @@ class TwoFaults(FAULTS["self-hit-passes"].relay, FAULTS["negative-damage-heals"]
     """Two that have nothing to do with each other."""
 
 
+@fault("INT-3")
+class SeesTooFar(Relay):
+    """Takes all of a worldspace to be in range."""
+
+    def in_range(self, source, recipient):
+        return True
+
+
+@fault("SES-13")
+class ClosesAtOne(Relay):
+    """Closes a host that says that it is one in the morning."""
+
+    def on_world_state(self, client, packet):
+        super().on_world_state(client, packet)
+        if packet["gameHour"] == 1:
+            self.end_session(client, "bedtime")
+
+
 @fault("FRM-9")
 class Hangs(Relay):
     """Never gets past a packet of unknown type."""
