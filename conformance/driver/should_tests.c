@@ -33,6 +33,9 @@ rule_set should_tests_of_line(const char *line, size_t length, bool *has_joined)
     if (packet.type == COPROTO_HELLO && *has_joined) {
         rule_set_add(&tested, COPROTO_SES_12);
     }
+    if (packet.type == COPROTO_TRANSFORM && packet.usable && !*has_joined) {
+        rule_set_add(&tested, COPROTO_SES_9);
+    }
     *has_joined |= packet.usable && (packet.type == COPROTO_HELLO || packet.type == COPROTO_TRANSFORM);
     coproto_packet_free(&packet);
     return tested;

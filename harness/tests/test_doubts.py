@@ -116,3 +116,9 @@ def test_an_unrelated_should_does_not_make_a_skipped_case_look_passed(options, s
     _, report = run(*options, *python_relay("--switch", "no-server-time"), unreached, status=status)
     assert (broken_rules(report), verdicts(report)) == (["WLD-8"], ["skip"])
     assert "INT-3" in report["rules"]["untested"]
+
+
+def test_two_broken_shoulds_do_not_add_up_to_a_must():
+    relay = python_relay("--switch", "swallow-first-transform", "--switch", "hello-resets-scope")
+    _, report = run(*relay, "sessions/roll-call/legacy-history/late-hello", status=None)
+    assert "SES-9" in broken_rules(report) and set(broken_rules(report)) <= {"SES-9", "SES-12"}
