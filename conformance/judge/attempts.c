@@ -17,7 +17,7 @@ static bool is_past_limit(const judge *self, const client *opener) {
     for (size_t i = 0; i < self->attempts.count; i++) {
         const attempt *other = &self->attempts.items[i];
         if (other->connection != opener->connection && other->opened > opener->opened - memory_of(self) &&
-            strcmp(other->address, opener->address) == 0) {
+            other->address == opener->address) {
             if (other->past_limit || ++others == self->settings.limits.attempts_per_window) {
                 return true;
             }
@@ -36,18 +36,18 @@ void attempt_begin(judge *self, const client *opener) {
         self->attempts.count -= old;
         memmove(self->attempts.items, self->attempts.items + old, self->attempts.count * sizeof(attempt));
     }
-    attempt made = {.connection = opener->connection,
+    attempt made = {.address = opener->address,
+                    .connection = opener->connection,
                     .opened = self->now,
                     .answered = NEVER,
                     .past_limit = is_past_limit(self, opener)};
-    memcpy(made.address, opener->address, sizeof made.address);
     LIST_ADD(self->attempts, made);
 }
 
 static unsigned count_pending(judge *self, const client *opener) {
     session_infer(self);
     unsigned pending = 0;
-    FOR_EACH_CLIENT(self, other) {
+    FOR_EACH_CLIENT_SINCE(self, opener->opened, other) {
         pending += other != opener && other->activation.active.latest > opener->opened &&
                    other->leave.latest > opener->opened;
     }
@@ -72,7 +72,9 @@ static coproto_time answer(judge *self, const client *opener) {
         attempt *each = &self->attempts.items[i];
         if (each->connection == opener->connection) {
             each->answered = self->now;
-        } else if (length == 0 || strcmp(each->address, opener->address) != 0) {
+        } else if (length > 0 && self->now - each->opened > longest) {
+            break;
+        } else if (length == 0 || each->address != opener->address) {
             continue;
         }
         if (each->answered > next_opened || self->now - each->opened > longest) {
@@ -131,8 +133,7 @@ void attempt_refused(judge *self, client *opener, const char *actual) {
     bool busy_address = false;
     for (size_t i = 0; i < self->attempts.count; i++) {
         const attempt *other = &self->attempts.items[i];
-        busy_address |=
-            other->connection != opener->connection && strcmp(other->address, opener->address) == 0;
+        busy_address |= other->connection != opener->connection && other->address == opener->address;
     }
     /* What allows a close allows it here too: a reset can wipe out a welcome that has not been read. */
     report(self,

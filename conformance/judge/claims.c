@@ -15,13 +15,13 @@ static void refute_doubts(judge *self, const client *host) {
     if (self->verdict.saw_outsiders) {
         return;
     }
-    FOR_EACH_CLIENT(self, other) {
+    FOR_EACH_CLIENT_SINCE(self, first_try, other) {
         if (other != host && other->activation.first_try != NEVER && other->leave.earliest != NEVER &&
             other->leave.latest > first_try) {
             return;
         }
     }
-    FOR_EACH_CLIENT(self, other) {
+    FOR_EACH_CLIENT_SINCE(self, self->now, other) {
         activation *state = &other->activation;
         if (other != host && state->doubt != COPROTO_RULE_NONE && !state->shown &&
             other->last_byte < self->settled && self->settled < first_try) {
@@ -29,6 +29,16 @@ static void refute_doubts(judge *self, const client *host) {
             note_session_changed(self, other);
         }
     }
+}
+
+/* One that is not yet known to be gone, or NULL. */
+static client *former_host(const judge *self, const client *host) {
+    FOR_EACH_CLIENT_SINCE(self, self->now + 1, each) {
+        if (each != host && each->hosting.named != NEVER) {
+            return each;
+        }
+    }
+    return NULL;
 }
 
 /* Returns whether that is news. */
@@ -43,10 +53,8 @@ static bool learn_host(judge *self, client *host, client *recipient, coproto_tim
     }
     host->hosting.named = moment;
     note_session_changed(self, host);
-    FOR_EACH_CLIENT(self, former) {
-        if (former != host && former->hosting.named != NEVER && host->leave.earliest > self->now) {
-            session_note_gone(self, former);
-        }
+    for (client *former; host->leave.earliest > self->now && (former = former_host(self, host)) != NULL;) {
+        session_note_gone(self, former);
     }
     refute_doubts(self, host);
     return true;
@@ -85,9 +93,14 @@ static bool fits(judge *self, const client *each, const session_claim *claim) {
     }
 }
 
+/* Those who had left before then have no part in the claim. A leave may be told of a while after it. */
+static coproto_time earliest_concerned(const judge *self, const session_claim *claim) {
+    return claim->during.earliest - (claim->kind == CLAIM_HAS_LEFT ? 3 * late_allowance(self) : 0);
+}
+
 static unsigned count_fitting(judge *self, const session_claim *claim, client **last) {
     unsigned count = 0;
-    FOR_EACH_CLIENT(self, each) {
+    FOR_EACH_CLIENT_SINCE(self, earliest_concerned(self, claim), each) {
         if (fits(self, each, claim)) {
             *last = each;
             count++;
@@ -118,7 +131,7 @@ bool claim_holds(judge *self, const session_claim *claim) {
 static void learn_leave(judge *self, const session_claim *claim) {
     client *leaver = NULL;
     unsigned candidates = 0;
-    FOR_EACH_CLIENT(self, each) {
+    FOR_EACH_CLIENT_SINCE(self, earliest_concerned(self, claim), each) {
         if (may_be_the_leaver(self, each, claim)) {
             pairing *pair = client_pairing(claim->recipient, each);
             /* With a reused id, this may be a repeat about the earlier holder. */

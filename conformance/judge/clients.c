@@ -23,10 +23,7 @@ client *client_add(judge *self, const event *opening) {
     client *added = memory_new(sizeof *added);
     added->connection = opening->connection;
     added->slot = take_slot(self);
-    if (opening->length > 0) {
-        size_t room = sizeof added->address - 1;
-        memcpy(added->address, opening->bytes, opening->length < room ? opening->length : room);
-    }
+    added->address = hash_of(opening->bytes, opening->length);
     added->opened = added->last_alive = added->last_byte = added->last_accepted = added->last_served =
         self->now;
     added->opened_place = opening->place;
@@ -35,6 +32,7 @@ client *client_add(judge *self, const event *opening) {
     added->hosting.from = added->hosting.inherited = added->hosting.named = NEVER;
     added->closed = NEVER;
     LIST_ADD(self->clients, added);
+    LIST_ADD(self->by_leave, added);
     return added;
 }
 
@@ -107,6 +105,13 @@ pairing *client_pairing(client *recipient, const client *other) {
 void client_remove(judge *self, size_t index) {
     client *gone = self->clients.items[index];
     self->slot_taken.items[gone->slot] = false;
+    size_t rank = 0;
+    while (self->by_leave.items[rank] != gone) {
+        rank++;
+    }
+    self->by_leave.count--;
+    memmove(self->by_leave.items + rank, self->by_leave.items + rank + 1,
+            (self->by_leave.count - rank) * sizeof(client *));
     self->clients.count--;
     memmove(self->clients.items + index, self->clients.items + index + 1,
             (self->clients.count - index) * sizeof(client *));

@@ -2,6 +2,7 @@
 
 #include <cjson/cJSON.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const coproto_field *next_change(const coproto_descriptor *type, const coproto_field *field,
                                         const coproto_record *sent, const coproto_record *received,
@@ -115,10 +116,6 @@ uint64_t content_type_hash(const coproto_packet *packet) {
     if (packet->type != COPROTO_UNKNOWN_TYPE) {
         return 0;
     }
-    uint64_t hash = 1;
     const char *name = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(packet->json, "type"));
-    for (; name != NULL && *name != '\0'; name++) {
-        hash = hash * 131 + (unsigned char)*name;
-    }
-    return hash;
+    return name != NULL ? hash_of(name, strlen(name)) : 0;
 }

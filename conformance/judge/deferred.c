@@ -148,7 +148,7 @@ bool deferred_concerns(const judge *self, const client *each) {
 /* With no capacity given, a relay has at least as many slots as it has been seen to fill. */
 static void learn_capacity(judge *self) {
     uint32_t filled = 0;
-    FOR_EACH_CLIENT(self, each) {
+    FOR_EACH_CLIENT_SINCE(self, self->now, each) {
         filled += each->activation.shown && each->leave.earliest == NEVER && !close_is_possible(self, each);
     }
     if (filled > self->capacity_seen) {

@@ -110,13 +110,6 @@ static const excuse *consult(judge *self, const sighting *seen) {
     return used;
 }
 
-/* Counts the breach, and says whether its rule has room for another finding. */
-static bool count(judge *self, coproto_rule rule) {
-    note_exercised(self, rule);
-    self->failed |= coproto_rule_level(rule) == COPROTO_MUST;
-    return ++self->verdict.breaches[rule] <= FINDINGS_PER_RULE;
-}
-
 /* No more than the SHOULD is proven, and a MUST that it stands in for stays in doubt. */
 static void keep(judge *self, finding found, const excuse *used) {
     if (used != NULL) {
@@ -131,8 +124,19 @@ static void keep(judge *self, finding found, const excuse *used) {
     LIST_ADD(self->verdict.findings, found);
 }
 
+/* Counts the breach, and says whether it is worth a finding: each rule gets a few, and each doubt one. */
 static bool admit(judge *self, coproto_rule likeliest, const excuse *used) {
-    return !excuse_prevents_finding(used) && count(self, used != NULL ? used->stand_in : likeliest);
+    if (excuse_prevents_finding(used)) {
+        return false;
+    }
+    coproto_rule rule = used != NULL ? used->stand_in : likeliest;
+    bool is_new_doubt = used != NULL && !rule_set_has(&self->stood_in_for, likeliest);
+    if (is_new_doubt) {
+        rule_set_add(&self->stood_in_for, likeliest);
+    }
+    note_exercised(self, rule);
+    self->failed |= coproto_rule_level(rule) == COPROTO_MUST;
+    return ++self->verdict.breaches[rule] <= FINDINGS_PER_RULE || is_new_doubt;
 }
 
 const excuse *report(judge *self, breach broken, const occasion *seen) {

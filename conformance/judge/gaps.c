@@ -7,7 +7,9 @@
 #include "judge/session.h"
 
 /* The FIN of that side may be among the missing bytes, until more of its bytes come. */
-static void doubt_presence(judge *self, client *each, coproto_time since) {
+static void note_gap(judge *self, client *each, coproto_time since) {
+    /* A gap holds at least a part of one packet. */
+    self->verdict.unjudged.packets[NOT_JUDGED_GAP]++;
     session_may_have_left(self, each, since);
     excuse_grant(
         self, each,
@@ -24,7 +26,7 @@ void gap_in_sent(judge *self, client *sender, coproto_time until) {
     sender->outbound = (coproto_framer){0};
     sender->outbound_lost = true;
     sent_unknown(self, sender, later(until, self->now));
-    doubt_presence(self, sender, self->now);
+    note_gap(self, sender, self->now);
 }
 
 void gap_in_received(judge *self, client *recipient, coproto_time until) {
@@ -38,7 +40,7 @@ void gap_in_received(judge *self, client *recipient, coproto_time until) {
                  (excuse){.kind = EXCUSE_UNREAD_BYTES,
                           .during = {since, later(until, self->now)},
                           .reason = NOT_JUDGED_GAP});
-    doubt_presence(self, recipient, later(recipient->last_served, since));
+    note_gap(self, recipient, later(recipient->last_served, since));
 }
 
 void gap_at_beginning(judge *self, client *midway) {

@@ -42,6 +42,7 @@ void judge_free(judge *self) {
     free(self->verdict.delays.items);
     line_cache_free(self->cache);
     free(self->clients.items);
+    free(self->by_leave.items);
     free(self->slot_taken.items);
     free(self->attempts.items);
     free(self->to_infer.items);
@@ -58,6 +59,10 @@ static void sweep(judge *self, bool end) {
         self->now - self->settings.deadline * (self->settings.real_traffic && !end ? 2 : 1);
     deferred_expire(self);
     FOR_EACH_CLIENT(self, each) {
+        /* All that it did has been judged by then. */
+        if (each->leave_judged) {
+            continue;
+        }
         leaving_check_presence(self, each);
         owed_collect(self, each, end);
         timeouts_check(self, each);
@@ -78,7 +83,13 @@ static void settle(judge *self) {
     }
     self->settled = self->now;
     FOR_EACH_CLIENT(self, each) {
-        lines_settle(self, each);
+        /* A relay may be far behind with a client that is past the rate. */
+        if (each->traffic.throttled_until <= self->now) {
+            lines_settle(self, each);
+            if (each->closed != NEVER) {
+                session_note_gone(self, each);
+            }
+        }
     }
 }
 

@@ -87,9 +87,6 @@ void lines_establish(judge *self, client *sender, coproto_time moment) {
 }
 
 void lines_settle(judge *self, client *settled) {
-    if (settled->traffic.throttled_until > self->now) {
-        return;
-    }
     lines_establish(self, settled, self->now);
     for (int i = 0; i < STREAM_COUNT; i++) {
         stream *lines = &settled->streams[i];
@@ -97,9 +94,5 @@ void lines_settle(judge *self, client *settled) {
             sent_line *handled = stream_at(lines, lines->unsettled++);
             handled->flushed = earlier(handled->flushed, self->now);
         }
-    }
-    if (settled->closed != NEVER && settled->leave.latest > self->now) {
-        settled->leave.latest = self->now;
-        note_session_changed(self, settled);
     }
 }

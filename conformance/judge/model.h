@@ -159,8 +159,8 @@ typedef struct {
 typedef struct {
     uint32_t connection;
     uint32_t slot;
-    uint32_t id; /* 0 until known */
-    char address[48];
+    uint32_t id;      /* 0 until known */
+    uint64_t address; /* its hash */
     char label[80];
     coproto_time opened;
     uint64_t opened_place;
@@ -174,7 +174,7 @@ typedef struct {
     traffic traffic;
     excuse_lists excuses;
 
-    time_span leave;
+    time_span leave;     /* only session_set_leave changes it */
     coproto_time closed; /* when either side was seen to close */
     uint64_t closed_place;
     bool ended_by_relay, leave_judged, timeout_judged;
@@ -195,7 +195,7 @@ typedef struct {
 } client;
 
 typedef struct {
-    char address[48];
+    uint64_t address; /* its hash */
     uint32_t connection;
     coproto_time opened, answered;
     bool past_limit;
@@ -205,6 +205,7 @@ struct judge {
     judge_settings settings;
     judge_verdict verdict;
     bool failed, keep_delays;
+    rule_set stood_in_for; /* by a SHOULD */
 
     coproto_time now;   /* rises with every event, so that it orders them too */
     coproto_time clock; /* as the transcript has it */
@@ -217,7 +218,8 @@ struct judge {
     uint32_t ids_given[256]; /* a ring of the latest */
     size_t id_count;
 
-    LIST(client *) clients; /* in the order of opening, until long gone */
+    LIST(client *) clients;  /* in the order of opening, until long gone */
+    LIST(client *) by_leave; /* the same, by rising `leave.latest` */
     LIST(bool) slot_taken;
     LIST(attempt) attempts;
     LIST(struct deferred_finding) deferred;
@@ -240,6 +242,23 @@ struct judge {
          each##_goes_on && each##_index < (self)->clients.count; each##_index++)                             \
         for (client * (each) = (each##_goes_on = 0, (self)->clients.items[each##_index]); !each##_goes_on;   \
              each##_goes_on = 1)
+
+/* Those that had not surely left before the moment, in no fixed order. The body must change no leave. */
+#define FOR_EACH_CLIENT_SINCE(self, moment, each)                                                            \
+    for (size_t each##_left = (self)->by_leave.count, each##_goes_on = 1;                                    \
+         each##_goes_on && each##_left-- > 0 &&                                                              \
+         (self)->by_leave.items[each##_left]->leave.latest >= (moment);)                                     \
+        for (client * (each) = (each##_goes_on = 0, (self)->by_leave.items[each##_left]); !each##_goes_on;   \
+             each##_goes_on = 1)
+
+/* FNV-1a. */
+static inline uint64_t hash_of(const char *bytes, size_t length) {
+    uint64_t hash = UINT64_C(0xCBF29CE484222325);
+    for (size_t i = 0; i < length; i++) {
+        hash = (hash ^ (unsigned char)bytes[i]) * UINT64_C(0x100000001B3);
+    }
+    return hash;
+}
 
 static inline bool is_host_only(coproto_type type) {
     return coproto_describe(type)->sender == COPROTO_SENT_BY_HOST;

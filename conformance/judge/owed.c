@@ -105,7 +105,7 @@ static void collect_copies(judge *self, client *sender, int type, bool end) {
         if (type == OTHER_STREAM) {
             continue;
         }
-        FOR_EACH_CLIENT(self, recipient) {
+        FOR_EACH_CLIENT_SINCE(self, sent->sent, recipient) {
             if (!line_is_delivered(sent, recipient)) {
                 collect_copy(self, &(delivery){sender, recipient, sent, lines->unjudged}, overdue);
             }

@@ -28,7 +28,7 @@ static owed_notice owed_for_demand(judge *self, client *asker) {
         return owed;
     }
     bool others_pending = false;
-    FOR_EACH_CLIENT(self, other) {
+    FOR_EACH_CLIENT_SINCE(self, self->now, other) {
         others_pending |= other->activation.tries == 0 && other->closed == NEVER;
     }
     if (!state->granted) {
@@ -161,8 +161,8 @@ static void collect_news(judge *self, client *leaver, bool end) {
         return;
     }
     leaver->leave_judged = true;
-    FOR_EACH_CLIENT(self, recipient) {
-        for (news which = NEWS_OF_HOST; recipient->leave.earliest > due && which < NEWS_COUNT; which++) {
+    FOR_EACH_CLIENT_SINCE(self, due, recipient) {
+        for (news which = NEWS_OF_HOST; which < NEWS_COUNT; which++) {
             owed_notice owed = owed_for_leave(self, leaver, recipient, which, due);
             report_if_due(self, owed.broken, &owed.seen, overdue);
         }

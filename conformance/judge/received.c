@@ -172,9 +172,7 @@ void received_bytes(judge *self, client *recipient, const char *bytes, size_t le
             continue;
         }
         const coproto_packet *packet = line_cache_decode(self->cache, self->line, self->line_length);
-        if (recipient->inbound_lost && packet->type == COPROTO_NO_PACKET) {
-            self->verdict.unjudged.packets[NOT_JUDGED_GAP]++;
-        } else {
+        if (!recipient->inbound_lost || packet->type != COPROTO_NO_PACKET) {
             note_packet(self, recipient, false, packet->type);
             judge_line(self, recipient, packet);
         }

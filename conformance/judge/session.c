@@ -8,7 +8,7 @@ static bool surely_found_room(const judge *self, const client *asker) {
     uint32_t capacity = self->settings.limits.max_players;
     coproto_time handled = earlier(asker->activation.demand.done, asker->leave.latest);
     uint32_t rivals = 0;
-    FOR_EACH_CLIENT(self, other) {
+    FOR_EACH_CLIENT_SINCE(self, asker->activation.demand.sent, other) {
         rivals += other != asker && other->activation.first_try <= handled &&
                   other->leave.latest > asker->activation.demand.sent;
     }
@@ -22,7 +22,7 @@ static coproto_time first_with_fewer(const judge *self, const client *asker, cop
     while (moment != NEVER) {
         uint32_t blockers = 0;
         coproto_time first_leave = NEVER;
-        FOR_EACH_CLIENT(self, other) {
+        FOR_EACH_CLIENT_SINCE(self, moment, other) {
             uint64_t id = other->id != 0 ? other->id : UINT32_MAX;
             if (other != asker && id < id_limit && is_surely_active_at(other, moment)) {
                 blockers++;
@@ -58,7 +58,7 @@ static void infer_activations(judge *self) {
 /* A host stays one until it leaves, so whoever was there when another was shown as host comes after it. */
 static coproto_time earliest_turn_as_host(const judge *self, const client *each) {
     coproto_time floor = each->activation.active.earliest;
-    FOR_EACH_CLIENT(self, other) {
+    FOR_EACH_CLIENT_SINCE(self, each->activation.active.earliest, other) {
         if (other != each && other->hosting.named < each->leave.earliest) {
             floor = later(floor, other->leave.earliest);
         }
@@ -102,15 +102,17 @@ static bool hand_over(const judge *self, const client *leaver) {
 }
 
 static void infer_hosts(judge *self) {
+    coproto_time first_active = NEVER;
     for (size_t i = 0; i < self->to_infer.count; i++) {
         client *each = self->to_infer.items[i];
+        first_active = earlier(first_active, each->activation.active.earliest);
         each->hosting.from = each->activation.active.earliest == NEVER
                                  ? NEVER
                                  : earlier(each->hosting.named, earliest_as_first_host(self, each));
     }
     for (bool changed = true; changed;) {
         changed = false;
-        FOR_EACH_CLIENT(self, leaver) {
+        FOR_EACH_CLIENT_SINCE(self, first_active, leaver) {
             if (leaver->hosting.from != NEVER && leaver->leave.earliest != NEVER) {
                 changed |= hand_over(self, leaver);
             }
@@ -124,10 +126,8 @@ void session_infer(judge *self) {
         return;
     }
     self->to_infer.count = 0;
-    FOR_EACH_CLIENT(self, each) {
-        if (each->leave.latest >= self->changed_since) {
-            LIST_ADD(self->to_infer, each);
-        }
+    FOR_EACH_CLIENT_SINCE(self, self->changed_since, each) {
+        LIST_ADD(self->to_infer, each);
     }
     self->changed_since = NEVER;
     infer_activations(self);
@@ -142,12 +142,15 @@ void session_close_demand(judge *self, client *asker) {
         state->after = earlier(state->after, state->demand.sent);
     }
     state->demand.sent = NEVER;
-    note_session_changed(self, asker);
+    state->has_room = state->granted = false;
 }
 
 void session_forget(judge *self, const client *gone) {
     session_infer(self);
     FOR_EACH_CLIENT(self, each) {
+        if (each->opened > gone->leave.latest) {
+            break;
+        }
         if (each->activation.active.latest <= gone->leave.latest) {
             each->hosting.first_host_ruled = true;
         }
@@ -165,7 +168,7 @@ bool session_surely_active(judge *self, const client *each, coproto_time from, c
 unsigned session_count_active(judge *self, coproto_time moment) {
     session_infer(self);
     unsigned count = 0;
-    FOR_EACH_CLIENT(self, each) {
+    FOR_EACH_CLIENT_SINCE(self, moment, each) {
         count += is_surely_active_at(each, moment);
     }
     return count;
@@ -187,7 +190,7 @@ bool session_must_be_host(judge *self, const client *each, coproto_time from, co
     if (each->hosting.named <= from) {
         return true;
     }
-    FOR_EACH_CLIENT(self, other) {
+    FOR_EACH_CLIENT_SINCE(self, from, other) {
         if (other != each && session_may_be_host(self, other, from, to)) {
             return false;
         }
@@ -196,7 +199,7 @@ bool session_must_be_host(judge *self, const client *each, coproto_time from, co
 }
 
 bool session_would_win_election(judge *self, const client *candidate) {
-    FOR_EACH_CLIENT(self, other) {
+    FOR_EACH_CLIENT_SINCE(self, self->now, other) {
         if (other->id < candidate->id && session_surely_active(self, other, self->now, self->now)) {
             return false;
         }
@@ -206,12 +209,23 @@ bool session_would_win_election(judge *self, const client *candidate) {
 
 void session_note_gone(judge *self, client *leaver) {
     if (leaver->leave.latest > self->now) {
-        leaver->leave.latest = self->now;
-        note_session_changed(self, leaver);
+        session_set_leave(self, leaver, (time_span){leaver->leave.earliest, self->now});
     }
 }
 
 void session_set_leave(judge *self, client *leaver, time_span leave) {
+    client **order = self->by_leave.items;
+    size_t rank = self->by_leave.count - 1;
+    while (order[rank] != leaver) {
+        rank--;
+    }
+    for (; rank > 0 && order[rank - 1]->leave.latest > leave.latest; rank--) {
+        order[rank] = order[rank - 1];
+    }
+    for (; rank + 1 < self->by_leave.count && order[rank + 1]->leave.latest < leave.latest; rank++) {
+        order[rank] = order[rank + 1];
+    }
+    order[rank] = leaver;
     leaver->leave = leave;
     note_session_changed(self, leaver);
 }
