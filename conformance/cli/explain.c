@@ -4,6 +4,7 @@
 #include "support/rule_set.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static const char PAGE_HEAD[] =
     "# Rules\n"
@@ -38,46 +39,55 @@ static const char PAGE_HEAD[] =
     "| Id | A JSON number with a whole value from 1 to 4,294,967,295. |\n"
     "| Unchanged | Equal as 32-bit floats; integers exactly, times to the millisecond, FormIDs by value. |\n";
 
-/* In the order of the rules. */
+/* By the start of their rules' ids. One that is not listed goes under that start. */
 static const struct {
-    coproto_rule first;
+    const char *prefix;
     const char *title;
     const char *note;
 } TOPICS[] = {
-    {COPROTO_FRM_1, "Framing", NULL},
-    {COPROTO_SES_1, "Sessions", NULL},
-    {COPROTO_LIM_1, "Limits",
+    {"FRM-", "Framing", NULL},
+    {"SES-", "Sessions", NULL},
+    {"LIM-", "Limits",
      "A relay meets a deadline if it acts from 0.5 s before it to 2 s after it. \"Not earlier\" holds where "
      "no other rule allows the close."},
-    {COPROTO_TRN_1, "Transforms", NULL},
-    {COPROTO_INT_1, "Interest", NULL},
-    {COPROTO_HST_1, "Authority", NULL},
-    {COPROTO_WLD_1, "World state", NULL},
-    {COPROTO_NPC_1, "NPC snapshots", NULL},
-    {COPROTO_CMB_1, "Combat", NULL},
-    {COPROTO_CLN_1, "Clients",
+    {"TRN-", "Transforms", NULL},
+    {"INT-", "Interest", NULL},
+    {"HST-", "Authority", NULL},
+    {"WLD-", "World state", NULL},
+    {"NPC-", "NPC snapshots", NULL},
+    {"CMB-", "Combat", NULL},
+    {"CLN-", "Clients",
      "These bind game clients, not relays; CLN-2 to CLN-7 only those that use `worldState`. Upstream takes "
      "0.05 game hours or 0.001 game days as the threshold of a jump."},
-    {COPROTO_O_1, "Open choices", "The reference relay takes the first alternative of each."},
+    {"O-", "Open choices", "The reference relay takes the first alternative of each."},
 };
 
-static void print_topic_head(coproto_rule rule) {
-    for (size_t i = 0; i < COUNT_OF(TOPICS); i++) {
-        if (TOPICS[i].first != rule) {
-            continue;
-        }
-        printf("\n## %s\n\n", TOPICS[i].title);
-        if (TOPICS[i].note != NULL) {
-            printf("%s\n\n", TOPICS[i].note);
-        }
-        puts("| Id | Level | Rule |\n|---|---|---|");
+static void print_topic_head(const char *id, int prefix_length) {
+    size_t i = 0;
+    while (i < COUNT_OF(TOPICS) && strncmp(TOPICS[i].prefix, id, (size_t)prefix_length + 1) != 0) {
+        i++;
     }
+    if (i == COUNT_OF(TOPICS)) {
+        printf("\n## %.*s\n\n", prefix_length, id);
+    } else {
+        printf("\n## %s\n\n", TOPICS[i].title);
+    }
+    if (i < COUNT_OF(TOPICS) && TOPICS[i].note != NULL) {
+        printf("%s\n\n", TOPICS[i].note);
+    }
+    puts("| Id | Level | Rule |\n|---|---|---|");
 }
 
 static void print_page(void) {
     fputs(PAGE_HEAD, stdout);
+    const char *previous = "";
     FOR_EACH_RULE(rule) {
-        print_topic_head(rule);
+        const char *id = coproto_rule_id(rule);
+        size_t prefix_length = strcspn(id, "-");
+        if (strncmp(previous, id, prefix_length + 1) != 0) {
+            print_topic_head(id, (int)prefix_length);
+        }
+        previous = id;
         printf("| %s | %s | %s |\n", coproto_rule_id(rule), coproto_level_name(coproto_rule_level(rule)),
                coproto_rule_text(rule));
     }

@@ -2,6 +2,7 @@
 
 #include "judge/combat.h"
 #include "judge/interest.h"
+#include "judge/lines.h"
 #include "judge/snapshot.h"
 
 /* A packet that sets the scope is judged by that; any other, by the scope that its sender had. */
@@ -54,13 +55,32 @@ static breach relevant_absence(judge *self, const delivery *route, time_span dur
                   type->rules.routing, found.reason, found.other_reason, COPROTO_INT_5);
 }
 
+static breach aimed_copy(judge *self, const delivery *route, time_span during) {
+    if (combat_is_hit(route->sent)) {
+        return combat_breach(self, route, during);
+    }
+    bool is_target = route->recipient != route->sender && line_is_aimed_at(route->sent, route->recipient) &&
+                     route->recipient->activation.active.earliest <= during.latest;
+    return BREACH(SYMPTOM_WRONG_RECIPIENT, "got a packet of @, whose target it was not",
+                  rule_if(!is_target, coproto_describe(route->sent->type)->rules.routing));
+}
+
+static breach aimed_absence(judge *self, const delivery *route, time_span during) {
+    if (route->recipient->id == 0 || !line_is_aimed_at(route->sent, route->recipient)) {
+        return NO_BREACH;
+    }
+    return combat_is_hit(route->sent) ? combat_absence(self, route, during)
+                                      : BREACH(SYMPTOM_NO_COPY, "did not get a packet that @ had aimed at it",
+                                               coproto_describe(route->sent->type)->rules.routing);
+}
+
 breach audience_breach(judge *self, const delivery *route, const coproto_packet *received, time_span during,
                        bool as_catch_up) {
     switch (coproto_describe(route->sent->type)->audience) {
     case COPROTO_TO_RELEVANT:
         return irrelevant_copy(self, route, during);
     case COPROTO_TO_TARGET:
-        return combat_breach(self, route, during);
+        return aimed_copy(self, route, during);
     case COPROTO_TO_ENTRY_BY_ENTRY:
         return snapshot_breach(self, route, received, during, as_catch_up);
     case COPROTO_TO_EVERYONE:
@@ -76,7 +96,7 @@ breach audience_absence(judge *self, const delivery *route, time_span during) {
     case COPROTO_TO_RELEVANT:
         return relevant_absence(self, route, during);
     case COPROTO_TO_TARGET:
-        return combat_absence(self, route, during);
+        return aimed_absence(self, route, during);
     case COPROTO_TO_ENTRY_BY_ENTRY:
         return snapshot_absence(self, route, during);
     case COPROTO_TO_EVERYONE:

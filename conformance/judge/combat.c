@@ -2,6 +2,7 @@
 
 #include "judge/excuses.h"
 #include "judge/interest.h"
+#include "judge/lines.h"
 
 #include <math.h>
 
@@ -10,10 +11,6 @@
 
 static double sequence_of(const sent_line *hit) {
     return hit->members.value[COPROTO_SEQUENCE];
-}
-
-bool combat_is_target(const sent_line *hit, const client *each) {
-    return each->id == 0 || hit->members.value[COPROTO_TARGET_PLAYER_ID] == each->id;
 }
 
 static bool may_follow(double earlier_sequence, double later_sequence) {
@@ -41,10 +38,10 @@ static bool is_in_sequence(const delivery *route) {
 
 breach combat_breach(judge *self, const delivery *route, time_span during) {
     const sent_line *hit = route->sent;
-    if (route->sender->id != 0 && combat_is_target(hit, route->sender)) {
+    if (route->sender->id != 0 && line_is_aimed_at(hit, route->sender)) {
         return BREACH(SYMPTOM_NOT_REJECTED, "got a hit that @ had aimed at itself", COPROTO_CMB_5);
     }
-    if (!combat_is_target(hit, route->recipient) || route->recipient == route->sender) {
+    if (!line_is_aimed_at(hit, route->recipient) || route->recipient == route->sender) {
         return BREACH(SYMPTOM_WRONG_RECIPIENT, "got a hit that @ had aimed at another", COPROTO_CMB_1,
                       COPROTO_CMB_6);
     }
@@ -98,9 +95,6 @@ static sequence_history history_before(const client *sender, size_t position) {
 breach combat_absence(judge *self, const delivery *route, time_span during) {
     const sent_line *hit = route->sent;
     const client *sender = route->sender;
-    if (route->recipient->id == 0 || !combat_is_target(hit, route->recipient)) {
-        return NO_BREACH;
-    }
     sequence_history history = history_before(sender, route->position);
     double sequence = sequence_of(hit);
     note_exercised(self, rule_if(sequence <= history.forwarded, COPROTO_CMB_3));

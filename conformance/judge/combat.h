@@ -4,8 +4,12 @@
 
 #include "judge/route.h"
 
-bool combat_is_target(const sent_line *hit, const client *each);
+static inline bool combat_is_hit(const sent_line *sent) {
+    return sent->type == COPROTO_COMBAT_HIT;
+}
+
 breach combat_breach(judge *self, const delivery *route, time_span during);
+/* For the hit's target. */
 breach combat_absence(judge *self, const delivery *route, time_span during);
 void combat_note_forwarded(judge *self, client *sender, const sent_line *hit);
 /* Folds a hit whose deadline has passed into what is remembered of the sender's sequence. */

@@ -38,7 +38,7 @@ static breach recipient_breach(judge *self, const delivery *route) {
     if (route->recipient->activation.active.earliest <= self->now) {
         return NO_BREACH;
     }
-    return is_aimed && combat_is_target(route->sent, route->recipient)
+    return combat_is_hit(route->sent) && line_is_aimed_at(route->sent, route->recipient)
                ? BREACH(SYMPTOM_WRONG_RECIPIENT, "got a hit from @ while it was pending", COPROTO_CMB_6)
                : BREACH(SYMPTOM_WRONG_RECIPIENT, "got a packet of @ while it was pending",
                         is_aimed ? type->rules.routing : COPROTO_SES_10);

@@ -90,7 +90,7 @@ static void note_first_copy(judge *self, const account *found, const coproto_pac
         client_identify(self, sender, id_in(packet, COPROTO_PLAYER_ID));
     }
     const coproto_descriptor *type = coproto_describe(sent->type);
-    if (type->audience == COPROTO_TO_TARGET) {
+    if (combat_is_hit(sent)) {
         combat_note_forwarded(self, sender, sent);
     }
     note_exercised(self, type->rules.routing);

@@ -55,6 +55,10 @@ void line_note_delivered(sent_line *sent, const client *recipient) {
     }
 }
 
+bool line_is_aimed_at(const sent_line *sent, const client *each) {
+    return each->id == 0 || sent->members.value[COPROTO_TARGET_PLAYER_ID] == each->id;
+}
+
 bool line_must_be_taken(const sent_line *sent) {
     return sent->members.fate == COPROTO_MUST_ACCEPT && !sent->throttled;
 }

@@ -11,6 +11,8 @@ void lines_drop(stream *lines, size_t count);
 
 bool line_is_delivered(const sent_line *sent, const client *recipient);
 void line_note_delivered(sent_line *sent, const client *recipient);
+/* A client whose id is not known yet may be any target. */
+bool line_is_aimed_at(const sent_line *sent, const client *each);
 /* Whether every legal relay takes it, if the state of the session allows. */
 bool line_must_be_taken(const sent_line *sent);
 

@@ -113,7 +113,7 @@ static void collect_copies(judge *self, client *sender, int type, bool end) {
         if (acceptance_of(self, sender, sent) == YES) {
             sender->last_accepted = later(sender->last_accepted, sent->sent);
         }
-        if (coproto_describe(sent->type)->audience == COPROTO_TO_TARGET) {
+        if (combat_is_hit(sent)) {
             combat_retire(sender, sent);
         }
     }

@@ -3,7 +3,7 @@
 
 #include "script/cases.h"
 #include "script/embedded.h"
-#include "script/step_reader.h"
+#include "script/scenario_lines.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -136,12 +136,12 @@ static bool read_steps(script_reader *self, const script_case *values, step_read
         case_substitute(values, source->text, MAX_MEGABYTES << 20, &line);
         size_t longer = line.length > strlen(source->text) ? line.length : strlen(source->text);
         read = spend(self, longer + LINE_COST, source->number, error) &&
-               (step_reader_add(reader, line_trim(line.bytes), source->number) ||
+               (scenario_lines_add(reader, line_trim(line.bytes), source->number) ||
                 report_mistake(reader, values, error));
     }
     text_free(&line);
     reader->line = self->part.line;
-    return read && (step_reader_finish(reader) || report_mistake(reader, values, error));
+    return read && (scenario_lines_finish(reader) || report_mistake(reader, values, error));
 }
 
 static bool read_under(script_reader *self, const script_case *values, coproto_limits limits, text *error) {

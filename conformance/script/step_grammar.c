@@ -1,6 +1,6 @@
 /* The grammar of single steps. Every expression and text is tried out as it is read. */
+#include "script/step_grammar.h"
 #include "script/pattern.h"
-#include "script/step_reader.h"
 #include "script/template.h"
 #include "support/user_file.h"
 

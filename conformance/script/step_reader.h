@@ -1,4 +1,4 @@
-/* Reads the lines of one scenario, after its case's values have been put in. */
+/* The state of reading one scenario's steps. */
 #ifndef SCRIPT_STEP_READER_H
 #define SCRIPT_STEP_READER_H
 
@@ -29,14 +29,6 @@ typedef struct {
 /* The reader must stay where it is until it is freed. */
 void step_reader_init(step_reader *reader, scenario *into, const coproto_limits *limits);
 void step_reader_free(step_reader *reader);
-/* On a mistake these return false, with `cause` and `line` set. */
-bool step_reader_add(step_reader *reader, const char *line, unsigned number);
-bool step_reader_finish(step_reader *reader);
-
-/* The rest is for the grammar of single steps. */
-
-/* Fills in the step from its `words`. */
-bool step_parse(step_reader *reader, step *made);
 bool step_reader_find_rule(step_reader *reader, const char *id, coproto_rule *rule);
 /* How often a step at the present depth is played. */
 double step_reader_rounds(const step_reader *reader);

@@ -63,6 +63,26 @@ static void syncs_need_a_cause(void **state) {
                    BEAT(12.0222, RAIN SYNC));
 }
 
+static void a_sync_may_follow_a_threshold_of_game_time(void **state) {
+    (void)state;
+#define ON_DAY(hour, days)                                                                                   \
+    "+999", "0> {'type':'worldState','timeSync':true,'gameHour':" #hour ",'gameDaysPassed':" #days "}"
+    ASSERT_CONDUCT("", HOST, ON_DAY(12.028, 3.001), ON_DAY(12.056, 3.002), ON_DAY(12.083, 3.003),
+                   ON_DAY(12.111, 3.004), ON_DAY(12.139, 3.005), ON_DAY(12.167, 3.006));
+    ASSERT_CONDUCT("CLN-2", HOST, ON_DAY(12.006, 3.0002), ON_DAY(12.011, 3.0005), ON_DAY(12.017, 3.0007),
+                   ON_DAY(12.022, 3.0009), ON_DAY(12.028, 3.0012));
+}
+
+static void an_operator_may_set_time_and_weather(void **state) {
+    (void)state;
+#define OPERATOR(rest) "0< {'type':'serverWorldState'" rest "}"
+    ASSERT_CONDUCT("", HOST, OPERATOR(""), BEAT(20, ""));
+    ASSERT_CONDUCT("", HOST, OUTSIDE, INSIDE, OPERATOR(RAIN), FOR(1, 6, BEAT(12, ""), INSIDE), BEAT(12, RAIN),
+                   "+1100", INSIDE);
+    ASSERT_CONDUCT("CLN-4", HOST, OUTSIDE, INSIDE, OPERATOR(RAIN), FOR(1, 6, BEAT(12, ""), INSIDE),
+                   BEAT(12, SUN), "+1100", INSIDE);
+}
+
 static void weather_stays_outdoors(void **state) {
     (void)state;
     ASSERT_CONDUCT("CLN-4", HOST, OUTSIDE, INSIDE, "+100", BEAT(12.0056, RAIN), "+1100", INSIDE);
@@ -88,6 +108,8 @@ int main(void) {
         cmocka_unit_test(a_jump_needs_a_sync_and_midnight_is_none),
         cmocka_unit_test(the_end_of_a_visible_freeze_needs_a_sync),
         cmocka_unit_test(syncs_need_a_cause),
+        cmocka_unit_test(a_sync_may_follow_a_threshold_of_game_time),
+        cmocka_unit_test(an_operator_may_set_time_and_weather),
         cmocka_unit_test(weather_stays_outdoors),
         cmocka_unit_test(a_promoted_host_carries_on),
     };

@@ -106,6 +106,35 @@ static void an_early_disconnect_counts_for_a_reused_id(void **state) {
     ASSERT_VERDICT("SES-11", TWO, "1 close", "0< " GONE(2), "settle", "2 join 2 1", "2> junk", "2 dropped");
 }
 
+static void a_copy_is_put_down_to_the_line_that_it_came_from(void **state) {
+    (void)state;
+    ASSERT_VERDICT("FRM-5", TOGETHER, "0> " MOVE(AA, 2e7), "0> " MOVE(AA, 6) " x", "1< " MOVED(1, AA, 6));
+    ASSERT_VERDICT("TRN-1", TOGETHER, "0> " MOVE(AA, 2e7), "1< " MOVED(1, BB, 2e7));
+    ASSERT_VERDICT("TRN-1", TOGETHER, "0> {'type':'chat'}", "1< " MOVED(1, AA, 6));
+}
+
+static void the_next_copy_decides_between_a_lax_line_and_its_valid_twin(void **state) {
+    (void)state;
+#define TWINS TWO, "0> " WORLD(+1), "0> " WORLD(2), "0> " WORLD(1)
+    ASSERT_VERDICT("FRM-10", TWINS, "1< " WORLD_OF(1, 1), "1< " WORLD_OF(1, 2), "1< " WORLD_OF(1, 1));
+    ASSERT_VERDICT("", TWINS, "1< " WORLD_OF(1, 2), "1< " WORLD_OF(1, 1));
+    ASSERT_VERDICT("WLD-1", TWINS, "1< " WORLD_OF(1, 1));
+}
+
+static void what_was_due_before_a_leave_is_still_judged(void **state) {
+    (void)state;
+    ASSERT_VERDICT("HST-4", "real traffic", TWO, "0 close", "1< " GONE(1), "+3000", "1 close");
+    ASSERT_VERDICT("", "real traffic", TWO, "0 close", "1< " GONE(1), "+1500", "1 close");
+    ASSERT_VERDICT("SES-2", "real traffic", "0 pending 1 0", "0> " HELLO, "+3000", "0 close");
+    ASSERT_VERDICT("WLD-1", "real traffic", TWO, "0> " WORLD(1), "+3000", "1 close", "0< " GONE(2));
+}
+
+static void one_stall_may_block_the_relay_after_another_has_ended(void **state) {
+    (void)state;
+    ASSERT_VERDICT("FRM-15", THREE, "1 stall", "2 stall", "2 resume", "+10000", "0> " WORLD(1));
+    ASSERT_VERDICT("WLD-1", THREE, "1 stall", "2 stall", "2 resume", "1 resume", "+10000", "0> " WORLD(1));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(either_of_two_racing_hellos_may_win_but_not_both),
@@ -122,6 +151,10 @@ int main(void) {
         cmocka_unit_test(a_packet_that_an_unreadable_line_excuses_is_not_missing),
         cmocka_unit_test(a_line_that_no_should_protects_may_end_the_session),
         cmocka_unit_test(an_early_disconnect_counts_for_a_reused_id),
+        cmocka_unit_test(a_copy_is_put_down_to_the_line_that_it_came_from),
+        cmocka_unit_test(the_next_copy_decides_between_a_lax_line_and_its_valid_twin),
+        cmocka_unit_test(what_was_due_before_a_leave_is_still_judged),
+        cmocka_unit_test(one_stall_may_block_the_relay_after_another_has_ended),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
