@@ -43,6 +43,27 @@ static account account_along(judge *self, const delivery *route, const coproto_p
     return made;
 }
 
+/* A flawed member matches any value, so a line that is on its way and matches in full says more. */
+static bool is_closer(const judge *self, const account *one, const account *other) {
+    const sent_line *sent = one->route.sent;
+    return !coproto_record_has_flaw(&sent->members) && coproto_record_has_flaw(&other->route.sent->members) &&
+           sent->members.fate == COPROTO_MUST_REJECT && sent->flushed >= self->now &&
+           !line_is_delivered(sent, one->route.recipient);
+}
+
+static bool is_better(const judge *self, const account *candidate, const account *best) {
+    weight own = weight_of(candidate);
+    weight rival = weight_of(best);
+    if (own == LEGAL || rival == NO_ACCOUNT) {
+        return true;
+    }
+    if (is_closer(self, candidate, best) || is_closer(self, best, candidate)) {
+        return is_closer(self, candidate, best);
+    }
+    /* Of two equally bad accounts, the later line is the likelier. */
+    return own < rival || (own == rival && candidate->route.sent->sent > best->route.sent->sent);
+}
+
 /* Returns true once `best` is legal. */
 static bool consider(judge *self, account *best, const delivery *route, const coproto_packet *packet) {
     if (!content_is_copy(route->sent, packet)) {
@@ -57,8 +78,7 @@ static bool consider(judge *self, account *best, const delivery *route, const co
         !line_is_delivered(best->route.sent, route->recipient)) {
         candidate.rejected_twin = best->route;
     }
-    /* Of two equally bad accounts, the later line is the likelier. */
-    if (own < rival || (own == rival && route->sent->sent > best->route.sent->sent)) {
+    if (is_better(self, &candidate, best)) {
         *best = candidate;
     }
     return own == LEGAL;
