@@ -109,7 +109,7 @@ static void an_early_disconnect_counts_for_a_reused_id(void **state) {
 static void a_copy_is_put_down_to_the_line_that_it_came_from(void **state) {
     (void)state;
     ASSERT_VERDICT("FRM-5", TOGETHER, "0> " MOVE(AA, 2e7), "0> " MOVE(AA, 6) " x", "1< " MOVED(1, AA, 6));
-    ASSERT_VERDICT("TRN-1", TOGETHER, "0> " MOVE(AA, 2e7), "1< " MOVED(1, BB, 2e7));
+    ASSERT_VERDICT("TRN-1 TRN-7", TOGETHER, "0> " MOVE(AA, 2e7), "1< " MOVED(1, BB, 2e7));
     ASSERT_VERDICT("TRN-1", TOGETHER, "0> {'type':'chat'}", "1< " MOVED(1, AA, 6));
 }
 
