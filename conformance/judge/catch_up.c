@@ -16,10 +16,11 @@ typedef struct {
     size_t taken;
 } invitation_walk;
 
-static invitation_walk walk_invitations(const judge *self, const client *recipient, coproto_type type) {
+static invitation_walk walk_invitations(const judge *self, const client *recipient, coproto_type type,
+                                        coproto_time lateness) {
     return (invitation_walk){.recipient = recipient,
                              .type = coproto_describe(type),
-                             .flushed_since = backlog_oldest(self, self->now) - self->settings.deadline};
+                             .flushed_since = backlog_oldest(self, self->now) - lateness};
 }
 
 static const sent_line *next_invitation(invitation_walk *walk) {
@@ -41,7 +42,7 @@ static const sent_line *next_invitation(invitation_walk *walk) {
 
 catch_up_fit catch_up_fits(judge *self, const delivery *route, const coproto_packet *received) {
     const sent_line *sent = route->sent;
-    invitation_walk walk = walk_invitations(self, route->recipient, sent->type);
+    invitation_walk walk = walk_invitations(self, route->recipient, sent->type, self->settings.deadline);
     size_t next = client_pairing(route->recipient, route->sender)->next[sent->type];
     bool is_older = route->position + 1 < next && !snapshot_is_empty(received);
     if (walk.type->caching == COPROTO_NOT_CACHED || route->recipient->last_invitation < walk.flushed_since ||
@@ -62,8 +63,9 @@ catch_up_fit catch_up_fits(judge *self, const delivery *route, const coproto_pac
     return best;
 }
 
-coproto_time catch_up_invited_at(const judge *self, const client *recipient, coproto_type type) {
-    invitation_walk walk = walk_invitations(self, recipient, type);
+coproto_time catch_up_invited_at(const judge *self, const client *recipient, coproto_type type,
+                                 coproto_time lateness) {
+    invitation_walk walk = walk_invitations(self, recipient, type, lateness);
     /* A relay that breaks SES-10 may take the opening for an activation. */
     coproto_time first = recipient->activation.tries == 0 ? recipient->opened : NEVER;
     for (const sent_line *invitation; (invitation = next_invitation(&walk)) != NULL;) {

@@ -79,7 +79,7 @@ static const excuse_story EXCUSES[] = {
     {"a line that parsers differ on", EXCUSE_UNKNOWN_LINE,
         STEPS(AMBIGUOUS), STEPS(MOVES(8), HIT_LANDS(8), LATER), STEPS("2< " HIT_OF(HID, 3, 9)), .outcome = "ambiguous-line"},
     {"such a line as the latest transform", EXCUSE_UNKNOWN_LATEST,
-        STEPS(AMBIGUOUS, LATER), STEPS(MOVES(8), HIT_LANDS(8), LATER), STEPS(NEWCOMER, "4< " MOVED(HID, AA, 9)),
+        STEPS(AMBIGUOUS, LATER), STEPS(MOVES(8), HIT_LANDS(8), LATER), STEPS("4 pending 5 1", "4> " HELLO, "4< " READY(1), "4< " MOVED(HID, AA, 9)),
         .outcome = "ambiguous-line"},
     {"such a line as the last hit", EXCUSE_UNKNOWN_SEQUENCE,
         STEPS(AMBIGUOUS, MOVES(7), LATER), STEPS(HIT_LANDS(8), LATER), STEPS(HIT_IS_LOST), .outcome = "ambiguous-line"},

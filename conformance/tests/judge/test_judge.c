@@ -135,6 +135,12 @@ static void one_stall_may_block_the_relay_after_another_has_ended(void **state) 
     ASSERT_VERDICT("WLD-1", THREE, "1 stall", "2 stall", "2 resume", "1 resume", "+10000", "0> " WORLD(1));
 }
 
+static void an_earlier_cache_does_not_hide_a_changed_copy(void **state) {
+    (void)state;
+    ASSERT_VERDICT("WLD-4", "used relay", TWO, "0> " WORLD(1), "1< " WORLD_OF(1, 2));
+    ASSERT_VERDICT("", "used relay", TWO, "0> " WORLD(1), "1< " WORLD_OF(9, 2), "1< " WORLD_OF(1, 1));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(either_of_two_racing_hellos_may_win_but_not_both),
@@ -155,6 +161,7 @@ int main(void) {
         cmocka_unit_test(the_next_copy_decides_between_a_lax_line_and_its_valid_twin),
         cmocka_unit_test(what_was_due_before_a_leave_is_still_judged),
         cmocka_unit_test(one_stall_may_block_the_relay_after_another_has_ended),
+        cmocka_unit_test(an_earlier_cache_does_not_hide_a_changed_copy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
