@@ -32,6 +32,7 @@ relay_habits habits_of_seed(uint32_t seed) {
     habits.cuts_writes = random_one_in(&random, 2);
     habits.closes_by_reset = random_one_in(&random, 2);
     habits.resets_overtake = random_one_in(&random, 2);
+    habits.counts_as_used = random_one_in(&random, 2);
     return habits;
 }
 
@@ -52,7 +53,7 @@ void habits_describe(const relay_habits *habits, text *out) {
             text_printf(out, " %s", coproto_type_name(type));
         }
     }
-    text_printf(out, "%s%s%s", habits->cuts_writes ? ", cut writes" : "",
+    text_printf(out, "%s%s%s%s", habits->cuts_writes ? ", cut writes" : "",
                 habits->closes_by_reset ? ", closes by reset" : "",
-                habits->resets_overtake ? ", resets overtake" : "");
+                habits->resets_overtake ? ", resets overtake" : "", habits->counts_as_used ? ", used" : "");
 }

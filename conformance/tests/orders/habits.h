@@ -18,6 +18,7 @@ typedef struct {
     bool cuts_writes;
     bool closes_by_reset;
     bool resets_overtake; /* a reset, from either side, wipes out the bytes that are still on their way */
+    bool counts_as_used;  /* the judge allows for what earlier scenarios may have left in it */
 } relay_habits;
 
 relay_habits habits_of_seed(uint32_t seed);

@@ -36,7 +36,9 @@ static void play_once(const sweep *self, const scenario *played, const relay_hab
                       drive_outcome *outcome) {
     relay_link *link = awkward_link_start(&self->limits, habits, random_for(habits->seed, played->name));
     const drive_settings settings = {
-        .judging = {.limits = self->limits, .deadline = JUDGE_DEADLINE, .fresh_relay = true},
+        .judging = {.limits = self->limits,
+                    .deadline = JUDGE_DEADLINE,
+                    .fresh_relay = !habits->counts_as_used},
         .settle = habits_settle_time(habits),
     };
     driver_play(played, link, &settings, outcome);
