@@ -1,5 +1,7 @@
 #include "run/kept_findings.h"
 
+#include "results/by_rule.h"
+
 static bool stands_beside(const finding *should, const finding *must) {
     if (must == NULL) {
         return true;
@@ -15,6 +17,21 @@ static bool goes_before(const finding *one, const finding *other) {
     return has_doubt == (other->in_doubt != COPROTO_RULE_NONE) ? one < other : has_doubt;
 }
 
+static bool is_explained_by(const finding *should, const finding *other) {
+    return other->rule != should->rule && rule_set_has(&should->suspects, other->rule) &&
+           rule_count(&other->suspects) == 1;
+}
+
+/* Beside a rule that is certainly broken, a finding that may be that rule's too proves no second one. */
+static bool stands(const finding_list *all, const finding *should, const finding *must) {
+    for (size_t i = 0; i < all->count; i++) {
+        if (is_explained_by(should, &all->items[i]) && stands_beside(&all->items[i], must)) {
+            return false;
+        }
+    }
+    return stands_beside(should, must);
+}
+
 bool finding_is_kept(const finding_list *all, size_t index) {
     const finding *found = &all->items[index];
     const finding *must = finding_list_first_must(all);
@@ -23,9 +40,9 @@ bool finding_is_kept(const finding_list *all, size_t index) {
     }
     for (size_t i = 0; i < all->count; i++) {
         const finding *rival = &all->items[i];
-        if (rival->rule == found->rule && stands_beside(rival, must) && goes_before(rival, found)) {
+        if (rival->rule == found->rule && goes_before(rival, found) && stands(all, rival, must)) {
             return false;
         }
     }
-    return stands_beside(found, must);
+    return stands(all, found, must);
 }

@@ -4,7 +4,8 @@
 
 #include "transcript/finding.h"
 
-/* True for the first broken MUST, and for one finding of each SHOULD that was broken before it. */
+/* True for the first broken MUST, and for one finding of each SHOULD that was broken before it, unless
+ * another finding of the case explains it. */
 bool finding_is_kept(const finding_list *all, size_t index);
 
 #endif

@@ -41,6 +41,8 @@ class Relay(Gameplay):
             return
         if not was_active:
             self.catch_up(client, joined=True)
+            if "operator-sets-world" in self.switches and client is self.host:
+                self.tell([client], {"type": "serverWorldState", "gameHour": 12})
         elif "catch-up-on-move" in self.switches and client.scope:
             if old_scope is None or old_scope[:2] != client.scope[:2]:
                 self.catch_up(client, joined=False)

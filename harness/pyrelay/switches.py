@@ -70,6 +70,7 @@ _LEGAL = [
     ("O-22", "free-rejected-lines", "don't count rejected lines toward the rate"),
     ("O-22", "free-refused-attempts", "don't count refused attempts toward the connection limit"),
     ("O-22", "close-on-big-burst", "close a client that is more than 200 packets over the rate"),
+    ("O-23", "operator-sets-world", "send serverWorldState to a client that joins as host"),
     ("SES-1", "limit-pending", "refuse connections while 16 are pending"),
     ("SES-7", "disconnect-ends-session", "let a client's disconnect end its own session"),
     ("LIM-7", "mute-floods", "mute a flooding client instead of closing it"),

@@ -71,5 +71,5 @@ def test_naming_must_be_right_for_nine_faults_in_ten(misses, suffices, capsys):
 def test_every_rule_has_a_fault_or_a_switch():
     covered = {"MUST": {fault.rule for fault in FAULTS.values()}, "SHOULD": broken_shoulds(SWITCHES),
                "OPEN": {switch.rule for switch in SWITCHES.values()}}
-    assert len(RELAY_RULES) == 106
+    assert len(RELAY_RULES) == 107
     assert [rule for rule, level in RELAY_RULES.items() if rule not in covered[level]] == []

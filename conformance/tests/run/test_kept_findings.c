@@ -51,8 +51,18 @@ static void a_should_that_stood_in_for_the_broken_must_is_dropped(void **state) 
     KEEPS("kk", {AT(1, SES_12), .in_doubt = COPROTO_INT_2}, {AT(2, TRN_2)});
 }
 
+static void a_should_that_a_certain_one_explains_is_dropped(void **state) {
+    (void)state;
+    finding either = {AT(2, SES_12), .suspects = rule_set_of(COPROTO_NPC_5)};
+    KEEPS("k-", {AT(1, NPC_5)}, either);
+    KEEPS("k-k", {AT(1, NPC_5)}, either, {AT(3, SES_12)});
+    KEEPS("kk", {AT(1, NPC_5), .suspects = rule_set_of(COPROTO_SES_12)}, either);
+    KEEPS("kk", {AT(1, WLD_8)}, either);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_should_that_a_certain_one_explains_is_dropped),
         cmocka_unit_test(only_the_earliest_must_is_kept),
         cmocka_unit_test(each_should_is_kept_once),
         cmocka_unit_test(a_should_that_may_be_an_effect_of_the_must_is_dropped),
