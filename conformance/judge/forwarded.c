@@ -216,9 +216,9 @@ static symptom_set other_readings(judge *self, const account *found, const copro
     bool is_exact = sent != NULL && (found->broken.symptoms & (SYMPTOM_CHANGED | SYMPTOM_WRONG_ID)) == 0 &&
                     sent->type == packet->type && content_is_copy(sent, packet) &&
                     !snapshot_is_empty(packet) && !coproto_record_has_flaw(&sent->members);
-    /* In the name of a client that is there, a late one is likelier to be a fault in that client's packet. */
-    const client *named = client_with_id(self, seen->player_id);
-    coproto_time lateness = named != NULL && named->closed == NEVER ? 0 : self->settings.deadline;
+    /* Past the settle time, a packet of a client that is there is likelier to be a faulty copy. */
+    const client *sender = found->route.sender;
+    coproto_time lateness = sender != NULL && sender->closed == NEVER ? 0 : self->settings.deadline;
     /* Only a line that is still on its way speaks against catch-up. */
     coproto_time invited = is_exact && sent->flushed >= self->now
                                ? NEVER

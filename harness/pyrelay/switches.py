@@ -70,13 +70,17 @@ _LEGAL = [
     ("O-22", "free-rejected-lines", "don't count rejected lines toward the rate"),
     ("O-22", "free-refused-attempts", "don't count refused attempts toward the connection limit"),
     ("O-22", "close-on-big-burst", "close a client that is more than 200 packets over the rate"),
-    ("O-23", "operator-sets-world", "send serverWorldState to a client that joins as host"),
     ("SES-1", "limit-pending", "refuse connections while 16 are pending"),
     ("SES-7", "disconnect-ends-session", "let a client's disconnect end its own session"),
     ("LIM-7", "mute-floods", "mute a flooding client instead of closing it"),
     ("LIM-10", "fixed-attempt-window", "count connection attempts in fixed windows"),
     ("TRN-9", "clamp-animation", "bring an animation value into range instead of dropping it"),
     ("NPC-4", "truncate-snapshots", "forward the first 64 entries of a longer snapshot"),
+]
+
+# A mix draws these last, so that adding one leaves the rest of every seed's mix as it is.
+_FURTHER_LEGAL = [
+    ("O-23", "operator-sets-world", "send serverWorldState to a client that joins as host"),
 ]
 
 _TIMING = [
@@ -147,7 +151,7 @@ _BREAKING_SHOULDS = [
 ]
 
 SWITCHES: dict[str, Switch] = {
-    **{name: Switch(rule, description) for rule, name, description in _LEGAL},
+    **{name: Switch(rule, description) for rule, name, description in _LEGAL + _FURTHER_LEGAL},
     **{name: Switch("timing", description) for name, description in _TIMING},
     **{name: Switch(rule, description, breaks=rule) for rule, name, description in _BREAKING_SHOULDS},
 }
@@ -203,6 +207,7 @@ def mix(seed: int) -> frozenset[str]:
     if chance.random() < 0.3:
         wanted += chance.sample([name for name, _ in _TIMING], chance.randint(1, len(_TIMING)))
     wanted += [name for _, name, _ in chance.sample(_LEGAL, len(_LEGAL)) if chance.random() < 0.4]
+    wanted += [name for _, name, _ in _FURTHER_LEGAL if chance.random() < 0.4]
 
     chosen: set[str] = set()
     for name in wanted:

@@ -138,6 +138,7 @@ static void one_stall_may_block_the_relay_after_another_has_ended(void **state) 
 static void an_earlier_cache_does_not_hide_a_changed_copy(void **state) {
     (void)state;
     ASSERT_VERDICT("WLD-4", "used relay", TWO, "0> " WORLD(1), "1< " WORLD_OF(1, 2));
+    ASSERT_VERDICT("TRN-2", "used relay", TWO, "0> " WORLD(1), "1< " WORLD_OF(9, 1));
     ASSERT_VERDICT("", "used relay", TWO, "0> " WORLD(1), "1< " WORLD_OF(9, 2), "1< " WORLD_OF(1, 1));
 }
 
