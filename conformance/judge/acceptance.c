@@ -26,9 +26,8 @@ static coproto_time next_accepted(judge *self, const client *sender, coproto_typ
     const stream *lines = &sender->streams[type];
     for (; position < stream_end(lines); position++) {
         const sent_line *sent = stream_at(lines, position);
-        /* A relay may pass over a snapshot with no entries (O-13). */
-        bool counts = coproto_describe(type)->entries == NULL || sent->npc_count > 0;
-        if (counts && sent->sent > moment && acceptance_of(self, sender, sent) == YES) {
+        if (acceptance_replaces_cache(sent) && sent->sent > moment &&
+            acceptance_of(self, sender, sent) == YES) {
             return sent->done;
         }
     }

@@ -5,6 +5,12 @@
 #include "judge/model.h"
 
 certainty acceptance_of(judge *self, const client *sender, const sent_line *sent);
+/* Whether, once accepted, it surely replaces what is cached. A relay may pass over an empty snapshot (O-13).
+ */
+static inline bool acceptance_replaces_cache(const sent_line *sent) {
+    return coproto_describe(sent->type)->entries == NULL || sent->npc_count > 0;
+}
+
 /* By when a packet of the type that was sent after `moment` had surely been accepted, or NEVER. */
 coproto_time acceptance_first(judge *self, coproto_type type, coproto_time moment);
 /* By when a later packet had surely taken its place as the latest of its type, or NEVER. */

@@ -54,11 +54,14 @@ static unsigned count_pending(judge *self, const client *opener) {
     return pending;
 }
 
+/* Attempts from before a capture began, or from outside it, may still count. */
+static bool may_lack_history(const judge *self, const client *opener) {
+    return self->verdict.saw_outsiders || (self->settings.real_traffic && opener->opened < memory_of(self));
+}
+
 bool attempt_may_be_refused(judge *self, const client *opener) {
-    /* Attempts from before a capture began may still count. */
-    bool may_lack_history =
-        self->verdict.saw_outsiders || (self->settings.real_traffic && opener->opened < memory_of(self));
-    return may_lack_history || is_past_limit(self, opener) || count_pending(self, opener) >= PENDING_LIMIT;
+    return may_lack_history(self, opener) || is_past_limit(self, opener) ||
+           count_pending(self, opener) >= PENDING_LIMIT;
 }
 
 /* Notes the answer. If the attempt ends a series of the kind that LIM-10 describes, returns when the
@@ -120,6 +123,7 @@ void attempt_refused(judge *self, client *opener, const char *actual) {
         note_exercised(self, COPROTO_LIM_10);
     }
     if (attempt_may_be_refused(self, opener)) {
+        self->verdict.unjudged.packets[NOT_JUDGED_OUTSIDER] += may_lack_history(self, opener);
         return;
     }
     uint32_t capacity = self->settings.limits.max_players;

@@ -19,9 +19,12 @@ void backlog_stall(judge *self, client *reader) {
     }
     reader->behind.earliest = backlog_arrival(self, reader);
     set_caught_up_at(self, reader, NEVER);
-    excuse_grant(
-        self, reader,
-        (excuse){.kind = EXCUSE_BLOCKED_RELAY, .during = {self->now, NEVER}, .stand_in = COPROTO_FRM_15});
+    /* A relay that is held up for less than half the deadline can still meet it. */
+    coproto_time blocked_for_long = reader->behind.earliest + self->settings.deadline / 2;
+    excuse_grant(self, reader,
+                 (excuse){.kind = EXCUSE_BLOCKED_RELAY,
+                          .during = {blocked_for_long, NEVER},
+                          .stand_in = COPROTO_FRM_15});
     note_exercised(self, COPROTO_FRM_15);
 }
 
@@ -29,7 +32,8 @@ void backlog_resume(judge *self, client *reader) {
     if (reader->behind.latest == NEVER) {
         reader->resumed = self->now;
         set_caught_up_at(self, reader, self->now + late_allowance(self));
-        excuse_end(self, reader, EXCUSE_BLOCKED_RELAY, NULL, NEVER, reader->behind.latest);
+        coproto_time recovery = earlier(self->now - reader->behind.earliest, late_allowance(self));
+        excuse_end(self, reader, EXCUSE_BLOCKED_RELAY, NULL, NEVER, self->now + recovery);
     }
 }
 

@@ -19,8 +19,7 @@ static inline bool backlog_is_behind(const judge *self, const client *reader) {
 
 /* The earliest that what the client reads now can have reached it. */
 coproto_time backlog_arrival(const judge *self, const client *reader);
-/* The same for any client, on a relay that holds all back for one (FRM-15). A client that had caught up by
- * `caught_up_by` does not count. */
+/* The earliest of that for all clients but those that had caught up by `caught_up_by`. */
 coproto_time backlog_oldest(const judge *self, coproto_time caught_up_by);
 
 #endif

@@ -20,7 +20,7 @@ static invitation_walk walk_invitations(const judge *self, const client *recipie
                                         coproto_time lateness) {
     return (invitation_walk){.recipient = recipient,
                              .type = coproto_describe(type),
-                             .flushed_since = backlog_oldest(self, self->now) - lateness};
+                             .flushed_since = backlog_arrival(self, recipient) - lateness};
 }
 
 static const sent_line *next_invitation(invitation_walk *walk) {

@@ -22,7 +22,7 @@ static breach or_spoofed(const judge *self, const coproto_packet *packet, breach
 /* How long ago the relay can have made a packet that it sent unasked. */
 static coproto_time made_since(const judge *self, const client *recipient) {
     return later(recipient->opened,
-                 later(self->settled, backlog_oldest(self, self->now) - self->settings.deadline));
+                 later(self->settled, backlog_arrival(self, recipient) - self->settings.deadline));
 }
 
 static breach wrong_host(judge *self, const coproto_packet *packet, const client *named) {
@@ -85,6 +85,8 @@ static void check_host(judge *self, client *recipient, const coproto_packet *pac
         }
     }
     breach broken = or_spoofed(self, packet, wrong_host(self, packet, named));
+    bool was_host = named != NULL && named->hosting.from != NEVER;
+    broken.symptoms |= symptom_if(was_host && !backlog_is_behind(self, recipient), SYMPTOM_BY_DELAY);
     broken.symptoms |= symptom_if(outsider_may_have_id(self, id), SYMPTOM_BY_OUTSIDER);
     deferred_report(self, claim, broken,
                     &(occasion){.at = recipient,
@@ -176,7 +178,7 @@ static void on_session_ready(judge *self, client *recipient, const coproto_packe
         report_other_id(self, recipient, packet, "got sessionReady with another id than welcome's",
                         COPROTO_SES_2);
     }
-    if (state->answered && state->hellos > 1) {
+    if (state->answered && state->second_hellos > 0) {
         note_choice(self, CHOICE_READY_AGAIN);
     } else if (!state->said_hello && recipient->streams[OTHER_STREAM].kept.count == 0) {
         bool moved = recipient->streams[COPROTO_TRANSFORM].kept.count > 0;
@@ -186,7 +188,7 @@ static void on_session_ready(judge *self, client *recipient, const coproto_packe
     deferred_note_active(self, recipient, COPROTO_SES_2);
     deferred_review(self);
     check_host(self, recipient, packet,
-               later(state->first_try, backlog_oldest(self, self->now) - self->settings.deadline));
+               later(state->first_try, backlog_arrival(self, recipient) - self->settings.deadline));
 }
 
 static void on_world_state_host(judge *self, client *recipient, const coproto_packet *packet) {

@@ -115,7 +115,12 @@ coproto_time deferred_expire(judge *self) {
         }
         /* What is missing may have been lost at any time until now. */
         held.seen.when.latest = held.found.overdue ? self->now : held.seen.when.latest;
-        report_described(self, &held.seen, held.found);
+        const excuse *used = report_described(self, &held.seen, held.found);
+        if (used != NULL && used->stand_in == COPROTO_SES_12 && held.claim.kind == CLAIM_IS_HOST) {
+            session_replace_host(self, held.seen.about, held.claim.during.latest);
+            deferred_review(self);
+            i = 0;
+        }
     }
     return next;
 }

@@ -123,12 +123,19 @@ static bool may_be_replaced(judge *self, const delivery *route) {
     return route->sender->unknown_line_at > route->sent->sent;
 }
 
+/* A close that a gap may hide is a matter for an excuse. */
+static bool was_not_seen_to_leave(const client *each, coproto_time by) {
+    bool ends_in_gap = each->inbound_lost || each->outbound_lost;
+    return each->leave.earliest > by || (ends_in_gap && each->leave.latest == NEVER && !each->ended_by_relay);
+}
+
 /* Whether both ends were there for long enough that the relay had to deliver. */
 static bool both_stayed(judge *self, const delivery *route) {
     const sent_line *sent = route->sent;
     coproto_time due = delivery_is_overtaken(route) ? sent->sent : sent->sent + self->settings.deadline;
-    return route->sender->leave.earliest > due &&
-           session_surely_active(self, route->recipient, sent->sent, due);
+    session_infer(self);
+    return was_not_seen_to_leave(route->sender, due) && was_not_seen_to_leave(route->recipient, due) &&
+           route->recipient->activation.active.latest <= sent->sent;
 }
 
 /* `routed` is what the missing copy would break if the relay had to take the line, and to keep it. */
@@ -175,6 +182,6 @@ breach delivery_absence(judge *self, const delivery *route, bool open_fate) {
         return routed;
     }
     routed.symptoms |= symptom_if(!delivery_is_overtaken(route), SYMPTOM_BY_DELAY);
-    routed.symptoms |= symptom_if(sent->throttled && (!sent->was_prompt || sent->has_twin), SYMPTOM_BY_RATE);
+    routed.symptoms |= symptom_if(!sent->was_prompt || sent->has_twin, SYMPTOM_BY_RATE);
     return absence_of_line(self, route, routed, activating);
 }

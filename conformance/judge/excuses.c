@@ -22,6 +22,7 @@ enum {
     /* How a packet can look if the line that it is a copy of is not known. */
     UNEXPLAINED = SYMPTOM_INVENTED | SYMPTOM_CHANGED | SYMPTOM_NOT_REJECTED | SYMPTOM_OUT_OF_ORDER |
                   SYMPTOM_WRONG_RECIPIENT | SYMPTOM_WRONG_ID,
+    OUT_OF_DATE = SYMPTOM_OUT_OF_ORDER | SYMPTOM_WRONG_RECIPIENT | SYMPTOM_WRONG_HOST,
     NOT_SENT = SYMPTOM_NO_COPY | SYMPTOM_NO_NOTICE
 };
 
@@ -29,7 +30,6 @@ enum {
 static const struct {
     cover covers[MOST_COVERS];
     bool is_legal; /* a rule allows what it covers, so that is judged, and not counted */
-    bool has_lasting_effects; /* once its SHOULD is seen broken, the same symptoms follow for a while */
 } KINDS[EXCUSE_KINDS] = {
     [EXCUSE_FLOOD]            = {{{RECIPIENT, SYMPTOM_CLOSE, 0}}, .is_legal = true},
     [EXCUSE_ASKED_TO_LEAVE]   = {{{RECIPIENT, SYMPTOM_CLOSE, 0}}, .is_legal = true},
@@ -41,7 +41,7 @@ static const struct {
     [EXCUSE_STALLED]          = {.covers = {{RECIPIENT, SYMPTOMS_OF_ABSENCE | SYMPTOM_CLOSE, 0}}},
     [EXCUSE_PAST_RATE]        = {.covers = {{SUBJECT, SYMPTOM_NO_COPY, SYMPTOM_BY_RATE}}},
     [EXCUSE_UNREAD_BYTES]     = {.covers = {{RECIPIENT, NOT_SENT, 0}}},
-    [EXCUSE_UNSEEN_CLOSE]     = {.covers = {{RECIPIENT, SYMPTOM_NO_CLOSE, 0}}},
+    [EXCUSE_UNSEEN_CLOSE]     = {.covers = {{RECIPIENT, SYMPTOM_NO_CLOSE | SYMPTOM_NO_COPY, 0}, {SUBJECT, SYMPTOM_NO_COPY, 0}}},
     [EXCUSE_CUT_OFF]          = {.covers = {{RECIPIENT, SYMPTOM_NO_COPY, 0}}},
     [EXCUSE_UNKNOWN_LINE]     = {.covers = {{NAMED, UNEXPLAINED, 0}}},
     [EXCUSE_UNKNOWN_LATEST]   = {.covers = {{NAMED, UNEXPLAINED, SYMPTOM_AS_CATCH_UP}}},
@@ -52,16 +52,14 @@ static const struct {
                                              SYMPTOM_BY_OUTSIDER}}},
 
     [EXCUSE_SHOULD_TAKE_LINE] = {.covers = {{RECIPIENT, SYMPTOM_CLOSE, 0}}},
-    [EXCUSE_BLOCKED_RELAY]    = {.covers = {{ANY_PART, SYMPTOMS_OF_ABSENCE, SYMPTOM_BY_DELAY}}},
+    [EXCUSE_BLOCKED_RELAY]    = {.covers = {{ANY_PART, SYMPTOMS_OF_ABSENCE | OUT_OF_DATE, SYMPTOM_BY_DELAY}}},
     [EXCUSE_HELLO_SCOPE]      = {.covers = {{RECIPIENT, SYMPTOM_WRONG_RECIPIENT | SYMPTOM_OUT_OF_ORDER, SYMPTOM_BY_SCOPE},
                                             {SUBJECT, SYMPTOM_WRONG_RECIPIENT | SYMPTOM_NO_COPY, SYMPTOM_BY_SENDERS_SCOPE}}},
     [EXCUSE_HELLO_SEQUENCE]   = {.covers = {{SUBJECT, SYMPTOM_NOT_REJECTED, SYMPTOM_BY_SEQUENCE}}},
     [EXCUSE_HELLO_ID]         = {.covers = {{SUBJECT, SYMPTOM_WRONG_ID, SYMPTOM_BY_NEW_ID}}},
-    [EXCUSE_HELLO_OF_HOST]    = {{{ANY_PART, SYMPTOM_WRONG_HOST | NOT_SENT, SYMPTOM_BY_HOST}},
-                                 .has_lasting_effects = true},
-    [EXCUSE_HELLO_OF_OTHER]   = {{{SUBJECT, SYMPTOM_WRONG_HOST, SYMPTOM_BY_HOST},
-                                  {ANY_PART, SYMPTOM_WRONG_HOST | NOT_SENT, SYMPTOM_BY_ELECTION}},
-                                 .has_lasting_effects = true},
+    [EXCUSE_HELLO_OF_HOST]    = {.covers = {{ANY_PART, SYMPTOM_WRONG_HOST | NOT_SENT, SYMPTOM_BY_HOST}}},
+    [EXCUSE_HELLO_OF_OTHER]   = {.covers = {{SUBJECT, SYMPTOM_WRONG_HOST, SYMPTOM_BY_HOST},
+                                  {ANY_PART, SYMPTOM_WRONG_HOST | NOT_SENT, SYMPTOM_BY_ELECTION}}},
     [EXCUSE_HELLO_SLOT]       = {.covers = {{ANY_PART, SYMPTOM_NO_NOTICE | SYMPTOM_CLOSE, SYMPTOM_BY_CAPACITY}}},
 };
 /* clang-format on */
@@ -163,7 +161,7 @@ static excuse *covering(judge *self, excuse_kind kind, const sighting *seen) {
     return held;
 }
 
-excuse *excuse_for(judge *self, const sighting *seen) {
+const excuse *excuse_for(judge *self, const sighting *seen) {
     excuse *held = NULL;
     for (excuse_kind kind = 0; held == NULL && kind < EXCUSE_KINDS; kind++) {
         held = covering(self, kind, seen);
@@ -180,10 +178,7 @@ coproto_time excused_since(judge *self, const sighting *seen) {
     return since;
 }
 
-void excuse_note_use(judge *self, excuse *used, const sighting *seen) {
-    if (KINDS[used->kind].has_lasting_effects) {
-        used->during.latest = later(used->during.latest, self->now + self->settings.limits.idle_timeout);
-    }
+void excuse_note_use(judge *self, const excuse *used, const sighting *seen) {
     /* A close is no packet. */
     if (excuse_prevents_finding(used) && !KINDS[used->kind].is_legal &&
         (seen->symptoms & (SYMPTOM_CLOSE | SYMPTOM_NO_CLOSE)) == 0) {

@@ -103,7 +103,7 @@ sighting sighting_of(const judge *self, breach broken, const occasion *seen) {
 }
 
 static const excuse *consult(judge *self, const sighting *seen) {
-    excuse *used = excuse_for(self, seen);
+    const excuse *used = excuse_for(self, seen);
     if (used != NULL) {
         excuse_note_use(self, used, seen);
     }
@@ -151,13 +151,14 @@ const excuse *report(judge *self, breach broken, const occasion *seen) {
     return used;
 }
 
-void report_described(judge *self, const sighting *seen, finding found) {
+const excuse *report_described(judge *self, const sighting *seen, finding found) {
     const excuse *used = consult(self, seen);
     if (admit(self, found.rule, used)) {
         keep(self, found, used);
     } else {
         finding_free(&found);
     }
+    return used;
 }
 
 void report_sender(judge *self, client *sender, const sent_line *sent, breach broken, const char *expected) {
@@ -181,10 +182,11 @@ void report_if_due(judge *self, breach broken, const occasion *seen, bool is_due
     }
 }
 
-bool would_be_finding(judge *self, breach broken, const occasion *seen) {
-    if (!is_breach(broken)) {
-        return false;
-    }
+const excuse *excuse_that_would_cover(judge *self, breach broken, const occasion *seen) {
     sighting sighted = sighting_of(self, broken, seen);
-    return !excuse_prevents_finding(excuse_for(self, &sighted));
+    return excuse_for(self, &sighted);
+}
+
+bool would_be_finding(judge *self, breach broken, const occasion *seen) {
+    return is_breach(broken) && !excuse_prevents_finding(excuse_that_would_cover(self, broken, seen));
 }

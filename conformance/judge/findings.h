@@ -23,6 +23,7 @@ const excuse *report(judge *self, breach broken, const occasion *seen);
 void report_sender(judge *self, client *sender, const sent_line *sent, breach broken, const char *expected);
 /* For something missing. If it is not due, the transcript has ended, and it is not judged. */
 void report_if_due(judge *self, breach broken, const occasion *seen, bool is_due);
+const excuse *excuse_that_would_cover(judge *self, breach broken, const occasion *seen);
 /* Whether reporting it now would make a finding. */
 bool would_be_finding(judge *self, breach broken, const occasion *seen);
 
@@ -30,7 +31,7 @@ bool would_be_finding(judge *self, breach broken, const occasion *seen);
 sighting sighting_of(const judge *self, breach broken, const occasion *seen);
 finding finding_describe(judge *self, breach broken, const occasion *seen);
 /* Takes the finding over. */
-void report_described(judge *self, const sighting *seen, finding found);
+const excuse *report_described(judge *self, const sighting *seen, finding found);
 void report_not_due(judge *self, const sighting *seen);
 
 #endif

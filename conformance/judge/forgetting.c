@@ -8,7 +8,7 @@
 #include "judge/session.h"
 #include "judge/unknown_lines.h"
 
-enum { STREAM_LIMIT = 16384, DOUBTFUL_LIMIT = 64 };
+enum { STREAM_LIMIT = 16384, DOUBTFUL_LIMIT = 64, MOST_FORMER_HOSTS = 16 };
 
 /* How long past its deadline a line is kept, so that a late copy is still recognised. */
 #define AFTERLIFE (6 * COPROTO_SECOND)
@@ -23,7 +23,7 @@ void forget_excess_lines(judge *self, client *sender) {
         if (type != OTHER_STREAM) {
             self->verdict.unjudged.packets[NOT_JUDGED_FORGOTTEN] +=
                 end > lines->unjudged ? end - lines->unjudged : 0;
-            unknown_lines_excuse(self, sender, stream_at(lines, end - 1)->sent,
+            unknown_lines_excuse(self, sender, (coproto_type)type, stream_at(lines, end - 1)->sent,
                                  later(self->now, stream_at(lines, end - 1)->flushed), NOT_JUDGED_FORGOTTEN);
         }
         lines_drop(lines, STREAM_LIMIT / 2);
@@ -49,7 +49,7 @@ static void forget_old_lines(judge *self, client *sender, int type, coproto_time
         if (accepted != NO) {
             needed = i;
         }
-        if (accepted == YES) {
+        if (accepted == YES && acceptance_replaces_cache(lines->kept.items[i])) {
             break;
         }
     }
@@ -72,15 +72,21 @@ static bool may_be_cached(judge *self, client *gone, coproto_type type, coproto_
     return false;
 }
 
-static bool is_forgettable(judge *self, client *gone, coproto_time horizon) {
+/* `room` counts down the clients that are kept only for what the relay may have cached of them. */
+static bool is_forgettable(judge *self, client *gone, coproto_time horizon, unsigned *room) {
     if (gone->closed > horizon || gone->leave.latest > horizon || deferred_concerns(self, gone)) {
         return false;
     }
     for (coproto_type type = 0; (int)type < COPROTO_GAMEPLAY_TYPES; type++) {
-        if (coproto_describe(type)->caching == COPROTO_CACHED_LATEST_OF_ALL &&
-            may_be_cached(self, gone, type, horizon)) {
+        if (coproto_describe(type)->caching != COPROTO_CACHED_LATEST_OF_ALL ||
+            !may_be_cached(self, gone, type, horizon)) {
+            continue;
+        }
+        if (*room > 0) {
+            --*room;
             return false;
         }
+        unknown_lines_excuse_cache(self, gone, type, NOT_JUDGED_FORGOTTEN);
     }
     return true;
 }
@@ -106,10 +112,11 @@ static coproto_time oldest_unread(judge *self) {
 void forget_old(judge *self) {
     coproto_time line_horizon = oldest_unread(self) - self->settings.deadline - AFTERLIFE;
     coproto_time horizon = line_horizon - self->settings.deadline;
+    unsigned room = MOST_FORMER_HOSTS;
     excuses_forget(&self->outside_excuses, horizon);
     for (size_t i = self->clients.count; i-- > 0;) {
         client *each = self->clients.items[i];
-        if (is_forgettable(self, each, horizon)) {
+        if (is_forgettable(self, each, horizon, &room)) {
             session_forget(self, each);
             client_remove(self, i);
         } else if (each->opened < line_horizon) {

@@ -55,15 +55,20 @@ static void note_open_choices(judge *self, const account *found, const coproto_p
     }
 }
 
-/* A client's disconnect may end its session or be ignored, but cannot be passed on while it plays on. */
+/* It was not closed after all, whatever the others were told on that assumption. */
 static void note_still_present(judge *self, client *sender, const sent_line *sent) {
     if (sender->closed != NEVER || sender->ended_by_relay || sender->leave.earliest > sent->sent) {
         return;
     }
-    if (sender->leave.latest < sent->sent && sender->asked_to_leave_at != 0) {
+    bool was_replaced = false;
+    FOR_EACH_CLIENT_SINCE(self, self->now, other) {
+        was_replaced |= sender->hosting.named < other->hosting.named && other->hosting.named != NEVER;
+    }
+    if (sender->leave.latest < sent->sent) {
         report(self,
-               BREACH(SYMPTOM_WRONG_SESSION,
-                      "is still served, though its disconnect was passed on to the others", COPROTO_SES_7),
+               BREACH(SYMPTOM_WRONG_SESSION, "is still served, though the others were told that it had left",
+                      rule_if(sender->asked_to_leave_at != 0, COPROTO_SES_7),
+                      rule_if(was_replaced, COPROTO_HST_5), COPROTO_SES_11),
                &(occasion){.at = sender, .cause = sent});
     }
     session_set_leave(self, sender, (time_span){NEVER, NEVER});
@@ -81,6 +86,7 @@ static void note_first_copy(judge *self, const account *found, const coproto_pac
         return;
     }
     lines_establish(self, sender, sent->sent);
+    excuse_end(self, sender, EXCUSE_SHOULD_TAKE_LINE, NULL, sent->sent, self->now + EARLY_ALLOWANCE);
     sender->last_served = later(sender->last_served, sent->sent);
     sender->last_accepted = later(sender->last_accepted, sent->sent);
     sender->activation.after = earlier(sender->activation.after, latest_twin);
@@ -209,7 +215,7 @@ static const excuse *doubt_authority(judge *self, const delivery *route, symptom
                            seen);
 }
 
-/* What else the packet could be, if the line that it is made from were one that the judge does not have. */
+/* What else the packet could be, if the relay were late or the judge lacked its line. */
 static symptom_set other_readings(judge *self, const account *found, const coproto_packet *packet,
                                   occasion *seen) {
     const sent_line *sent = found->route.sent;
@@ -229,7 +235,8 @@ static symptom_set other_readings(judge *self, const account *found, const copro
     }
     bool may_be_outsiders =
         (sent == NULL || self->verdict.saw_outsiders) && outsider_may_have_id(self, seen->player_id);
-    return symptom_if(invited != NEVER, SYMPTOM_AS_CATCH_UP) |
+    bool is_late = is_exact && sent->sent + self->settings.deadline < backlog_arrival(self, seen->at);
+    return symptom_if(is_late, SYMPTOM_BY_DELAY) | symptom_if(invited != NEVER, SYMPTOM_AS_CATCH_UP) |
            symptom_if(may_be_outsiders, SYMPTOM_BY_OUTSIDER);
 }
 
@@ -277,8 +284,8 @@ const sent_line *forwarded_received(judge *self, client *recipient, const coprot
         take_copy(self, &found, packet);
         return found.route.sent;
     }
-    bool has_twins = found.route.sent != NULL;
-    if (!has_twins) {
+    bool has_account = found.route.sent != NULL;
+    if (!has_account) {
         bool to_pending =
             recipient->activation.tries == 0 && coproto_describe(packet->type)->audience != COPROTO_TO_TARGET;
         report(self,
@@ -289,7 +296,7 @@ const sent_line *forwarded_received(judge *self, client *recipient, const coprot
     }
     if (excuse_prevents_finding(report_account(self, &found, packet))) {
         /* It may be the copy that is owed all the same. */
-        if (has_twins && !snapshot_is_empty(packet)) {
+        if (has_account && !snapshot_is_empty(packet)) {
             deliver_twins(&found.route, packet);
         }
         return NULL;

@@ -124,8 +124,11 @@ static void handle(judge *self, client *subject, const event *happened) {
     }
     if (happened->kind == EVENT_SEND || happened->kind == EVENT_RECEIVE ||
         (happened->kind == EVENT_CLIENT_CLOSE && !happened->reset)) {
-        gap_note_bytes(self, subject);
+        gap_note_bytes(self, subject, happened->kind == EVENT_RECEIVE);
     }
+    /* A gap holds at least a part of one packet. */
+    self->verdict.unjudged.packets[NOT_JUDGED_GAP] +=
+        happened->kind == EVENT_SEND_GAP || happened->kind == EVENT_RECEIVE_GAP;
 }
 
 void judge_feed(judge *self, const event *happened) {

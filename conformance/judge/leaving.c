@@ -60,10 +60,11 @@ static breach refusal_breach(judge *self, const client *leaver) {
         others_pending |= other != leaver && other->activation.first_try == NEVER && other->closed == NEVER;
         others_left |= other != leaver && other->closed != NEVER;
     }
-    return BREACH(
-        SYMPTOM_CLOSE | SYMPTOM_BY_CAPACITY, "was closed instead of activated, though a slot was free",
-        leaver->activation.said_hello ? COPROTO_SES_2 : COPROTO_SES_3, rule_if(others_pending, COPROTO_SES_5),
-        rule_if(others_left, COPROTO_SES_6), COPROTO_SES_13);
+    return BREACH(SYMPTOM_CLOSE | symptom_if(session_may_seem_full(self, leaver), SYMPTOM_BY_CAPACITY),
+                  "was closed instead of activated, though a slot was free",
+                  leaver->activation.said_hello ? COPROTO_SES_2 : COPROTO_SES_3,
+                  rule_if(others_pending, COPROTO_SES_5), rule_if(others_left, COPROTO_SES_6),
+                  COPROTO_SES_13);
 }
 
 static breach groundless_close(judge *self, const client *leaver, const sent_line *recent) {
@@ -159,7 +160,8 @@ static void judge_close(judge *self, client *leaver, const char *how) {
     breach broken = close_breach(self, leaver, recent);
     occasion seen = {.at = leaver, .cause = recent, .expected = "an open connection"};
     if (close_for_capacity(self, leaver) && would_be_finding(self, broken, &seen)) {
-        note_grounds(self, EXCUSE_RELAY_FULL);
+        note_choice(self, CHOICE_CLOSES_WHEN_FULL);
+        note_exercised(self, COPROTO_SES_6);
         return;
     }
     char *actual = timeouts_describe(self, leaver, how);

@@ -75,7 +75,8 @@ typedef struct {
 typedef struct {
     coproto_time first_try; /* its first line that may activate it */
     coproto_rule doubt;     /* the SHOULD that asks a relay to ignore all of its tries, if one does */
-    unsigned tries, hellos;
+    unsigned tries, second_hellos;
+    bool moved_since_hello;
     bool tried_gameplay;
     bool said_hello;
     /* A line that activates it if a slot is free; `sent` is NEVER if there is none to judge. */
@@ -177,7 +178,8 @@ typedef struct {
     time_span leave;     /* only session_set_leave changes it */
     coproto_time closed; /* when either side was seen to close */
     uint64_t closed_place;
-    bool ended_by_relay, leave_judged, timeout_judged;
+    bool ended_by_relay, leave_judged;
+    certainty missed_timeout; /* MAYBE: a SHOULD has stood in for it */
     coproto_time last_long_line, last_byte, last_accepted, last_keep_alive, last_served, last_invitation;
     coproto_rule last_fault;                       /* the rule that rejects its last faulty line */
     coproto_time last_fault_at, asked_to_leave_at; /* 0 for never */
@@ -228,6 +230,7 @@ struct judge {
     LIST(client *) to_infer;
     uint32_t capacity_seen, last_id;
     bool had_host, had_hit;
+    coproto_time host_replaced_at;  /* who was host before this is no longer known */
     double relay_epoch;             /* moment 0 on the relay's clock, by its last welcome */
     double supplied_time;           /* the last serverTime that a client put in a packet, or 0 */
     time_span lenient_series;       /* the last series of attempts that LIM-10 should have cut short */

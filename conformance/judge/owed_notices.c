@@ -35,10 +35,10 @@ static owed_notice owed_for_demand(judge *self, client *asker) {
         owed.broken = BREACH(MISSING, "got no answer to a hello that a relay should accept",
                              rule_if(!state->answered, state->demand.promise));
     } else if (state->demand.needs_answer && !state->answered) {
-        owed.broken =
-            BREACH(MISSING | SYMPTOM_BY_CAPACITY, "got no answer to its hello, though a slot was free",
-                   COPROTO_SES_2, rule_if(others_pending, COPROTO_SES_5), COPROTO_SES_6,
-                   rule_if(self->flood_until > self->now, COPROTO_LIM_6));
+        owed.broken = BREACH(MISSING | symptom_if(session_may_seem_full(self, asker), SYMPTOM_BY_CAPACITY),
+                             "got no answer to its hello, though a slot was free", COPROTO_SES_2,
+                             rule_if(others_pending, COPROTO_SES_5), COPROTO_SES_6,
+                             rule_if(self->flood_until > self->now, COPROTO_LIM_6));
         suspect_traits(&owed.broken, state->demand.traits);
     } else if (!asker->hosting.told &&
                session_must_be_host(self, asker, state->demand.sent, state->demand.done)) {

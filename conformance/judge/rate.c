@@ -82,6 +82,13 @@ void rate_note_sent(judge *self, client *sender, sent_line *sent) {
     state->lines++;
 }
 
+void rate_note_gap(judge *self, client *sender, coproto_time until) {
+    excuse_grant(self, sender,
+                 (excuse){.kind = EXCUSE_PAST_RATE,
+                          .during = {self->now, until + RECOVERY},
+                          .reason = NOT_JUDGED_GAP});
+}
+
 static void remember_forwarded(traffic *state, uint32_t rate, coproto_time sent) {
     size_t limit = (size_t)rate * REMEMBERED_SECONDS;
     if (state->forwarded.count == 2 * limit) {

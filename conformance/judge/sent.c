@@ -73,11 +73,12 @@ static bool is_ambiguous(const coproto_packet *packet) {
     return ambiguous;
 }
 
-static void note_unknown(judge *self, client *sender, sent_line *sent, not_judged_reason reason) {
+static void note_unknown(judge *self, client *sender, sent_line *sent, coproto_type type,
+                         not_judged_reason reason) {
     sender->unknown_line_at =
         later(sender->unknown_line_at, later(self->now + 1, sent->done - self->settings.deadline));
     sent->is_unknown = true;
-    unknown_lines_excuse(self, sender, sent->sent, sent->flushed, reason);
+    unknown_lines_excuse(self, sender, type, sent->sent, sent->flushed, reason);
 }
 
 static sent_line *keep_line(judge *self, client *sender, const coproto_packet *packet, const char *line,
@@ -112,7 +113,9 @@ static sent_line *add_line(judge *self, client *sender, const coproto_packet *pa
                            size_t length, unsigned traits) {
     sent_line *sent = keep_line(self, sender, packet, line, length, traits);
     if (is_ambiguous(packet)) {
-        note_unknown(self, sender, sent, NOT_JUDGED_AMBIGUOUS_LINE);
+        note_unknown(self, sender, sent,
+                     repeats_name(packet->json, "type") ? COPROTO_NO_PACKET : packet->type,
+                     NOT_JUDGED_AMBIGUOUS_LINE);
     }
     sent_effects_note(self, sender, sent, packet);
     self->now++;
@@ -131,7 +134,7 @@ void sent_unknown(judge *self, client *sender, coproto_time until) {
     coproto_packet packet = {.type = COPROTO_NO_PACKET, .members.fate = COPROTO_MAY_ACCEPT};
     sent_line *sent = keep_line(self, sender, &packet, STAND_IN, sizeof STAND_IN - 1, 0);
     sent->done = sent->flushed = later(sent->flushed, until + self->settings.deadline);
-    note_unknown(self, sender, sent, NOT_JUDGED_GAP);
+    note_unknown(self, sender, sent, COPROTO_NO_PACKET, NOT_JUDGED_GAP);
     sent_effects_note(self, sender, sent, &packet);
     self->now++;
 }

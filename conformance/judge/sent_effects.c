@@ -65,6 +65,8 @@ static void note_second_hello(judge *self, client *sender, sent_line *sent) {
         cost.stand_in = COPROTO_SES_12;
         excuse_grant(self, sender, cost);
     }
+    sender->activation.second_hellos++;
+    sender->activation.moved_since_hello = false;
     sent->may_activate = true;
     note_exercised(self, COPROTO_SES_12);
 }
@@ -135,11 +137,8 @@ void sent_effects_note(judge *self, client *sender, sent_line *sent, const copro
     bool active = session_sent_while_active(self, sender, sent);
     bool may_be_taken = sent->members.fate != COPROTO_MUST_REJECT;
     note_grounds_for_closing(self, sender, sent, packet, active);
-    if (sent->type == COPROTO_HELLO && may_be_taken) {
-        sender->activation.hellos++;
-        if (active || sender->activation.tries > 0) {
-            note_second_hello(self, sender, sent);
-        }
+    if (sent->type == COPROTO_HELLO && may_be_taken && (active || sender->activation.tries > 0)) {
+        note_second_hello(self, sender, sent);
     }
     if (!active) {
         try_activation(self, sender, sent);
@@ -147,9 +146,13 @@ void sent_effects_note(judge *self, client *sender, sent_line *sent, const copro
     note_special_types(self, sender, sent);
     line_ends_excuses(self, sender, sent);
     sent->may_activate |= sent->is_unknown;
-    sent->invites_catch_up =
-        sent->may_activate || (coproto_describe(sent->type)->sets_scope && may_be_taken &&
-                               interest_may_move(self, sender, &sent->members));
+    sent->invites_catch_up = sent->may_activate;
+    if (coproto_describe(sent->type)->sets_scope && may_be_taken) {
+        /* To a relay that has forgotten the scope, any is a new one. */
+        sent->invites_catch_up |=
+            !sender->activation.moved_since_hello || interest_may_move(self, sender, &sent->members);
+        sender->activation.moved_since_hello = true;
+    }
     if (sent->invites_catch_up) {
         sender->last_invitation = later(sender->last_invitation, sent->flushed);
     }

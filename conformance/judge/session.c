@@ -183,7 +183,7 @@ bool session_sent_while_active(judge *self, const client *sender, const sent_lin
 
 bool session_may_be_host(judge *self, const client *each, coproto_time from, coproto_time to) {
     session_infer(self);
-    return each->hosting.from <= to && each->leave.latest > from;
+    return (each->hosting.from <= to || from < self->host_replaced_at) && each->leave.latest > from;
 }
 
 bool session_must_be_host(judge *self, const client *each, coproto_time from, coproto_time to) {
@@ -205,6 +205,23 @@ bool session_would_win_election(judge *self, const client *candidate) {
         }
     }
     return true;
+}
+
+void session_replace_host(judge *self, client *host, coproto_time moment) {
+    FOR_EACH_CLIENT_SINCE(self, moment, former) {
+        former->hosting.named = NEVER;
+    }
+    host->hosting.named = self->host_replaced_at = moment;
+    self->changed_since = 0;
+}
+
+bool session_may_seem_full(const judge *self, const client *asker) {
+    uint32_t capacity = self->settings.limits.max_players;
+    uint64_t taken = 0;
+    FOR_EACH_CLIENT_SINCE(self, asker->activation.first_try, other) {
+        taken += other != asker && other->activation.tries > 0 ? 1 + other->activation.second_hellos : 0;
+    }
+    return taken >= (capacity != 0 ? capacity : self->capacity_seen);
 }
 
 void session_note_gone(judge *self, client *leaver) {

@@ -22,6 +22,11 @@ bool session_must_be_host(judge *self, const client *each, coproto_time from, co
 /* Whether it would be host if the lowest active id were made host now. */
 bool session_would_win_election(judge *self, const client *candidate);
 
+/* The relay has made it host by then, though the last one has not left. */
+void session_replace_host(judge *self, client *host, coproto_time moment);
+/* Whether the relay would have been full for the asker if every second hello had taken a slot. */
+bool session_may_seem_full(const judge *self, const client *asker);
+
 void session_set_leave(judge *self, client *leaver, time_span leave);
 void session_may_have_left(judge *self, client *leaver, coproto_time since);
 /* The relay has shown others that the client is gone. */

@@ -38,7 +38,7 @@ static breach unwanted_entry(judge *self, const delivery *route, const coproto_r
 }
 
 /* Whether a relay may have merged the entry with another for the same NPC. */
-static bool has_twin(const sent_line *sent, size_t index) {
+static bool shares_its_npc(const sent_line *sent, size_t index) {
     for (size_t i = 0; i < sent->npc_count; i++) {
         if (i != index &&
             sent->npcs[i].value[COPROTO_SOURCE_FORM_ID] == sent->npcs[index].value[COPROTO_SOURCE_FORM_ID]) {
@@ -52,7 +52,7 @@ static breach missing_entry(judge *self, const delivery *route, size_t index, ti
     const sent_line *sent = route->sent;
     const coproto_record *entry = &sent->npcs[index];
     if (entry->fate > COPROTO_SHOULD_ACCEPT || sent->npc_count > MOST_ENTRIES ||
-        entry_relevance(self, route, entry, during) != YES || has_twin(sent, index)) {
+        entry_relevance(self, route, entry, during) != YES || shares_its_npc(sent, index)) {
         return NO_BREACH;
     }
     const char *fault = "did not get an NPC entry of @ that is relevant to it";

@@ -36,14 +36,19 @@ char *timeouts_describe(const judge *self, const client *each, const char *what)
 }
 
 void timeouts_check(judge *self, client *each) {
-    if (each->closed != NEVER || each->timeout_judged || each->id == 0) {
+    if (each->closed != NEVER || each->missed_timeout == YES || each->id == 0) {
         return;
     }
     breach broken = overdue_timeout(self, each);
     occasion seen = {.at = each, .expected = "a close"};
-    /* While it is excused, it is only put off. */
-    if (would_be_finding(self, broken, &seen)) {
-        each->timeout_judged = true;
+    if (!is_breach(broken)) {
+        return;
+    }
+    /* An excuse only puts it off. */
+    const excuse *cover = excuse_that_would_cover(self, broken, &seen);
+    certainty missed = cover == NULL ? YES : excuse_prevents_finding(cover) ? NO : MAYBE;
+    if (missed > each->missed_timeout) {
+        each->missed_timeout = missed;
         char *actual = timeouts_describe(self, each, "still open");
         seen.actual = actual;
         report(self, broken, &seen);

@@ -2,6 +2,7 @@
 
 #include "judge/acceptance.h"
 #include "judge/excuses.h"
+#include "judge/session.h"
 
 void unknown_lines_excuse_cache(judge *self, client *sender, coproto_type type, not_judged_reason reason) {
     const coproto_descriptor *described = coproto_describe(type);
@@ -16,18 +17,29 @@ void unknown_lines_excuse_cache(judge *self, client *sender, coproto_type type, 
     }
 }
 
-void unknown_lines_excuse(judge *self, client *sender, coproto_time since, coproto_time flushed,
-                          not_judged_reason reason) {
-    excuse_grant(self, sender,
-                 (excuse){.kind = EXCUSE_UNKNOWN_LINE,
-                          .during = {since, flushed + late_allowance(self)},
-                          .reason = reason});
-    excuse_grant(self, sender,
-                 (excuse){.kind = EXCUSE_UNKNOWN_SEQUENCE, .during = {since, NEVER}, .reason = reason});
-    for (coproto_type type = 0; (int)type < COPROTO_GAMEPLAY_TYPES; type++) {
-        unknown_lines_excuse_cache(self, sender, type, reason);
+void unknown_lines_excuse(judge *self, client *sender, coproto_type type, coproto_time since,
+                          coproto_time flushed, not_judged_reason reason) {
+    for (coproto_type each = 0; (int)each < COPROTO_GAMEPLAY_TYPES; each++) {
+        if (each != type && type != COPROTO_NO_PACKET) {
+            continue;
+        }
+        excuse_grant(self, sender,
+                     (excuse){.kind = EXCUSE_UNKNOWN_LINE,
+                              .during = {since, flushed + late_allowance(self)},
+                              .reason = reason,
+                              .only_type = coproto_describe(each)});
+        if (each == COPROTO_COMBAT_HIT) {
+            excuse_grant(
+                self, sender,
+                (excuse){.kind = EXCUSE_UNKNOWN_SEQUENCE, .during = {since, NEVER}, .reason = reason});
+        }
+        if (!is_host_only(each) || session_may_be_host(self, sender, since, flushed)) {
+            unknown_lines_excuse_cache(self, sender, each, reason);
+        }
+        if (is_host_only(each)) {
+            self->unknown_cached_at = later(self->unknown_cached_at, flushed - self->settings.deadline);
+        }
     }
-    self->unknown_cached_at = later(self->unknown_cached_at, flushed - self->settings.deadline);
 }
 
 void unknown_lines_review_cache(judge *self, coproto_type type) {

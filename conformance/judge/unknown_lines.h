@@ -5,9 +5,10 @@
 
 #include "judge/model.h"
 
-/* The client may have sent any packets from `since` on, which the relay has passed on by `flushed`. */
-void unknown_lines_excuse(judge *self, client *sender, coproto_time since, coproto_time flushed,
-                          not_judged_reason reason);
+/* The client may have sent any packets of the type from `since` on, which the relay has passed on by
+ * `flushed`. COPROTO_NO_PACKET stands for all types. */
+void unknown_lines_excuse(judge *self, client *sender, coproto_type type, coproto_time since,
+                          coproto_time flushed, not_judged_reason reason);
 /* The relay may hold a packet of the type, for catch-up, that the judge does not. `sender` is NULL for one
  * from before the transcript. */
 void unknown_lines_excuse_cache(judge *self, client *sender, coproto_type type, not_judged_reason reason);

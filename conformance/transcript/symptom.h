@@ -27,11 +27,11 @@ typedef enum {
     SYMPTOM_BY_SENDERS_SCOPE = 1 << 16,
     SYMPTOM_BY_SEQUENCE = 1 << 17,
     SYMPTOM_BY_HOST = 1 << 18,     /* who is host */
-    SYMPTOM_BY_ELECTION = 1 << 19, /* it would be right if the lowest id had been made host */
+    SYMPTOM_BY_ELECTION = 1 << 19, /* it could be right if the lowest id had been made host */
     SYMPTOM_BY_NEW_ID = 1 << 20,   /* an id that no connection has, and that its sender did not supply */
     SYMPTOM_BY_OUTSIDER = 1 << 21, /* an id that a player outside the capture may have */
     SYMPTOM_BY_CAPACITY = 1 << 22,
-    SYMPTOM_BY_DELAY = 1 << 23,    /* it may yet come: nothing later has overtaken it */
+    SYMPTOM_BY_DELAY = 1 << 23,    /* a relay that is only late could do it */
     SYMPTOM_BY_GAME = 1 << 24,     /* a change of the host's time or weather */
     SYMPTOM_BY_RATE = 1 << 25,     /* the line may have been dropped or put off for its sender's rate */
     SYMPTOM_AS_CATCH_UP = 1 << 26, /* it came when its recipient could expect catch-up (O-7) */

@@ -68,10 +68,10 @@ static const excuse_story EXCUSES[] = {
     {"a burst", EXCUSE_PAST_RATE,
         STEPS(FOR(1, 130, "H> " KEEP_ALIVE)), STEPS(LATER), STEPS(HIT_IS_LOST), .outcome = "past-rate"},
     {"a gap in what it received", EXCUSE_UNREAD_BYTES,
-        STEPS("H receive gap 500"), STEPS(SIGN_OF_LIFE("H"), "+100"), STEPS(HIT_ON_HOLDER_IS_LOST, "+200", "+4000"), "gap",
+        STEPS("H receive gap 500", "H< {'type':'pong'}"), STEPS("+1100"), STEPS(HIT_ON_HOLDER_IS_LOST, "+200", "+4000"), "gap",
         .setting = "real traffic"},
     {"a close that a gap may hide", EXCUSE_UNSEEN_CLOSE,
-        STEPS("H receive gap 1"), STEPS(SIGN_OF_LIFE("H"), "+100"), STEPS("+30000", OTHERS_KEEP_ALIVE, "+33000"),
+        STEPS("H receive gap 1"), STEPS(SIGN_OF_LIFE("H"), "+100"), STEPS("+30000", OTHERS_KEEP_ALIVE, "+33000"), "gap",
         .setting = "real traffic"},
     {"a silent connection", EXCUSE_CUT_OFF,
         STEPS("2> " HIT(HID, 8), "+5000"), STEPS(SIGN_OF_LIFE("H")), STEPS("2> " HIT(HID, 9)), "cut-off",
@@ -96,7 +96,7 @@ static const excuse_story EXCUSES[] = {
     {"a line that a relay should take", EXCUSE_SHOULD_TAKE_LINE,
         STEPS("H> " KEEP_ALIVE), STEPS(LATER), STEPS(CLOSED), .outcome = "LIM-11"},
     {"a relay that a stall may block", EXCUSE_BLOCKED_RELAY,
-        STEPS("H stall"), STEPS("H resume", "+2100"), STEPS(HIT_IS_LOST), "FRM-15", .doubts_for_all = SYMPTOMS_OF_ABSENCE},
+        STEPS("H stall", "+2000"), STEPS("H resume", "+2100"), STEPS(HIT_IS_LOST), "FRM-15", .doubts_for_all = SYMPTOMS_OF_ABSENCE},
     {"a second hello, for the scope", EXCUSE_HELLO_SCOPE,
         STEPS(SECOND_HELLO, LATER), STEPS(MOVES(8), HIT_LANDS(8), LATER), STEPS("2> " MOVE(BB, 9), "H< " MOVED(3, BB, 9)),
         .outcome = "SES-12"},
@@ -225,6 +225,13 @@ static bool shows_outcome(const judge_verdict *verdict, const char *outcome) {
     return found != NULL && found->in_doubt != COPROTO_RULE_NONE && found->doubtful_place != 0;
 }
 
+static void print_findings(const judge *judged) {
+    const finding_list *findings = &judge_result(judged)->findings;
+    for (size_t i = 0; i < findings->count; i++) {
+        print_error("  %s %s\n", coproto_rule_id(findings->items[i].rule), findings->items[i].message);
+    }
+}
+
 static void each_covers_its_symptom_until_it_ends(void **state) {
     (void)state;
     unsigned wrong = 0;
@@ -237,6 +244,7 @@ static void each_covers_its_symptom_until_it_ends(void **state) {
         bool ends = judge_result(ended)->findings.count == 0 && judge_has_failed(after);
         if (!covers || !ends) {
             print_error("%s: %s\n", story->name, covers ? "does not end" : "does not cover its symptom");
+            print_findings(covers ? ended : during);
             wrong++;
         }
         judge_free(during);

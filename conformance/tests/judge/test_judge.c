@@ -142,6 +142,47 @@ static void an_earlier_cache_does_not_hide_a_changed_copy(void **state) {
     ASSERT_VERDICT("", "used relay", TWO, "0> " WORLD(1), "1< " WORLD_OF(9, 2), "1< " WORLD_OF(1, 1));
 }
 
+#define PONG(connection) #connection "< {'type':'pong'}"
+
+static void a_gap_excuses_only_what_it_could_hide(void **state) {
+    (void)state;
+    ASSERT_VERDICT("WLD-1", "real traffic", TWO, "1 send gap 1", FOR(1, 9, "+1000", "0> " WORLD(@), PONG(1)));
+    ASSERT_VERDICT("", "real traffic", TOGETHER, "0 send gap 500", "+500", "0> " MOVE(AA, 5), "+1000",
+                   PONG(1), "+5000");
+    ASSERT_VERDICT("HST-5", "real traffic", TWO, "0 receive gap 1", "1< " HOST(2), PONG(0), "0> " MOVE(AA, 1),
+                   "1< " MOVED(1, AA, 1));
+}
+
+static void a_second_hello_can_move_the_host_but_not_make_two(void **state) {
+    (void)state;
+#define TAKES_OVER TWO, "1> " HELLO, "0< " HOST(2), "1< " HOST(2), "+3000", "+30000"
+    ASSERT_VERDICT("SES-12", TAKES_OVER, "1> " WORLD(1), "0< " WORLD_OF(2, 1), "0> " WORLD(2));
+    ASSERT_VERDICT("SES-12 WLD-2", TAKES_OVER, "0> " WORLD(2), "1< " WORLD_OF(1, 2));
+    ASSERT_VERDICT("SES-2", "capacity 16", TWO, "1> " HELLO, "+30000", "2 pending 3 1", "2> " HELLO);
+    ASSERT_VERDICT("", TOGETHER, "1> " HELLO, "+10000", "1> " MOVE(AA, 9), "0< " MOVED(2, AA, 9),
+                   "1< " MOVED(1, AA, 1));
+}
+
+static void a_stall_explains_the_others_delays_only_if_it_is_long(void **state) {
+    (void)state;
+    ASSERT_VERDICT("WLD-1", THREE, "2 stall", "2 resume", "0> " WORLD(1), "2< " WORLD_OF(1, 1));
+    ASSERT_VERDICT("FRM-15", THREE_TOGETHER, "2 stall", "+30000", "1< " MOVED(1, AA, 1));
+    ASSERT_VERDICT("FRM-15 LIM-1", TWO, "2 pending 3 1", "1 stall", "+12500", "1 resume", "+5000");
+}
+
+static void a_line_with_a_repeated_member_keeps_its_type(void **state) {
+    (void)state;
+#define TWO_READINGS "0> " MOVE_WITH(PLACE(AA, 7) ",'z':8")
+    ASSERT_VERDICT("", TOGETHER, TWO_READINGS, "1< " MOVED(1, AA, 7));
+    ASSERT_VERDICT("HST-7", TOGETHER, TWO_READINGS, "1< " WORLD_OF(1, 7));
+}
+
+static void an_empty_snapshot_need_not_replace_the_cached_one(void **state) {
+    (void)state;
+    ASSERT_VERDICT("", ONE, "0> " NPCS(NPC(1, AA)), "0> " NPCS(""), "+20000", "1 join 2 1",
+                   "1< " NPCS_OF(1, NPC(1, AA)));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(either_of_two_racing_hellos_may_win_but_not_both),
@@ -163,6 +204,11 @@ int main(void) {
         cmocka_unit_test(what_was_due_before_a_leave_is_still_judged),
         cmocka_unit_test(one_stall_may_block_the_relay_after_another_has_ended),
         cmocka_unit_test(an_earlier_cache_does_not_hide_a_changed_copy),
+        cmocka_unit_test(a_gap_excuses_only_what_it_could_hide),
+        cmocka_unit_test(a_second_hello_can_move_the_host_but_not_make_two),
+        cmocka_unit_test(a_stall_explains_the_others_delays_only_if_it_is_long),
+        cmocka_unit_test(a_line_with_a_repeated_member_keeps_its_type),
+        cmocka_unit_test(an_empty_snapshot_need_not_replace_the_cached_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
