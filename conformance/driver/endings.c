@@ -53,8 +53,12 @@ static bool has_unlisted(const play *self, coproto_rule rule) {
 /* The broken SHOULD that best accounts for what is unmet, or NULL. */
 static finding *likeliest_cause(const play *self, const shortfall *unmet, coproto_rule at_stake,
                                 should_cause *best) {
-    unmet_expectation expectation = {unmet->seen, unmet->type,       unmet->who->connection,
-                                     at_stake,    self->action.time, self->action.line};
+    unmet_expectation expectation = {unmet->seen,
+                                     unmet->type,
+                                     unmet->who->connection,
+                                     at_stake,
+                                     self->last_active_step.time,
+                                     self->last_active_step.line};
     finding *likeliest = NULL;
     *best = (should_cause){0};
     for (size_t i = 0; i < self->outcome->findings.count; i++) {

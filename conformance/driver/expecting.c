@@ -135,7 +135,7 @@ bool play_expect(play *self, script_client *who) {
 }
 
 static bool check_absent(play *self, const script_client *who, const sought *wanted) {
-    const arrival *match = find_match(wanted, &who->received, self->action.serial);
+    const arrival *match = find_match(wanted, &who->received, self->last_active_step.serial);
     if (match == NULL) {
         return true;
     }

@@ -38,7 +38,7 @@ typedef struct {
     coproto_time time;
     uint64_t serial; /* of the next arrival */
     unsigned line;
-} action_mark;
+} step_start;
 
 /* What the blocks around a step change about it. */
 typedef struct {
@@ -63,7 +63,7 @@ typedef struct {
     coproto_time step_began;
     bool has_waited; /* in this step */
     block_mode mode;
-    action_mark action;
+    step_start last_active_step;
     value_scope scope;
     text cause;
     bool may_draw_unique; /* the next $n is a new one */

@@ -63,7 +63,7 @@ static bool play_rounds(play *self, client_list *until) {
 static bool play_block(play *self) {
     const step *block = self->current;
     block_mode outer = self->mode;
-    action_mark began = self->action;
+    step_start began = self->last_active_step;
     bool goes_on = false;
     if (block->kind == STEP_REPEAT) {
         goes_on = for_all_clients(self, play_rounds);
@@ -72,7 +72,7 @@ static bool play_block(play *self) {
         goes_on = play_steps(self, block + 1, block->block_length);
     }
     self->mode = outer;
-    self->action = began;
+    self->last_active_step = began;
     return goes_on;
 }
 
@@ -155,8 +155,8 @@ static bool perform(play *self) {
 
 static bool play_action(play *self) {
     step_kind kind = self->current->kind;
-    self->action =
-        (action_mark){.time = self->step_began, .serial = self->arrivals, .line = self->current->line};
+    self->last_active_step =
+        (step_start){.time = self->step_began, .serial = self->arrivals, .line = self->current->line};
     if (!perform(self)) {
         return false;
     }

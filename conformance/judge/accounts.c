@@ -12,18 +12,17 @@
 #include <limits.h>
 #include <string.h>
 
-typedef enum { LEGAL, BREAKS_SHOULD, LACKS_AUTHORITY, BREAKS_MUST, NO_ACCOUNT } weight;
+typedef enum { LEGAL, BREAKS_SHOULD, LACKS_AUTHORITY, BREAKS_MUST } weight;
 
 static weight weight_of(const account *candidate) {
-    return candidate->route.sent == NULL    ? NO_ACCOUNT
-           : breaks_must(candidate->broken) ? BREAKS_MUST
-           : candidate->lacks_authority     ? LACKS_AUTHORITY
-           : is_breach(candidate->broken)   ? BREAKS_SHOULD
-                                            : LEGAL;
+    return breaks_must(candidate->broken) ? BREAKS_MUST
+           : candidate->lacks_authority   ? LACKS_AUTHORITY
+           : is_breach(candidate->broken) ? BREAKS_SHOULD
+                                          : LEGAL;
 }
 
 bool account_is_legal(const account *found) {
-    return weight_of(found) == LEGAL;
+    return found->route.sent != NULL && weight_of(found) == LEGAL;
 }
 
 static account account_along(judge *self, const delivery *route, const coproto_packet *packet) {
@@ -54,7 +53,7 @@ static bool is_closer(const judge *self, const account *one, const account *othe
 static bool is_better(const judge *self, const account *candidate, const account *best) {
     weight own = weight_of(candidate);
     weight rival = weight_of(best);
-    if (own == LEGAL || rival == NO_ACCOUNT) {
+    if (own == LEGAL || best->route.sent == NULL) {
         return true;
     }
     if (is_closer(self, candidate, best) || is_closer(self, best, candidate)) {
@@ -71,11 +70,11 @@ static bool consider(judge *self, account *best, const delivery *route, const co
     }
     account candidate = account_along(self, route, packet);
     weight own = weight_of(&candidate);
-    weight rival = weight_of(best);
+    const sent_line *rival = best->route.sent;
     /* The lines between the two show, by coming or not, which one this was. */
-    if (own == LEGAL && rival == BREAKS_SHOULD && best->route.sent->members.fate == COPROTO_SHOULD_REJECT &&
-        best->route.sender == route->sender && best->route.position + 1 < route->position &&
-        !line_is_delivered(best->route.sent, route->recipient)) {
+    if (own == LEGAL && rival != NULL && weight_of(best) == BREAKS_SHOULD &&
+        rival->members.fate == COPROTO_SHOULD_REJECT && best->route.sender == route->sender &&
+        best->route.position + 1 < route->position && !line_is_delivered(rival, route->recipient)) {
         candidate.rejected_twin = best->route;
     }
     if (is_better(self, &candidate, best)) {

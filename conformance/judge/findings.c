@@ -81,7 +81,7 @@ finding finding_describe(judge *self, breach broken, const occasion *seen) {
 
 static time_span usual_span(const judge *self, breach broken, const occasion *seen) {
     const sent_line *cause = seen->cause;
-    if ((broken.symptoms & SYMPTOM_NO_COPY) != 0) {
+    if (cause != NULL && is_absence(broken)) {
         return (time_span){cause->sent, cause->sent + self->settings.deadline};
     }
     if ((broken.symptoms & (SYMPTOM_CLOSE | SYMPTOM_NO_CLOSE | SYMPTOM_CLIENT_CONDUCT)) != 0) {

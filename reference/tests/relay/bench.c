@@ -7,13 +7,13 @@
 static struct {
     coproto_relay *relay;
     coproto_time now;
-    client clients[2048];
+    bench_client clients[2048];
     uint32_t client_count;
     coproto_packet last;
 } bench;
 
 static void on_send(void *connection, const char *bytes, size_t length) {
-    client *who = connection;
+    bench_client *who = connection;
     assert_false(who->closed);
     who->inbox = realloc(who->inbox, who->length + length);
     memcpy(who->inbox + who->length, bytes, length);
@@ -21,7 +21,7 @@ static void on_send(void *connection, const char *bytes, size_t length) {
 }
 
 static void on_close(void *connection) {
-    client *who = connection;
+    bench_client *who = connection;
     assert_false(who->closed);
     who->closed = true;
 }
@@ -62,36 +62,36 @@ void advance_to(coproto_time now) {
     coproto_relay_expire(bench.relay, now);
 }
 
-client *open_from(uint32_t address) {
+bench_client *open_from(uint32_t address) {
     coproto_address source = {{0}};
     memcpy(source.bytes, &address, sizeof address);
-    client *who = &bench.clients[bench.client_count++];
+    bench_client *who = &bench.clients[bench.client_count++];
     who->id = coproto_relay_open(bench.relay, source, who, bench.now);
     return who;
 }
 
-client *open_pending(void) {
-    client *who = open_from(UINT32_MAX - bench.client_count);
+bench_client *open_pending(void) {
+    bench_client *who = open_from(UINT32_MAX - bench.client_count);
     assert_true(expect_member(who, COPROTO_WELCOME, COPROTO_PLAYER_ID) == who->id);
     return who;
 }
 
-client *join(void) {
-    client *who = open_pending();
+bench_client *join(void) {
+    bench_client *who = open_pending();
     say(who, HELLO);
     assert_true(expect_member(who, COPROTO_SESSION_READY, COPROTO_PLAYER_ID) == who->id);
     return who;
 }
 
-void leave(const client *who) {
+void leave(const bench_client *who) {
     coproto_relay_leave(bench.relay, who->id, bench.now);
 }
 
-void send_bytes(const client *who, const char *bytes, size_t length) {
+void send_bytes(const bench_client *who, const char *bytes, size_t length) {
     coproto_relay_receive(bench.relay, who->id, bytes, length, bench.now);
 }
 
-void say(const client *who, const char *format, ...) {
+void say(const bench_client *who, const char *format, ...) {
     static char line[2 * COPROTO_MAX_LINE];
     va_list arguments;
     va_start(arguments, format);
@@ -104,12 +104,12 @@ void say(const client *who, const char *format, ...) {
     send_bytes(who, line, length + 1);
 }
 
-void move_to(const client *who, unsigned cell, unsigned worldspace, double x, double y) {
+void move_to(const bench_client *who, unsigned cell, unsigned worldspace, double x, double y) {
     say(who, "{'type':'transform','x':%g,'y':%g,'z':0,'angleZ':0,'cellId':'%08X','worldspaceId':'%08X'}", x,
         y, cell, worldspace);
 }
 
-const coproto_packet *expect(client *who, coproto_type type) {
+const coproto_packet *expect(bench_client *who, coproto_type type) {
     assert_true(who->taken < who->length);
     const char *line = who->inbox + who->taken;
     const char *end = memchr(line, '\n', who->length - who->taken);
@@ -122,19 +122,19 @@ const coproto_packet *expect(client *who, coproto_type type) {
     return &bench.last;
 }
 
-double expect_member(client *who, coproto_type type, coproto_member member) {
+double expect_member(bench_client *who, coproto_type type, coproto_member member) {
     const coproto_record *members = &expect(who, type)->members;
     assert_true(coproto_record_has(members, member));
     return members->value[member];
 }
 
-void expect_dismissal(client *who) {
+void expect_dismissal(bench_client *who) {
     assert_non_null(expect(who, COPROTO_SESSION_ENDED)->code);
     assert_int_equal(take_all(who), 0);
     assert_true(who->closed);
 }
 
-unsigned take_all(client *who) {
+unsigned take_all(bench_client *who) {
     unsigned count = 0;
     for (; who->taken < who->length; who->taken++) {
         count += who->inbox[who->taken] == '\n';

@@ -21,7 +21,7 @@ typedef struct {
     bool closed;
     char *inbox;
     size_t length, taken;
-} client;
+} bench_client;
 
 /* Each test starts with the standard limits, at time 0. */
 int bench_set_up(void **state);
@@ -33,25 +33,25 @@ coproto_time next_deadline(void);
 void advance_to(coproto_time now);
 
 void number_from(uint32_t id);
-client *open_from(uint32_t address);
+bench_client *open_from(uint32_t address);
 /* From an address of its own; its welcome has been taken. */
-client *open_pending(void);
+bench_client *open_pending(void);
 /* Its sessionReady has been taken too. */
-client *join(void);
-void leave(const client *who);
+bench_client *join(void);
+void leave(const bench_client *who);
 
-void send_bytes(const client *who, const char *bytes, size_t length);
+void send_bytes(const bench_client *who, const char *bytes, size_t length);
 /* Sends a line, with " for each '. */
-__attribute__((format(printf, 2, 3))) void say(const client *who, const char *format, ...);
-void move_to(const client *who, unsigned cell, unsigned worldspace, double x, double y);
+__attribute__((format(printf, 2, 3))) void say(const bench_client *who, const char *format, ...);
+void move_to(const bench_client *who, unsigned cell, unsigned worldspace, double x, double y);
 
 /* Takes the next packet, which must be valid and of that type. It lasts until the next call. */
-const coproto_packet *expect(client *who, coproto_type type);
+const coproto_packet *expect(bench_client *who, coproto_type type);
 /* As `expect`, for one member, which must be there. */
-double expect_member(client *who, coproto_type type, coproto_member member);
+double expect_member(bench_client *who, coproto_type type, coproto_member member);
 /* Its last packet is sessionEnded, and it is closed. */
-void expect_dismissal(client *who);
+void expect_dismissal(bench_client *who);
 /* Takes all waiting packets, and returns how many there were. */
-unsigned take_all(client *who);
+unsigned take_all(bench_client *who);
 
 #endif

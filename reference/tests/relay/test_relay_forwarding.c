@@ -4,13 +4,13 @@
 
 #define NPC_IN(cell) "{'sourceFormId':'00000001','cellId':'" cell "','x':0,'y':0,'z':0,'angleZ':0}"
 
-static void hit(const client *sender, uint32_t target, int sequence) {
+static void hit(const bench_client *sender, uint32_t target, int sequence) {
     say(sender, "{'type':'combatHit','targetPlayerId':%u,'sequence':%d,'damage':10}", target, sequence);
 }
 
 static void a_transform_is_stamped_and_cleaned(void **state) {
     (void)state;
-    client *peer = join(), *sender = join();
+    bench_client *peer = join(), *sender = join();
     advance_to(5 * COPROTO_SECOND);
     say(sender, "{'type':'transform','x':0.1,'y':2,'z':3,'angleZ':0,'cellId':'3c','playerId':99,"
                 "'serverTime':1,'aimPitch':181,'turnDelta':0.5,'animationDirection':'up','other':1}");
@@ -25,15 +25,15 @@ static void a_transform_is_stamped_and_cleaned(void **state) {
     assert_int_equal(take_all(sender), 0);
 }
 
-static bool reaches(client *peer, const client *sender, unsigned cell, unsigned worldspace, double x,
-                    double y) {
+static bool reaches(bench_client *peer, const bench_client *sender, unsigned cell, unsigned worldspace,
+                    double x, double y) {
     move_to(sender, cell, worldspace, x, y);
     return take_all(peer) == 1;
 }
 
 static void interest_decides_who_gets_a_transform(void **state) {
     (void)state;
-    client *peer = join(), *sender = join();
+    bench_client *peer = join(), *sender = join();
     assert_true(reaches(peer, sender, 9, 9, 99999, 0));
     move_to(peer, 1, 7, 100, 100);
     assert_true(reaches(peer, sender, 1, 8, 99999, 0));
@@ -47,7 +47,7 @@ static void interest_decides_who_gets_a_transform(void **state) {
 
 static void world_state_comes_from_the_host_alone(void **state) {
     (void)state;
-    client *host = join(), *peer = join(), *pending = open_pending();
+    bench_client *host = join(), *peer = join(), *pending = open_pending();
     say(peer, WORLD_STATE "\n{'type':'npcState','npcs':[]}");
     say(host, WORLD_STATE);
     assert_true(expect_member(peer, COPROTO_WORLD_STATE, COPROTO_GAME_HOUR) == 14.25);
@@ -56,7 +56,7 @@ static void world_state_comes_from_the_host_alone(void **state) {
 
 static void each_peer_gets_its_own_npcs(void **state) {
     (void)state;
-    client *host = join(), *far = join(), *near = join(), *unplaced = join();
+    bench_client *host = join(), *far = join(), *near = join(), *unplaced = join();
     move_to(far, 3, 0, 0, 0);
     move_to(near, 2, 0, 0, 0);
     take_all(near);
@@ -71,7 +71,7 @@ static void each_peer_gets_its_own_npcs(void **state) {
 
 static void a_snapshot_has_at_most_64_entries(void **state) {
     (void)state;
-    client *host = join(), *peer = join();
+    bench_client *host = join(), *peer = join();
     char entries[64 * sizeof NPC_IN("00000001")] = NPC_IN("00000001");
     for (int i = 1; i < 64; i++) {
         strcat(entries, "," NPC_IN("00000001"));
@@ -84,7 +84,7 @@ static void a_snapshot_has_at_most_64_entries(void **state) {
 
 static void hits_need_a_rising_sequence(void **state) {
     (void)state;
-    client *sender = join(), *first = join(), *second = join();
+    bench_client *sender = join(), *first = join(), *second = join();
     hit(sender, first->id, 5);
     hit(sender, second->id, 5);
     hit(sender, second->id, 4);
@@ -98,7 +98,7 @@ static void hits_need_a_rising_sequence(void **state) {
 
 static void a_hit_on_a_bad_target_uses_no_sequence(void **state) {
     (void)state;
-    client *sender = join(), *far = join(), *unplaced = join(), *pending = open_pending();
+    bench_client *sender = join(), *far = join(), *unplaced = join(), *pending = open_pending();
     move_to(sender, 1, 0, 0, 0);
     move_to(far, 2, 0, 0, 0);
     take_all(far);

@@ -2,7 +2,7 @@
 
 #define SECONDS(count) ((count)*COPROTO_SECOND)
 
-static void burst(const client *who, int count) {
+static void burst(const bench_client *who, int count) {
     for (int i = 0; i < count; i++) {
         say(who, TRANSFORM);
     }
@@ -11,7 +11,7 @@ static void burst(const client *who, int count) {
 static void a_pending_connection_has_ten_seconds(void **state) {
     (void)state;
     assert_true(next_deadline() == COPROTO_NEVER);
-    client *pending = open_pending();
+    bench_client *pending = open_pending();
     advance_to(SECONDS(10) - 1);
     say(pending, KEEP_ALIVE);
     assert_false(pending->closed);
@@ -22,7 +22,7 @@ static void a_pending_connection_has_ten_seconds(void **state) {
 
 static void only_accepted_packets_restart_the_idle_time(void **state) {
     (void)state;
-    client *host = join(), *keeper = join(), *rejected = join();
+    bench_client *host = join(), *keeper = join(), *rejected = join();
     advance_to(SECONDS(60) - 1);
     say(host, WORLD_STATE);
     say(keeper, KEEP_ALIVE);
@@ -35,7 +35,7 @@ static void only_accepted_packets_restart_the_idle_time(void **state) {
 
 static void the_excess_of_a_second_is_dropped(void **state) {
     (void)state;
-    client *witness = join(), *sender = join();
+    bench_client *witness = join(), *sender = join();
     advance_to(SECONDS(1));
     burst(sender, 200);
     assert_int_equal(take_all(witness), 120);
@@ -48,7 +48,7 @@ static void the_excess_of_a_second_is_dropped(void **state) {
 
 static void the_third_bad_second_in_a_row_closes(void **state) {
     (void)state;
-    client *sender = join();
+    bench_client *sender = join();
     const int bad_seconds[] = {1, 2, 4, 5};
     for (int i = 0; i < 4; i++) {
         advance_to(SECONDS(bad_seconds[i]));
@@ -63,7 +63,7 @@ static void the_third_bad_second_in_a_row_closes(void **state) {
 
 static void use_up_attempts(uint32_t address) {
     for (int i = 0; i < 8; i++) {
-        client *who = open_from(address);
+        bench_client *who = open_from(address);
         expect(who, COPROTO_WELCOME);
         leave(who);
     }

@@ -4,9 +4,9 @@
 
 static void welcome_names_the_host_only_while_there_is_one(void **state) {
     (void)state;
-    client *early = open_from(1);
+    bench_client *early = open_from(1);
     assert_false(coproto_record_has(&expect(early, COPROTO_WELCOME)->members, COPROTO_HOST_PLAYER_ID));
-    const client *host = join();
+    const bench_client *host = join();
     assert_true(expect_member(open_from(2), COPROTO_WELCOME, COPROTO_HOST_PLAYER_ID) == host->id);
     say(early, HELLO);
     assert_true(expect_member(early, COPROTO_SESSION_READY, COPROTO_HOST_PLAYER_ID) == host->id);
@@ -14,7 +14,7 @@ static void welcome_names_the_host_only_while_there_is_one(void **state) {
 
 static void only_hello_or_valid_gameplay_activates(void **state) {
     (void)state;
-    client *witness = join(), *pending = open_pending();
+    bench_client *witness = join(), *pending = open_pending();
     say(pending, "{'type':'hello','protocolVersion':1}\n{'type':'hello'}\n{'type':'other'}\n" KEEP_ALIVE);
     say(pending, "{'type':'transform','x':1}\n{'type':'sessionReady'}");
     say(witness, TRANSFORM);
@@ -25,7 +25,7 @@ static void only_hello_or_valid_gameplay_activates(void **state) {
 
 static void a_legacy_client_is_forwarded_and_learns_that_it_is_host(void **state) {
     (void)state;
-    client *first = open_pending(), *second = open_pending();
+    bench_client *first = open_pending(), *second = open_pending();
     say(first, TRANSFORM);
     assert_true(expect_member(first, COPROTO_WORLD_STATE_HOST, COPROTO_HOST_PLAYER_ID) == first->id);
     say(second, TRANSFORM);
@@ -38,15 +38,15 @@ static void legacy_activation_can_be_switched_off(void **state) {
     coproto_limits limits = coproto_limits_standard();
     limits.legacy_activation = false;
     restart_with(limits);
-    client *witness = join();
+    bench_client *witness = join();
     say(open_pending(), TRANSFORM);
     assert_int_equal(take_all(witness), 0);
 }
 
 static void a_full_relay_refuses_until_a_slot_is_freed(void **state) {
     (void)state;
-    client *by_hello = open_pending(), *by_transform = open_pending();
-    const client *last = NULL;
+    bench_client *by_hello = open_pending(), *by_transform = open_pending();
+    const bench_client *last = NULL;
     for (int i = 0; i < 16; i++) {
         last = join();
     }
@@ -60,8 +60,8 @@ static void a_full_relay_refuses_until_a_slot_is_freed(void **state) {
 
 static void the_lowest_active_id_takes_over(void **state) {
     (void)state;
-    client *pending = open_pending(), *low = open_pending();
-    client *host = join(), *high = join();
+    bench_client *pending = open_pending(), *low = open_pending();
+    bench_client *host = join(), *high = join();
     say(low, HELLO);
     take_all(low);
     leave(host);
@@ -80,11 +80,11 @@ static void the_lowest_active_id_takes_over(void **state) {
 static void ids_in_any_order_stay_unique_and_the_lowest_takes_over(void **state) {
     (void)state;
     number_from(UINT32_MAX);
-    client *host = join();
+    bench_client *host = join();
     number_from(8);
-    client *high = join();
+    bench_client *high = join();
     number_from(7);
-    client *low = join(), *next = join();
+    bench_client *low = join(), *next = join();
     assert_int_equal(host->id, UINT32_MAX);
     assert_int_equal(high->id, 8);
     assert_int_equal(low->id, 7);
@@ -99,7 +99,7 @@ static void ids_in_any_order_stay_unique_and_the_lowest_takes_over(void **state)
 
 static void a_packet_may_come_a_byte_at_a_time(void **state) {
     (void)state;
-    client *who = open_pending();
+    bench_client *who = open_pending();
     for (const char *byte = "\n{\"type\":\"hello\",\"protocolVersion\":2}\r\n"; *byte != '\0'; byte++) {
         send_bytes(who, byte, 1);
     }
@@ -108,7 +108,7 @@ static void a_packet_may_come_a_byte_at_a_time(void **state) {
 
 static void an_oversized_line_closes_its_sender(void **state) {
     (void)state;
-    client *witness = join(), *sender = join();
+    bench_client *witness = join(), *sender = join();
     say(sender, "%65535s", TRANSFORM);
     expect(witness, COPROTO_TRANSFORM);
     say(sender, "%65537s\n" TRANSFORM, TRANSFORM);
@@ -125,7 +125,7 @@ static void *no_memory(size_t size) {
 
 static void a_want_of_memory_ends_only_the_session_that_met_it(void **state) {
     (void)state;
-    client *witness = join(), *sender = join();
+    bench_client *witness = join(), *sender = join();
     cJSON_InitHooks(&(cJSON_Hooks){.malloc_fn = no_memory});
     say(sender, TRANSFORM);
     cJSON_InitHooks(NULL);
