@@ -39,7 +39,7 @@ RELAY = Subject(
             *within("wire/tables.c", "RELAY_* RELAYED_* SENDER* SERVER_TIME REQUIRED_ID* READY_* HOST_IDS"),
             *within("wire/tables.c", "WELCOME_HOST* *_TEXT"),
             *within("wire/comparison.c", "*"),
-            *within("wire/record.c", "value_of coproto_keep_text coproto_record_has_flaw"),
+            *within("wire/record.c", "value_of coproto_record_has_flaw"),
         ),
         "the diagnosis of a line: its rule, fate, message and position": (
             *within("wire/rules.c", "*"),
@@ -56,7 +56,6 @@ RELAY = Subject(
         ),
         "what only `validate` and message transports call": (
             "wire/workspace.c *",
-            *within("wire/json.c", "copy_into_arena"),
             *within("wire/validator.c", "coproto_judge_json coproto_validate_message"),
             *within("wire/tables.c", "coproto_deliveries"),
             *within("wire/lookup.c", "coproto_type_delivery coproto_field_find"),
