@@ -171,6 +171,10 @@ bool play_expect_closed(play *self, script_client *who) {
     if (within != NULL && !expression_duration(&self->scope, span_of(within), &allowance)) {
         return play_skip_for_cause(self);
     }
+    /* The judge's tolerance for a timeout grows with the deadline, and the wait has to outlast it. */
+    if (within != NULL && self->settings->judging.deadline > JUDGE_DEADLINE) {
+        allowance += self->settings->judging.deadline - JUDGE_DEADLINE;
+    }
     coproto_time until = self->step_began + allowance;
     while (!who->ended) {
         if (who->stalled || link_now(self->link) >= until) {

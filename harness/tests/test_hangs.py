@@ -58,3 +58,10 @@ def test_a_running_relay_that_stays_silent_is_a_finding():
     with running("hangs") as target:
         _, report = run(*target, write("chat.session", SCRIPT), status=BROKEN)
     assert broken_rules(report) == ["FRM-9"]
+
+
+def test_a_longer_deadline_lengthens_the_wait_for_a_close():
+    script = write("timeout.session", "rules LIM-1\nopen alice\nalice closed within handshake-1s\n")
+    run("--simulate", script, status=BROKEN)
+    _, report = run("--simulate", "--patience", 2, script)
+    assert verdicts(report) == ["pass"]
