@@ -86,6 +86,12 @@ class LibFuzzer:
                     f"-exact_artifact_path={smaller}", find], find.with_name("minimise.log"))
 
 
+def afl_length_limit() -> list[str]:
+    """The options that keep inputs to LONGEST_INPUT. An older afl-fuzz has none, and makes longer ones."""
+    usage = subprocess.run(["afl-fuzz", "-h"], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
+    return ["-G", str(LONGEST_INPUT)] if re.search(rb"^\s*-G\s", usage.stdout, re.MULTILINE) else []
+
+
 class Afl:
     name = "afl"
     cmake_options: Sequence[str] = [
@@ -109,7 +115,7 @@ class Afl:
             crashing = (seed for seed in seeds if run_logged([target.program, seed], log, **self.SETTINGS))
             return Outcome(0, 0, [Path(shutil.copy(next(crashing), folder / "find"))])
         run_logged(["afl-fuzz", "-i", target.seeds, "-o", folder, "-x", self.dictionary, "-V", str(seconds),
-                    "-t", "1000", "-G", str(LONGEST_INPUT), "--", target.program],
+                    "-t", "1000", *afl_length_limit(), "--", target.program],
                    log, AFL_CUSTOM_MUTATOR_LIBRARY=str(self.mutator), **self.SETTINGS)
         stats = folder / "default" / "fuzzer_stats"
         if not stats.exists():
