@@ -20,9 +20,8 @@ def selected(*selectors):
 
 
 def test_every_relay_rule_has_a_scenario(listed):
-    rules = {rule for rule, level in RELAY_RULES.items() if level != "OPEN"}
-    assert len(rules) >= 80
-    assert rules - {rule for scenario in listed for rule in scenario["rules"]} == set()
+    open_choices = {rule for rule, level in RELAY_RULES.items() if level == "OPEN"}
+    assert {rule for scenario in listed for rule in scenario["rules"]} | open_choices == set(RELAY_RULES)
 
 
 def test_scenario_names_are_unique(listed):

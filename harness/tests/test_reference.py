@@ -5,21 +5,34 @@ import shlex
 import socket
 
 import pytest
-from support import BINARY, HANG_SECONDS, HELD, UNTESTED, finish, relaycheck, run, verdicts, write
+from support import (BINARY, HANG_SECONDS, HELD, RELAY_RULES, UNTESTED, finish, relaycheck, run, verdicts,
+                     write)
+
+# The reference numbers its players upward, and this case is for a relay that uses an id again.
+NEEDS_A_REUSED_ID = "combat/sequence/reused-id"
+
+
+def listed(wanted=lambda case: True):
+    return sorted(case["name"] for case in json.loads(relaycheck("list", "--json").stdout) if wanted(case))
+
+
+def reported(report, wanted=lambda case: True):
+    return sorted(case["name"] for case in report["scenarios"] if wanted(case))
 
 
 def test_the_whole_suite_passes_on_the_simulated_link():
     _, report = run("--simulate", "--strict")
     assert report["findings"] == []
     assert report["limits"]["standard"]
-    assert len(report["scenarios"]) >= 300
-    assert verdicts(report).count("skip") < 0.02 * len(report["scenarios"])
+    assert reported(report) == listed()
+    assert reported(report, lambda case: case["verdict"] != "pass") == [NEEDS_A_REUSED_ID]
+    assert set(report["rules"]["held"]) == {rule for rule, level in RELAY_RULES.items() if level != "OPEN"}
 
 
 def test_the_quick_suite_passes_over_tcp():
     outcome, report = run("--quick", "--strict")
     assert report["verdict"] == "pass"
-    assert len(report["scenarios"]) >= 300
+    assert reported(report) == listed(lambda case: not case["slow"])
     assert "\x1b" not in outcome.output
 
 

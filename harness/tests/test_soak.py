@@ -8,7 +8,14 @@ def test_a_hundred_players_lose_nothing_on_the_reference():
     _, report = run("--simulate", "--strict", "--soak-players", 100, "--soak-seconds", 1)
     soak = report["scenarios"][0]["soak"]
     assert soak["players"] == 100 and soak["rate"] == pytest.approx(20, abs=0.5)
-    assert soak["deliveries"] >= 100 * 99 * 20 and soak["median_delay"] <= soak["p99_delay"]
+    assert soak["deliveries"] >= 100 * 99 * 20
+
+
+def test_the_delays_are_those_of_the_relay():
+    """It holds each packet for 5 to 40 ms, evenly spread. A busy machine can only add to that."""
+    _, report = run(*python_relay("--switch", "jitter"), "--soak-players", 4, "--soak-seconds", 1)
+    soak = report["scenarios"][0]["soak"]
+    assert 0.015 < soak["median_delay"] < soak["p99_delay"] and soak["p99_delay"] > 0.035
 
 
 def test_the_world_converges_through_a_long_evening():

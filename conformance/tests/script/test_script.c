@@ -155,7 +155,8 @@ static size_t count_selected(char *first, char *second) {
 static void selectors_pick_each_scenario_once(void **state) {
     (void)state;
     size_t in_topic = count_selected("combat", NULL);
-    assert_true(in_topic > 0 && count_selected("hst-4", NULL) > 0);
+    assert_int_equal(count_selected("basics/1-handshake", "combat"), in_topic + 1);
+    assert_int_equal(count_selected("hst-4", "basics/1-handshake"), count_selected("HST-4", NULL) + 1);
     assert_int_equal(count_selected("comb*", "combat/"), in_topic);
     assert_int_equal(count_selected("comb", NULL), 0);
     assert_int_equal(count_selected(PROJECT_ROOT "/conformance/sessions/basics", NULL),
