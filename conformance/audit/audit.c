@@ -3,6 +3,7 @@
 #include "audit/recent_events.h"
 #include "capture/capture.h"
 #include "judge/judge.h"
+#include "support/characters.h"
 #include "support/user_file.h"
 
 #include <stdio.h>
@@ -69,7 +70,8 @@ static void note_connection(audit *self, const event *happened) {
             audited_player added = {.opened = happened->time, .closed = COPROTO_NEVER};
             text address = {0};
             text_add_printable(&address, happened->bytes, happened->length, sizeof added.address);
-            snprintf(added.address, sizeof added.address, "%s", address.bytes);
+            size_t fits = character_start(address.bytes, address.length, sizeof added.address - 1);
+            snprintf(added.address, fits + 1, "%s", address.bytes);
             text_free(&address);
             LIST_ADD(self->summary->players, added);
         }
@@ -97,9 +99,7 @@ static void take_new_findings(audit *self) {
     for (size_t i = self->judged->findings.count; i < findings->count; i++) {
         finding named = findings->items[i];
         named.rule = name_finding(&named, self->judged->aim);
-        case_result_add_finding(self->judged, &named,
-                                self->asked.wants_wire ? recent_events_before(&self->recent, &named)
-                                                       : (wire_steps){0});
+        case_result_add_finding(self->judged, &named, recent_events_before(&self->recent, &named));
     }
 }
 
@@ -127,9 +127,7 @@ static void on_event(void *user, const event *happened) {
     self->results->duration = happened->time;
     note_connection(self, happened);
     judge_feed(self->judging, happened);
-    if (self->asked.wants_wire) {
-        recent_events_add(&self->recent, happened);
-    }
+    recent_events_add(&self->recent, happened);
     take_new_findings(self);
     if (self->asked.client_side != NULL) {
         keep_client_side(self->asked.client_side, *happened);
@@ -202,6 +200,6 @@ bool audit_run(audit_request asked, run_results *results, text *error) {
     if (self.judging != NULL) {
         judge_free(self.judging);
     }
-    transcript_free(&self.recent.kept);
+    recent_events_free(&self.recent);
     return read;
 }

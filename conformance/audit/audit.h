@@ -11,7 +11,6 @@ typedef struct {
     uint32_t max_players;         /* 0 to leave it as the limits have it */
     double patience;
     transcript *client_side; /* optional: gets all events but the relay's bytes, which are left empty */
-    bool wants_wire;         /* the steps before each finding, for which the latest events must be kept */
 } audit_request;
 
 /* Fills in all of `results` but `strict`. Free them whatever it returns. */

@@ -34,8 +34,7 @@ int command_audit(int argc, char **argv) {
                            .port = (uint16_t)port,
                            .limits = relay.profile != NULL ? &limits : NULL,
                            .max_players = relay.max_players,
-                           .patience = relay.patience,
-                           .wants_wire = reports.json != NULL || reports.html != NULL};
+                           .patience = relay.patience};
     run_results results = {.strict = reports.strict};
     text error = {0};
     bool judged = target_options_limits(&relay, &limits, &error) &&

@@ -113,7 +113,7 @@ bool play_lookup(void *user, span name, double *value, text *cause) {
     }
     named->named_in = self->outcome->steps;
     *value = named->id;
-    return named->welcomed || refuse(cause, "%s has had no welcome, so its id is not known", named->name);
+    return named->welcomed || refuse(cause, "`%s` has had no welcome, so its id is not known", named->name);
 }
 
 static int by_id(const void *left, const void *right) {
@@ -125,7 +125,7 @@ static int by_id(const void *left, const void *right) {
 static bool sort_by_id(play *self, client_list *who) {
     for (size_t i = 0; i < who->count; i++) {
         if (!who->items[i]->welcomed) {
-            return play_skip(self, "%s has had no welcome, so its id is not known", who->items[i]->name);
+            return play_skip(self, "`%s` has had no welcome, so its id is not known", who->items[i]->name);
         }
     }
     if (who->count > 1) {

@@ -58,7 +58,8 @@ static bool open_slot(play *self, size_t slot, bool is_new) {
     }
     script_client *who = self->slots[slot];
     if (who == NULL) {
-        return play_skip(self, "the step that names a client was never played");
+        return play_skip(self, "line %u of its script uses a client that never connected",
+                         self->current->line);
     }
     if (kind != STEP_DIAL && !await_greeting(self, who, COPROTO_WELCOME)) {
         return false;

@@ -28,7 +28,8 @@ bool play_skip(play *self, const char *format, ...) {
 }
 
 bool play_skip_for_cause(play *self) {
-    return play_skip(self, "line %u cannot be played: %s", self->current->line, text_string(&self->cause));
+    return play_skip(self, "line %u of its script cannot be played: %s", self->current->line,
+                     text_string(&self->cause));
 }
 
 static bool is_missing(const shortfall *unmet) {
@@ -94,16 +95,17 @@ static bool excuse(play *self, const shortfall *unmet) {
     const script_client *dropped = dropped_party(self, who);
     bool is_greeting = unmet->problem == NULL;
     if (who->left || who->stalled) {
-        play_skip(self, "line %u waits on %s, which has %s", self->current->line, who->name,
+        play_skip(self, "line %u of its script waits on `%s`, which has %s", self->current->line, who->name,
                   who->left ? "left" : "stopped reading");
     } else if (unmet->type == COPROTO_WELCOME && (is_greeting || !who->welcomed)) {
-        play_skip(self, "the relay did not welcome %s", who->name);
+        play_skip(self, "the relay did not welcome `%s`", who->name);
     } else if (unmet->type == COPROTO_SESSION_READY && (is_greeting || !who->ready)) {
         bool knows_capacity = self->settings->judging.limits.max_players > 0;
-        play_skip(self, "the relay did not activate %s%s", who->name,
+        play_skip(self, "the relay did not activate `%s`%s", who->name,
                   knows_capacity ? "" : "; if it is full, give its capacity with --max-players");
     } else if (dropped != NULL) {
-        play_skip(self, "the relay closed %s before line %u was met", dropped->name, self->current->line);
+        play_skip(self, "the relay closed `%s`, which the case still needed (line %u)", dropped->name,
+                  self->current->line);
     }
     return self->outcome->skipped != NULL;
 }
@@ -114,7 +116,7 @@ static void add_finding(play *self, const shortfall *unmet, coproto_rule rule) {
         .symptoms = unmet->seen,
         .suspects = rule_set_of(rule),
         .rule = rule,
-        .message = string_printf("%s %s", unmet->who->name, unmet->problem),
+        .message = string_printf("`%s` %s", unmet->who->name, unmet->problem),
         .expected = memory_copy(unmet->expected, strlen(unmet->expected)),
         .actual = memory_copy(unmet->actual, strlen(unmet->actual)),
         .connection = unmet->who->connection,
@@ -148,15 +150,16 @@ bool play_fall_short(play *self, const shortfall *unmet) {
     finding *should = likeliest_cause(self, unmet, rule, &cause);
     if (cause.weight == CAUSE_CERTAIN) {
         bool is_the_point = rule_set_has(&should->suspects, rule) || is_last_step(self);
-        return !is_the_point && play_skip(self, "line %u was not met, because %s is broken", line,
-                                          coproto_rule_id(should->rule));
+        return !is_the_point &&
+               play_skip(self, "the relay did not do what the case builds on (line %u), because it breaks %s",
+                         line, coproto_rule_id(should->rule));
     }
     if (is_missing(unmet) && excuse(self, unmet)) {
         return false;
     }
     if (rule == COPROTO_RULE_NONE || coproto_rule_level(rule) == COPROTO_OPEN) {
-        return play_skip(self, "%s %s at line %u, where no rule binds the relay", unmet->who->name,
-                         unmet->problem, line);
+        return play_skip(self, "`%s` %s (line %u), which the rules allow, but the case cannot go on",
+                         unmet->who->name, unmet->problem, line);
     }
     if (should == NULL || should->rule == rule) {
         add_finding(self, unmet, rule);
@@ -166,6 +169,7 @@ bool play_fall_short(play *self, const shortfall *unmet) {
         should->in_doubt = rule;
         should->doubtful_place = cause.place;
     }
-    return play_skip(self, "line %u was not met, perhaps because %s is broken", line,
-                     coproto_rule_id(should->rule));
+    return play_skip(self,
+                     "the relay did not do what the case expects (line %u), perhaps because it breaks %s",
+                     line, coproto_rule_id(should->rule));
 }

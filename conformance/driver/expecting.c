@@ -26,7 +26,9 @@ static bool sought_prepare(play *self, sought *wanted) {
         return wanted->tree != NULL || play_skip_for_cause(self);
     }
     if (self->last_sender == NULL) {
-        return play_skip(self, "no line has been sent for $sent to stand for");
+        return play_skip(self,
+                         "line %u of its script expects a copy of the last line sent, and none was sent",
+                         self->current->line);
     }
     memory_require(
         coproto_validate(self->last_line.bytes, self->last_line.length, COPROTO_FROM_CLIENT, &wanted->sent));

@@ -238,15 +238,16 @@ bool play_freely(play *self) {
     }
     for (size_t i = 0; i < self->clients.count; i++) {
         if (!self->clients.items[i]->left && !self->clients.items[i]->ended) {
-            return play_skip(self, "line %u needs an empty relay, and %s is still there", self->current->line,
-                             self->clients.items[i]->name);
+            return play_skip(self, "line %u of its script needs an empty relay, and `%s` is still there",
+                             self->current->line, self->clients.items[i]->name);
         }
     }
     if (capacity != 0 && capacity < all.count) {
         return play_skip(self, "it needs room for %zu players", all.count);
     }
     if (self->settings->judging.limits.packet_rate < 2 * COPROTO_SECOND / FRAME) {
-        return play_skip(self, "its players need a packet rate of %d", (int)(2 * COPROTO_SECOND / FRAME));
+        return play_skip(self, "it needs a relay that allows each player %d packets a second",
+                         (int)(2 * COPROTO_SECOND / FRAME));
     }
     all.seats = memory_new(all.count * sizeof *all.seats);
     size_t outer_round = self->mode.round;

@@ -29,7 +29,8 @@ static bool add_test(omissions *self, const should_test *test) {
 static void describe(omissions *self, const transcript *record, const should_test *test, bool is_one_step) {
     const char *name = transcript_name(record, test->part->connection);
     text_add_string(&self->described, self->described.length > 0 ? " and " : "");
-    text_printf(&self->described, is_one_step ? "the test of %s by %s" : "any test of %s, such as that by %s",
+    text_printf(&self->described,
+                is_one_step ? "the test of %s by `%s`" : "any test of %s, such as that by `%s`",
                 coproto_rule_id(test->rule), name);
     text_add_string(&self->described, test->part->kind == EVENT_STALL ? " (a stall" : " (in ");
     size_t length = test->part->length;

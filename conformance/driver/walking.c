@@ -95,8 +95,13 @@ static bool play_require(play *self) {
     }
     bool holds = false;
     expression_compare(left, required->comparison, right, &holds);
-    return holds || play_skip(self, "it needs %s %s %s, and the values are %.15g and %.15g", required->left,
-                              required->comparison, required->right, left, right);
+    if (holds) {
+        return true;
+    }
+    return required->reason != NULL
+               ? play_skip(self, "%s", required->reason)
+               : play_skip(self, "it needs %s %s %s, and the values are %.15g and %.15g", required->left,
+                           required->comparison, required->right, left, right);
 }
 
 static bool play_shown(play *self) {
@@ -104,7 +109,7 @@ static bool play_shown(play *self) {
     const omissions *left_out = self->settings->left_out;
     return rule_set_has(&judge_result(self->judge)->exercised, rule) ||
            (left_out != NULL && rule_set_has(&left_out->rules, rule)) ||
-           play_skip(self, "what the relay did never put %s to the test", coproto_rule_id(rule));
+           play_skip(self, "the relay's behaviour gave no occasion to test %s", coproto_rule_id(rule));
 }
 
 static bool perform(play *self) {

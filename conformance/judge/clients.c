@@ -83,7 +83,7 @@ const char *client_label(const judge *self, client *named) {
     const transcript *names = self->settings.names;
     const char *name = names != NULL ? transcript_name(names, named->connection) : NULL;
     int length = name != NULL
-                     ? snprintf(named->label, sizeof named->label, "%.48s", name)
+                     ? snprintf(named->label, sizeof named->label, "`%.48s`", name)
                      : snprintf(named->label, sizeof named->label, "connection %u", named->connection);
     if (named->id != 0) {
         snprintf(named->label + length, sizeof named->label - (size_t)length, " (player %u)", named->id);

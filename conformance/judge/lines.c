@@ -1,5 +1,7 @@
 #include "judge/lines.h"
 
+#include "support/characters.h"
+
 #include "judge/excuses.h"
 
 #include <stdlib.h>
@@ -10,7 +12,7 @@ enum { EXCERPT_LIMIT = 200 };
 sent_line *line_add(judge *self, client *sender, coproto_type type, const char *line, size_t length) {
     stream *lines = &sender->streams[coproto_is_forwarded(type) ? (int)type : OTHER_STREAM];
     size_t words = (self->slot_taken.count + 63) / 64;
-    size_t excerpt_length = length < EXCERPT_LIMIT ? length : EXCERPT_LIMIT;
+    size_t excerpt_length = length < EXCERPT_LIMIT ? length : character_start(line, length, EXCERPT_LIMIT);
     sent_line *added = memory_new(sizeof *added + words * sizeof(uint64_t) + excerpt_length);
     added->type = type;
     added->sent = self->now;

@@ -13,7 +13,7 @@ typedef struct {
     const event *last; /* the event that completed it */
     const char *bytes;
     size_t length;
-    bool unended; /* it has no LF */
+    line_framing framing;
 } wire_line;
 
 typedef void line_visitor(void *user, const wire_line *line);
@@ -21,6 +21,7 @@ typedef void line_visitor(void *user, const wire_line *line);
 typedef struct {
     text bytes;
     const event *last;
+    line_framing framing;
 } partial_line;
 
 typedef struct {
@@ -41,9 +42,18 @@ static void end_line(line_cutter *cutter, partial_line *partial, bool unended) {
     if (unended && partial->bytes.length == 0) {
         return;
     }
-    wire_line line = {partial->last, text_string(&partial->bytes), partial->bytes.length, unended};
+    partial->framing.unended = unended;
+    wire_line line = {partial->last, text_string(&partial->bytes), partial->bytes.length, partial->framing};
     cutter->visit(cutter->user, &line);
     text_clear(&partial->bytes);
+    partial->framing = (line_framing){0};
+}
+
+static void add_piece(line_framing *framing, size_t size) {
+    if (framing->pieces < PIECES_LISTED) {
+        framing->sizes[framing->pieces] = size;
+    }
+    framing->pieces++;
 }
 
 static void cut_bytes(line_cutter *cutter, const event *happened) {
@@ -54,6 +64,8 @@ static void cut_bytes(line_cutter *cutter, const event *happened) {
         const char *end = memchr(start, '\n', happened->length - done);
         size_t length = end != NULL ? (size_t)(end - start) : happened->length - done;
         text_add(&partial->bytes, start, length);
+        add_piece(&partial->framing, length + (end != NULL));
+        partial->framing.shares_write |= done > 0 && happened->kind == EVENT_SEND;
         if (end != NULL) {
             end_line(cutter, partial, false);
         }
@@ -74,7 +86,7 @@ static void cut_event(line_cutter *cutter, const event *happened) {
         end_line(cutter, partial_of(cutter, happened->connection, EVENT_RECEIVE), true);
     }
     if (happened->kind != EVENT_SETTLED && happened->kind != EVENT_END) {
-        cutter->visit(cutter->user, &(wire_line){happened, happened->bytes, happened->length, false});
+        cutter->visit(cutter->user, &(wire_line){happened, happened->bytes, happened->length, {0}});
     }
 }
 
@@ -200,7 +212,7 @@ static void add_step(step_collector *collector, int kind, const wire_line *line)
                                            .connection = line->last->connection,
                                            .client = client_name(record, line->last->connection),
                                            .bytes = printable(line->bytes, line->length),
-                                           .unended = line->unended});
+                                           .framing = line->framing});
 }
 
 /* A relay's own status packets (O-18) would crowd out the cause of a finding that took a wait. */

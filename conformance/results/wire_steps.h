@@ -38,14 +38,24 @@ static inline bool step_is_packet(const step_kind *kind) {
 /* What joins the kind's words to the bytes. */
 const char *step_before_bytes(const step_kind *kind, const char *bytes);
 
-/* Its strings are printable ASCII. */
+enum { PIECES_LISTED = 8 };
+
+/* How a line lay in the client's writes or reads. */
+typedef struct {
+    size_t pieces;               /* how many of them it took */
+    size_t sizes[PIECES_LISTED]; /* its bytes in each of the first ones, with the LF */
+    bool shares_write;           /* it began in the write that ended the client's line before */
+    bool unended;                /* it has no LF */
+} line_framing;
+
+/* Its strings are printable text. */
 typedef struct {
     const step_kind *kind;
     coproto_time elapsed; /* since the transcript began */
     uint32_t connection;
     char *client;
-    char *bytes;  /* a line, shortened if long, or the address of an open */
-    bool unended; /* the line has no LF */
+    char *bytes; /* a line, shortened if long, or the address of an open */
+    line_framing framing;
 } wire_step;
 
 /* The last is the one that the finding is at. */

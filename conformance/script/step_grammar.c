@@ -206,6 +206,13 @@ static bool read_require(step_line *line) {
         !take_argument(line, form, &made->right)) {
         return false;
     }
+    if (take_keyword(line, "else")) {
+        made->reason = line->rest;
+        line->rest += strlen(line->rest);
+        if (*made->reason == '\0') {
+            return refuse(line->cause, "`else` needs the reason for the skip, in words");
+        }
+    }
     bool holds = false;
     if (!expression_compare(0, made->comparison, 0, &holds)) {
         return refuse(line->cause, "`%s` is none of == != < <= > >=", made->comparison);

@@ -48,6 +48,7 @@ typedef struct {
     const char *text;  /* to send, or a pattern; NULL for the pattern $sent */
     const char *count, *duration;
     const char *left, *comparison, *right;
+    const char *reason;  /* of a `require`: why the scenario is skipped if it does not hold */
     size_t block_length; /* how many of the following steps are inside this block */
 } step;
 

@@ -4,8 +4,7 @@
 
 #include "support/text.h"
 
-/* Keeps valid UTF-8 and LF. Invalid bytes, other control characters, U+FFFE and U+FFFF become \xNN.
- * NULL counts as empty. */
+/* As text_add_printable, but it keeps each LF and leaves nothing out. NULL counts as empty. */
 void text_add_clean(text *out, const char *string);
 
 #endif

@@ -1,5 +1,6 @@
 #include "support/text.h"
 
+#include "support/characters.h"
 #include "support/memory.h"
 
 #include <stdio.h>
@@ -41,11 +42,13 @@ void text_printf(text *out, const char *format, ...) {
 }
 
 static void add_escaped(text *out, const char *bytes, size_t length) {
-    for (size_t i = 0; i < length; i++) {
-        if (bytes[i] >= ' ' && bytes[i] <= '~') {
-            text_add(out, &bytes[i], 1);
+    for (size_t done = 0; done < length;) {
+        size_t visible = visible_character_length(bytes + done, length - done);
+        if (visible > 0) {
+            text_add(out, bytes + done, visible);
+            done += visible;
         } else {
-            text_printf(out, "\\x%02x", (unsigned char)bytes[i]);
+            text_printf(out, "\\x%02x", (unsigned char)bytes[done++]);
         }
     }
 }
@@ -56,10 +59,13 @@ void text_add_printable(text *out, const char *bytes, size_t length, size_t limi
         add_escaped(out, bytes, length);
         return;
     }
-    size_t tail = limit / 4;
-    add_escaped(out, bytes, limit - tail);
-    text_printf(out, " [%zu more bytes] ", length - limit);
-    add_escaped(out, bytes + length - tail, tail);
+    size_t head_end = character_start(bytes, length, limit - limit / 4);
+    size_t tail_start = character_start(bytes, length, length - limit / 4);
+    add_escaped(out, bytes, head_end);
+    if (tail_start > head_end) {
+        text_printf(out, " [%zu more bytes] ", tail_start - head_end);
+    }
+    add_escaped(out, bytes + tail_start, length - tail_start);
 }
 
 void text_add_shell_word(text *out, const char *word) {

@@ -17,8 +17,8 @@ void text_add(text *out, const void *bytes, size_t length);
 void text_add_string(text *out, const char *string);
 PRINTF_LIKE(2, 3) void text_printf(text *out, const char *format, ...);
 PRINTF_LIKE(2, 0) void text_vprintf(text *out, const char *format, va_list arguments);
-/* Adds untrusted bytes as printable ASCII, with \xNN for the rest. Past `limit` bytes of input, the
- * middle is left out and counted. */
+/* Adds untrusted bytes as printable text: visible UTF-8 characters, and \xNN for the rest. Past about `limit`
+ * bytes of input, whole characters in the middle are left out, and their bytes counted. */
 void text_add_printable(text *out, const char *bytes, size_t length, size_t limit);
 /* Adds a space and the word, quoted for the shell if it needs to be. */
 void text_add_shell_word(text *out, const char *word);

@@ -8,7 +8,7 @@
 
 #include <coproto/limits.h>
 
-/* The strings are printable ASCII, and owned by the finding. */
+/* The strings are printable text, and owned by the finding. */
 typedef struct {
     symptom_set symptoms;
     rule_set suspects; /* the rules, all of one level, whose breach would look like this */

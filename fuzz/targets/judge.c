@@ -3,14 +3,16 @@
  *   o  open      > <  a line to or from the relay    c C  the client or the relay closes
  *   s  settled   z Z  stall, resume                  t T  time passes                          */
 #include "judge/judge.h"
+#include "support/characters.h"
 #include "targets/commands.h"
 #include "targets/target.h"
 
 static bool is_printable(const char *string) {
-    while (*string >= ' ' && *string <= '~') {
-        string++;
+    size_t left = strlen(string);
+    for (size_t length; (length = visible_character_length(string, left)) > 0; left -= length) {
+        string += length;
     }
-    return *string == '\0';
+    return left == 0;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -48,7 +48,7 @@ def test_a_second_hello_does_not_excuse_a_radius_that_is_too_wide():
     case = after_second_hello("INT-3", 9000, "bob !< $sent")
     _, report = run(*quirky_relay("sees-too-far"), case, status=BROKEN)
     assert (broken_rules(report), report["in_doubt"]) == (["INT-3"], [])
-    assert "without the test of SES-12 by bob" in report["findings"][0]["message"]
+    assert "without the test of SES-12 by `bob`" in report["findings"][0]["message"]
 
 
 @pytest.mark.parametrize("steps", [

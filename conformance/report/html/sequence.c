@@ -1,7 +1,7 @@
 /* A sequence diagram. Each step is a row with a drawing of its own, placed in percent, so that the diagram
  * fits any width and the packet's text beside it can wrap. */
 #include "report/html/parts.h"
-#include "results/wire_steps.h"
+#include "report/shared/wire_excerpt.h"
 
 #include <string.h>
 
@@ -82,6 +82,25 @@ static void write_drawing(FILE *out, const lane_table *lanes, const cJSON *step,
     markup(out, "</text></svg></div>");
 }
 
+/* A stored report may hold any number. */
+static size_t as_count(double number) {
+    return number >= 0 && number <= UINT32_MAX ? (size_t)number : 0;
+}
+
+static void write_framing(FILE *out, const cJSON *step, const step_kind *kind) {
+    line_framing framing = {.pieces = as_count(number_field(step, "pieces")),
+                            .shares_write = flag_field(step, "shares_write"),
+                            .unended = flag_field(step, "unended")};
+    const cJSON *sizes = cJSON_GetObjectItemCaseSensitive(step, "piece_sizes");
+    for (int i = 0; i < PIECES_LISTED; i++) {
+        framing.sizes[i] = as_count(cJSON_GetNumberValue(cJSON_GetArrayItem(sizes, i)));
+    }
+    text words = {0};
+    text_add_framing(&words, kind, &framing);
+    markup(out, "%s", text_string(&words));
+    text_free(&words);
+}
+
 static void write_step(FILE *out, const lane_table *lanes, const cJSON *step) {
     const step_kind *kind = kind_named(string_field(step, "event"));
     const char *client = string_field(step, "client");
@@ -99,8 +118,9 @@ static void write_step(FILE *out, const lane_table *lanes, const cJSON *step) {
     } else {
         markup(out, "%s %s%s", client, kind->words, step_before_bytes(kind, string_field(step, "bytes")));
     }
-    markup(out, "<code>%s</code>%s</p></li>\n", string_field(step, "bytes"),
-           flag_field(step, "unended") ? " [no LF]" : "");
+    markup(out, "<code>%s</code>", string_field(step, "bytes"));
+    write_framing(out, step, kind);
+    markup(out, "</p></li>\n");
 }
 
 void html_sequence(FILE *out, const cJSON *sequence) {

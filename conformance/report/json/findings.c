@@ -20,6 +20,16 @@ static cJSON *put_finding(cJSON *findings, const breach *broken, const finding *
     return object;
 }
 
+static void put_framing(cJSON *step, const line_framing *framing) {
+    put_count(step, "pieces", framing->pieces);
+    cJSON *sizes = put(step, "piece_sizes", cJSON_CreateArray());
+    for (size_t i = 0; i < framing->pieces && i < PIECES_LISTED; i++) {
+        put_count(sizes, NULL, framing->sizes[i]);
+    }
+    put(step, "shares_write", cJSON_CreateBool(framing->shares_write));
+    put(step, "unended", cJSON_CreateBool(framing->unended));
+}
+
 static void put_sequence(cJSON *parent, const wire_steps *steps) {
     cJSON *sequence = put(parent, "sequence", cJSON_CreateArray());
     for (size_t i = 0; i < steps->count; i++) {
@@ -30,7 +40,7 @@ static void put_sequence(cJSON *parent, const wire_steps *steps) {
         put_string(object, "client", step->client);
         put_string(object, "event", step->kind->name);
         put_string(object, "bytes", step->bytes);
-        put(object, "unended", cJSON_CreateBool(step->unended));
+        put_framing(object, &step->framing);
         put(object, "marked", cJSON_CreateBool(i + 1 == steps->count));
     }
 }

@@ -1,7 +1,5 @@
 #include "report/shared/wire_excerpt.h"
 
-#include "support/text.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,16 +12,30 @@ static int widest_name(const wire_steps *steps) {
     return (int)widest;
 }
 
+void text_add_framing(text *out, const step_kind *kind, const line_framing *framing) {
+    text_add_string(out, framing->shares_write ? " [same write as its last line]" : "");
+    if (framing->pieces > 1) {
+        text_printf(out, " [cut over %zu %s: ", framing->pieces,
+                    kind->direction == TO_RELAY ? "writes" : "reads");
+        for (size_t i = 0; i < framing->pieces && i < PIECES_LISTED; i++) {
+            text_printf(out, "%s%zu", i > 0 ? " + " : "", framing->sizes[i]);
+        }
+        text_add_string(out, framing->pieces > PIECES_LISTED ? " + ... bytes]" : " bytes]");
+    }
+    text_add_string(out, framing->unended ? " [no LF]" : "");
+}
+
 wire_excerpt wire_excerpt_of(const wire_steps *steps) {
     int name_width = widest_name(steps);
     wire_excerpt lines = {0};
     for (size_t i = 0; i < steps->count; i++) {
         const wire_step *step = &steps->items[i];
-        LIST_ADD(lines,
-                 string_printf("%s %8.1f ms  %-*s %s%s%s%s", i + 1 == steps->count ? "=>" : "  ",
-                               (double)step->elapsed / (double)COPROTO_MILLISECOND, name_width, step->client,
-                               step->kind->words, step_before_bytes(step->kind, step->bytes), step->bytes,
-                               step->unended ? " [no LF]" : ""));
+        text line = {0};
+        text_printf(&line, "%s %8.1f ms  %-*s %s%s%s", i + 1 == steps->count ? "=>" : "  ",
+                    (double)step->elapsed / (double)COPROTO_MILLISECOND, name_width, step->client,
+                    step->kind->words, step_before_bytes(step->kind, step->bytes), step->bytes);
+        text_add_framing(&line, step->kind, &step->framing);
+        LIST_ADD(lines, line.bytes);
     }
     return lines;
 }

@@ -87,9 +87,11 @@ static void unreached_points_are_skipped(void **state) {
     assert_ends("join crowd[4]", "--max-players");
     assert_ends("join crowd[capacity]", "it needs the relay's capacity");
     assert_ends("dial crowd[1001]", "1001 connections");
-    assert_ends("join a b\na > $(pad 70000)\na > x", "the relay had closed a");
-    assert_ends("join a b\na > $(pad 70000)\nb < {\"type\":\"transform\"}", "the relay closed a");
+    assert_ends("join a b\na > $(pad 70000)\na > x", "the relay had closed `a`");
+    assert_ends("join a b\na > $(pad 70000)\nb < {\"type\":\"transform\"}", "the relay closed `a`");
     assert_ends("require legacy == 0", "it needs legacy == 0");
+    assert_ends("require legacy == 0 else it is 100% for $new relays", "it is 100% for $new relays");
+    assert_ends("require legacy == 1 else never said", "passed");
     assert_ends("join a b\nstraddle low high = a b", "no two ids");
 }
 

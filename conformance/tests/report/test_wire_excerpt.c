@@ -29,7 +29,23 @@ static void lines_are_joined_across_reads_and_end_at_the_finding(void **state) {
     assert_excerpt(&record, (finding){.time = 103 * COPROTO_MILLISECOND},
                    "        0.0 ms  alice opens from 127.0.0.2\n"
                    "        2.0 ms  #1    > \\x1b[2J\n"
-                   "=>      3.0 ms  alice < welcome\n");
+                   "=>      3.0 ms  alice < welcome [cut over 2 reads: 3 + 5 bytes]\n");
+}
+
+static void writes_show_how_they_cut_and_joined_lines(void **state) {
+    (void)state;
+    transcript record = {0};
+    sample_event(&record, EVENT_SEND, 0, 0, "one\ncaf\xc3");
+    sample_event(&record, EVENT_SEND, 1, 0, "\xa9\n");
+    for (int i = 0; i < 9; i++) {
+        sample_event(&record, EVENT_SEND, 2, 0, "x");
+    }
+    assert_excerpt(
+        &record, (finding){.time = 2 * COPROTO_MILLISECOND},
+        "        0.0 ms  alice > one\n"
+        "        1.0 ms  alice > caf\xc3\xa9 [same write as its last line] [cut over 2 writes: 4 + 2 bytes]\n"
+        "=>      2.0 ms  alice > xxxxxxxxx [cut over 9 writes: 1 + 1 + 1 + 1 + 1 + 1 + 1 + 1 + ... bytes] "
+        "[no LF]\n");
 }
 
 static void the_quoted_line_of_a_read_is_marked(void **state) {
@@ -78,6 +94,7 @@ static void an_empty_transcript_has_no_lines(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lines_are_joined_across_reads_and_end_at_the_finding),
+        cmocka_unit_test(writes_show_how_they_cut_and_joined_lines),
         cmocka_unit_test(the_quoted_line_of_a_read_is_marked),
         cmocka_unit_test(a_missing_packet_gets_a_line_of_its_own),
         cmocka_unit_test(a_flood_is_cut_to_ten_short_lines),

@@ -72,6 +72,7 @@ static void mistakes_give_line_and_cause(void **state) {
         {"wait 5m", "t:1: bad expression"},
         {"wait -1", "t:1: `-1` is not a duration"},
         {"wait soon", "t:1: unknown limit `soon`"},
+        {"require 1 == 1 else", "t:1: `else` needs the reason"},
         {"require 1 = 1", "t:1: `=` is none of"},
         {"join a\ntogether\na close", "t:2: this block has no `end`"},
         {"end", "t:1: `end` has no"},
