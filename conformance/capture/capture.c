@@ -1,6 +1,7 @@
 #include "capture/formats.h"
 #include "support/user_file.h"
 
+#include <cjson/cJSON.h>
 #include <errno.h>
 #include <string.h>
 
@@ -14,6 +15,30 @@ static bool is_pcap(const unsigned char *start) {
         }
     }
     return false;
+}
+
+capture_kind capture_kind_of(const char *path) {
+    char start[16384] = {0};
+    FILE *in = fopen(path, "rbe");
+    if (in == NULL) {
+        return CAPTURE_NONE;
+    }
+    size_t length = fread(start, 1, sizeof start, in);
+    fclose(in);
+    if (is_pcap((const unsigned char *)start)) {
+        return CAPTURE_PCAP;
+    }
+    if (memcmp(start, "\x1f\x8b", 2) == 0) {
+        return CAPTURE_GZIP;
+    }
+    cJSON *header = cJSON_ParseWithLength(start, length);
+    const char *format = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(header, "format"));
+    capture_kind kind = CAPTURE_NONE;
+    if (format != NULL && strcmp(format, CAPTURE_FORMAT) == 0) {
+        kind = cJSON_HasObjectItem(header, "run") ? CAPTURE_SAVED : CAPTURE_RECORDED;
+    }
+    cJSON_Delete(header);
+    return kind;
 }
 
 bool capture_read(const char *path, uint16_t port, capture_info *info, capture_listener *listener, void *user,

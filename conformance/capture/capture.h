@@ -24,6 +24,17 @@ typedef void capture_listener(void *user, const event *happened);
 bool capture_read(const char *path, uint16_t port, capture_info *info, capture_listener *listener, void *user,
                   text *error);
 
+typedef enum {
+    CAPTURE_NONE,
+    CAPTURE_SAVED,    /* ours, by the runner */
+    CAPTURE_RECORDED, /* ours, of real traffic */
+    CAPTURE_PCAP,     /* or pcapng */
+    CAPTURE_GZIP
+} capture_kind;
+
+/* By the start of the file alone. */
+capture_kind capture_kind_of(const char *path);
+
 /* Check the stream afterwards. `name` may be NULL. */
 void capture_write_header(FILE *out, const capture_info *info);
 void capture_write_event(FILE *out, const event *happened, const char *name);

@@ -1,4 +1,5 @@
 #include "capture/formats.h"
+#include "support/output_file.h"
 
 #include <cjson/cJSON.h>
 #include <iconv.h>
@@ -78,11 +79,15 @@ void capture_write_event(FILE *out, const event *happened, const char *name) {
     write_line(out, &part, name);
 }
 
-bool capture_save(const char *path, capture_info info, const transcript *record) {
-    FILE *out = fopen(path, "we");
-    if (out == NULL) {
-        return false;
-    }
+typedef struct {
+    capture_info info;
+    const transcript *record;
+} whole_capture;
+
+static void write_capture(FILE *out, const void *content) {
+    const whole_capture *whole = content;
+    const transcript *record = whole->record;
+    capture_info info = whole->info;
     coproto_time start = record->events.count > 0 ? record->events.items[0].time : 0;
     info.epoch += seconds(start);
     capture_write_header(out, &info);
@@ -91,6 +96,8 @@ bool capture_save(const char *path, capture_info info, const transcript *record)
         happened.time -= start;
         capture_write_event(out, &happened, transcript_name(record, happened.connection));
     }
-    bool written = ferror(out) == 0;
-    return fclose(out) == 0 && written;
+}
+
+bool capture_save(const char *path, capture_info info, const transcript *record) {
+    return output_file_write(path, write_capture, &(whole_capture){info, record});
 }

@@ -37,8 +37,12 @@ int command_audit(int argc, char **argv) {
                            .patience = relay.patience};
     run_results results = {.strict = reports.strict};
     text error = {0};
-    bool judged = target_options_limits(&relay, &limits, &error) &&
-                  report_options_prepare(&reports, &error) && audit_run(asked, &results, &error);
+    command_files touched = {0};
+    command_files_add(&touched, FILE_INPUT, "the capture", asked.path);
+    command_files_add(&touched, FILE_INPUT, "--profile", relay.profile);
+    report_options_add_files(&reports, &touched);
+    bool judged = command_files_prepare(&touched, &error) && target_options_limits(&relay, &limits, &error) &&
+                  audit_run(asked, &results, &error);
     status = judged ? report_options_write(&reports, &results) : command_error("%s", text_string(&error));
     run_results_free(&results);
     text_free(&error);

@@ -40,7 +40,13 @@ int command_compare(int argc, char **argv) {
     }
     report_list reports = {0};
     text error = {0};
-    if (read_reports(&files, &reports, &error) && report_file_write(html, write_page, &reports, &error)) {
+    command_files touched = {0};
+    for (size_t i = 0; i < files.count; i++) {
+        command_files_add(&touched, FILE_INPUT, "the report", files.items[i]);
+    }
+    command_files_add(&touched, FILE_REPORT, "--html", html);
+    if (command_files_prepare(&touched, &error) && read_reports(&files, &reports, &error) &&
+        report_file_write(html, write_page, &reports, &error)) {
         report_comparison(stdout, &reports);
         status = STATUS_HELD;
     } else {

@@ -23,17 +23,24 @@ static void show_progress(const run_results *so_far) {
     report_exploration_progress(stderr, so_far);
 }
 
+/* The default folder is made only once there is a finding. */
+static bool prepare_files(const explore_options *given, text *error) {
+    command_files files = {0};
+    command_files_add(&files, FILE_INPUT, "--profile", given->target.profile);
+    command_files_add(&files, FILE_FOLDER, "--out", given->folder);
+    report_options_add_files(&given->reports, &files);
+    return command_files_prepare(&files, error);
+}
+
 static int explore(const explore_options *given, run_results *results, text *error) {
-    explore_plan plan = {.run = {.patience = given->target.patience,
-                                 .jobs = given->jobs,
-                                 .save = given->folder != NULL ? given->folder : DEFAULT_FOLDER},
+    explore_plan plan = {.run = {.patience = given->target.patience, .jobs = given->jobs},
+                         .folder = given->folder != NULL ? given->folder : DEFAULT_FOLDER,
                          .progress = show_progress,
                          .progress_interval =
                              stream_is_terminal(stderr) ? COPROTO_SECOND / 4 : 10 * COPROTO_SECOND,
                          .duration = (coproto_time)(given->seconds * COPROTO_SECOND),
                          .most_findings = given->most_findings};
-    if (!target_options_resolve(&given->target, &plan.run.relay, error) ||
-        !playing_make_folder(given->folder, error) || !report_options_prepare(&given->reports, error)) {
+    if (!target_options_resolve(&given->target, &plan.run.relay, error) || !prepare_files(given, error)) {
         return STATUS_UNTESTED;
     }
     text rerun = playing_rerun(&given->target, "run");

@@ -1,7 +1,9 @@
 #include "cli/options.h"
 
 #include "cli/commands.h"
+#include "support/clean_text.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,14 +12,30 @@
 /* getopt_long's code for the table's first option: above every character. */
 enum { FIRST_OPTION = 256 };
 
+/* A message may quote a relay, and a CI job obeys "::" at the start of a line and "##[" anywhere. */
+static void add_without_commands(text *out, const char *message) {
+    bool at_start = false;
+    for (const char *at = message; *at != '\0'; at++) {
+        bool begins_command = (at_start && strncmp(at, "::", 2) == 0) || strncmp(at, "##[", 3) == 0;
+        text_printf(out, begins_command ? "\\x%02x" : "%c", *at);
+        at_start = *at == '\n' || (at_start && !isgraph((unsigned char)*at));
+    }
+}
+
 int command_error(const char *format, ...) {
+    text message = {0};
+    text clean = {0};
     va_list arguments;
     va_start(arguments, format);
-    fflush(stdout);
-    fputs("relaycheck: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    text_vprintf(&message, format, arguments);
     va_end(arguments);
+    text_add_clean(&clean, message.bytes);
+    text_clear(&message);
+    add_without_commands(&message, text_string(&clean));
+    fflush(stdout);
+    fprintf(stderr, "relaycheck: %s\n", message.bytes);
+    text_free(&clean);
+    text_free(&message);
     return STATUS_UNTESTED;
 }
 

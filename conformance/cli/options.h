@@ -35,7 +35,8 @@ typedef struct {
 /* Returns true to go on. After --help or a usage error it returns false, with the exit status in
  * *status. If `operands` is NULL, the command takes none. */
 bool options_parse(const command_syntax *syntax, int argc, char **argv, operand_list *operands, int *status);
-/* Prints "relaycheck: ..." to standard error, and returns STATUS_UNTESTED. */
+/* Prints "relaycheck: ..." to standard error, as text that no terminal or CI job obeys. Returns
+ * STATUS_UNTESTED. */
 PRINTF_LIKE(1, 2) int command_error(const char *format, ...);
 
 #endif

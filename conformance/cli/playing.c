@@ -2,21 +2,12 @@
 
 #include "link/clock.h"
 #include "report/terminal/progress.h"
+#include "run/capture_paths.h"
 #include "run/known_failures.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-
-bool playing_make_folder(const char *path, text *error) {
-    struct stat found;
-    if (path == NULL || (stat(path, &found) == 0 && S_ISDIR(found.st_mode)) || mkdir(path, 0777) == 0) {
-        return true;
-    }
-    text_printf(error, "%s: cannot make the folder: %s", path, strerror(errno));
-    return false;
-}
 
 text playing_rerun(const target_options *given, const char *command) {
     text rerun = {0};
@@ -37,8 +28,10 @@ static bool read_shard(const char *given, unsigned long *part, unsigned long *pa
     return true;
 }
 
-/* Dealing them out in turn spreads each topic, and the slow ones, over all the shards. */
-static bool narrow(const playing_options *given, scenario_list *scenarios, size_t *slow, text *error) {
+/* Dealing them out in turn spreads each topic, and the slow ones, over all the shards. The paths keep step
+ * with their scenarios, and were chosen beforehand so that shards can share a folder. */
+static bool narrow(const playing_options *given, scenario_list *scenarios, capture_paths *saved, size_t *slow,
+                   text *error) {
     unsigned long part = 1;
     unsigned long parts = 1;
     if (given->shard != NULL && !read_shard(given->shard, &part, &parts, error)) {
@@ -48,6 +41,11 @@ static bool narrow(const playing_options *given, scenario_list *scenarios, size_
     size_t dealt = 0;
     for (size_t i = 0; i < scenarios->count; i++) {
         if ((!given->quick || scenarios->items[i].waiting < SCENARIO_SLOW) && dealt++ % parts == part - 1) {
+            if (saved->count > 0) {
+                char *unused = saved->items[kept];
+                saved->items[kept] = saved->items[i];
+                saved->items[i] = unused;
+            }
             scenarios->items[kept++] = scenarios->items[i];
         } else {
             scenario_free(&scenarios->items[i]);
@@ -66,14 +64,37 @@ static void show_progress(const case_result *ended, size_t done, size_t total) {
     report_progress(stderr, ended, done, total);
 }
 
+/* Before any is left out, since the script of one that is not played is the user's too. */
+static bool prepare_files(const playing_options *given, const scenario_list *selected,
+                          const capture_paths *saved, text *error) {
+    command_files files = {0};
+    command_files_add(&files, FILE_INPUT, "--profile", given->target.profile);
+    command_files_add(&files, FILE_OLD_LIST, "--known-failures", given->known_failures);
+    command_files_add(&files, FILE_FOLDER, "--save", given->save);
+    for (size_t i = 0; i < selected->count; i++) {
+        const scenario *each = &selected->items[i];
+        if (!each->built_in) {
+            command_files_add(&files, FILE_INPUT, "the file", each->file);
+            command_files_add(&files, FILE_INPUT, "the file", each->case_file);
+        }
+    }
+    report_options_add_files(&given->reports, &files);
+    for (size_t i = 0; i < saved->count; i++) {
+        command_files_add(&files, FILE_SAVED, "--save", saved->items[i]);
+    }
+    return command_files_prepare(&files, error);
+}
+
 bool playing_run(const playing_options *given, const target *relay, const char *command,
                  scenario_list *scenarios, run_results *results, text *error) {
     known_failures known = {0};
     size_t left_out = 0;
+    capture_paths saved = capture_paths_in(given->save, scenarios);
     if ((given->known_failures != NULL &&
          !known_failures_read(&known, given->known_failures, &relay->limits, scenarios, error)) ||
-        !narrow(given, scenarios, &left_out, error) || !playing_make_folder(given->save, error) ||
-        !report_options_prepare(&given->reports, error)) {
+        !prepare_files(given, scenarios, &saved, error) ||
+        !narrow(given, scenarios, &saved, &left_out, error)) {
+        capture_paths_free(&saved);
         known_failures_free(&known);
         return false;
     }
@@ -83,7 +104,7 @@ bool playing_run(const playing_options *given, const target *relay, const char *
                      .patience = given->target.patience,
                      .jobs = given->jobs,
                      .rerun = rerun.bytes + 1,
-                     .save = given->save,
+                     .capture_paths = saved.items,
                      .progress = show_progress};
     *results = (run_results){
         .target = target_options_describe(relay), .limits = relay->limits, .strict = given->reports.strict};
@@ -97,6 +118,7 @@ bool playing_run(const playing_options *given, const target *relay, const char *
     results->duration = clock_now() - began;
     known_failures_apply(&known, scenarios, results);
     known_failures_free(&known);
+    capture_paths_free(&saved);
     text_free(&rerun);
     return tested;
 }

@@ -26,8 +26,6 @@ typedef struct {
          .string = &(given).known_failures},                                                                 \
         REPORT_OPTION_ROWS((given).reports)
 
-/* Does nothing if `path` is NULL or the folder is there. */
-bool playing_make_folder(const char *path, text *error);
 /* A space, and the shell command for the same target. */
 text playing_rerun(const target_options *given, const char *command);
 

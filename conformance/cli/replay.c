@@ -53,7 +53,7 @@ static int write_script(const char *path, const replay_list *replays) {
     if (replays->count != 1) {
         return command_error("--script takes one capture");
     }
-    if (!text_save(&replays->items[0].made.script, path)) {
+    if (!output_file_write_new(path, &replays->items[0].made.script)) {
         return command_error("%s: cannot write the script: %s", path, strerror(errno));
     }
     return STATUS_HELD;
@@ -82,7 +82,10 @@ static void point_into_captures(run_results *results, const replay_list *replays
 static int replay(const replay_options *given, operand_list captures, replay_list *replays,
                   scenario_list *scenarios, text *error) {
     target relay;
-    bool ready = target_options_resolve(&given->playing.target, &relay, error);
+    command_files script = {0};
+    command_files_add(&script, FILE_NEW, "--script", given->script);
+    bool ready = command_files_prepare(&script, error) &&
+                 target_options_resolve(&given->playing.target, &relay, error);
     for (size_t i = 0; ready && i < captures.count; i++) {
         ready = add_operand(given, captures.items[i], &relay, replays, scenarios, error);
     }

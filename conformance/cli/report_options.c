@@ -11,21 +11,11 @@
 #include <errno.h>
 #include <string.h>
 
-bool report_file_write(const char *path, report_writer *writer, const void *results, text *error) {
-    if (path == NULL) {
-        return true;
-    }
-    FILE *out = fopen(path, "we");
-    bool written = out != NULL;
-    if (out != NULL) {
-        if (results != NULL) {
-            writer(out, results);
-        }
-        written = ferror(out) == 0;
-        written &= fclose(out) == 0;
-    }
+bool report_file_write(const char *path, output_writer *writer, const void *results, text *error) {
+    bool written = path == NULL || output_file_write(path, writer, results);
     if (!written) {
-        text_printf(error, "%s: cannot write the report: %s", path, strerror(errno));
+        text_printf(error, "%s%s: cannot write the report: %s", error->length > 0 ? "\n" : "", path,
+                    strerror(errno));
     }
     return written;
 }
@@ -50,36 +40,41 @@ static void write_failures(FILE *out, const void *results) {
     known_failures_write(out, results);
 }
 
-/* The list of failures is not emptied beforehand: it may be the one that the run reads. */
+/* One that cannot be written does not cost the others. */
 static bool write_files(const report_options *given, const run_results *results, text *error) {
-    bool wants_tree = results != NULL && (given->json != NULL || given->html != NULL);
-    cJSON *tree = wants_tree ? report_tree(results) : NULL;
-    bool written = report_file_write(given->json, write_json, tree, error) &&
-                   report_file_write(given->html, write_html, tree, error);
+    cJSON *tree = given->json != NULL || given->html != NULL ? report_tree(results) : NULL;
+    bool written = report_file_write(given->json, write_json, tree, error);
+    written &= report_file_write(given->html, write_html, tree, error);
     cJSON_Delete(tree);
-    return written && report_file_write(given->junit, write_junit, results, error) &&
-           report_file_write(given->summary, write_summary, results, error) &&
-           (results == NULL || report_file_write(given->failures, write_failures, results, error));
+    written &= report_file_write(given->junit, write_junit, results, error);
+    written &= report_file_write(given->summary, write_summary, results, error);
+    written &= report_file_write(given->failures, write_failures, results, error);
+    return written;
 }
 
-bool report_options_prepare(const report_options *given, text *error) {
-    FILE *list = given->failures != NULL ? fopen(given->failures, "ae") : NULL;
-    if (given->failures != NULL && (list == NULL || fclose(list) != 0)) {
-        text_printf(error, "%s: cannot write the list: %s", given->failures, strerror(errno));
-        return false;
-    }
-    return write_files(given, NULL, error);
+void report_options_add_files(const report_options *given, command_files *files) {
+    command_files_add(files, FILE_REPORT, "--json", given->json);
+    command_files_add(files, FILE_REPORT, "--html", given->html);
+    command_files_add(files, FILE_REPORT, "--junit", given->junit);
+    command_files_add(files, FILE_REPORT, "--summary", given->summary);
+    command_files_add(files, FILE_NEW_LIST, "--write-known-failures", given->failures);
 }
 
 int report_options_write(const report_options *given, const run_results *results) {
-    (given->annotations ? report_annotated : report_terminal)(stdout, results, given->verbose);
     text error = {0};
+    /* A report file can be the log too. */
+    uint64_t token = given->annotations ? github_stop_commands(stdout) : 0;
+    report_terminal(stdout, results, given->verbose);
+    bool written = write_files(given, results, &error);
+    if (given->annotations) {
+        github_resume_commands(stdout, token);
+        report_annotations(stdout, results);
+    }
     static const int STATUSES[] = {[VERDICT_PASS] = STATUS_HELD,
                                    [VERDICT_WARN] = STATUS_HELD,
                                    [VERDICT_FAIL] = STATUS_BROKEN,
                                    [VERDICT_SKIP] = STATUS_UNTESTED};
-    int status = write_files(given, results, &error) ? STATUSES[run_results_verdict(results)]
-                                                     : command_error("%s", text_string(&error));
+    int status = written ? STATUSES[run_results_verdict(results)] : command_error("%s", text_string(&error));
     text_free(&error);
     return status;
 }

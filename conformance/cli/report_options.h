@@ -2,10 +2,10 @@
 #ifndef CLI_REPORT_OPTIONS_H
 #define CLI_REPORT_OPTIONS_H
 
+#include "cli/command_files.h"
 #include "cli/options.h"
 #include "results/results.h"
-
-#include <stdio.h>
+#include "support/output_file.h"
 
 typedef struct {
     const char *json, *junit, *html, *summary, *failures;
@@ -24,13 +24,9 @@ typedef struct {
         "verbose", NULL, "list every case", .flag = &(given).verbose                                         \
     }
 
-typedef void report_writer(FILE *out, const void *results);
-
-/* Does nothing if `path` is NULL. With no results, only empties the file. */
-bool report_file_write(const char *path, report_writer *writer, const void *results, text *error);
-/* Empties the report files, so that a path that cannot be written shows before the work is done, and no
- * earlier report can pass for this one's. */
-bool report_options_prepare(const report_options *given, text *error);
+/* Does nothing if `path` is NULL. */
+bool report_file_write(const char *path, output_writer *writer, const void *results, text *error);
+void report_options_add_files(const report_options *given, command_files *files);
 /* Prints and writes the reports. Returns the exit status. */
 int report_options_write(const report_options *given, const run_results *results);
 

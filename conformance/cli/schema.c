@@ -1,20 +1,30 @@
 /* relaycheck schema: prints or saves the JSON Schemas of packets. */
+#include "cli/command_files.h"
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "cli/playing.h"
 #include "schema/packet_schema.h"
+#include "support/output_file.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool save(const char *content, const char *path) {
-    FILE *file = fopen(path, "w");
-    if (file == NULL) {
-        return false;
+static void write_line(FILE *out, const void *content) {
+    fprintf(out, "%s\n", (const char *)content);
+}
+
+static int save(const char *content, const char *path) {
+    command_files files = {0};
+    text error = {0};
+    command_files_add(&files, FILE_REPORT, "--out", path);
+    int status = STATUS_HELD;
+    if (!command_files_prepare(&files, &error)) {
+        status = command_error("%s", text_string(&error));
+    } else if (!output_file_write(path, write_line, content)) {
+        status = command_error("cannot write %s: %s", path, strerror(errno));
     }
-    bool written = fprintf(file, "%s\n", content) >= 0;
-    return fclose(file) == 0 && written;
+    text_free(&error);
+    return status;
 }
 
 /* Prints the schema, or saves it if there is a folder, and deletes it. Returns the exit status. */
@@ -26,9 +36,7 @@ static int deliver(cJSON *schema, const char *name, const char *folder) {
         puts(content);
     } else {
         char *path = string_printf("%s/%s.schema.json", folder, name);
-        if (!save(content, path)) {
-            status = command_error("cannot write %s: %s", path, strerror(errno));
-        }
+        status = save(content, path);
         free(path);
     }
     cJSON_free(content);
@@ -93,7 +101,9 @@ int command_schema(int argc, char **argv) {
         return command_error("schema takes one TYPE; --out DIR writes them all");
     }
     text error = {0};
-    if (!playing_make_folder(folder, &error)) {
+    command_files files = {0};
+    command_files_add(&files, FILE_FOLDER, "--out", folder);
+    if (!command_files_prepare(&files, &error)) {
         status = command_error("%s", text_string(&error));
         text_free(&error);
         return status;

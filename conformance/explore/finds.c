@@ -1,11 +1,11 @@
 #include "explore/finds.h"
 
 #include "link/clock.h"
+#include "support/output_file.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 void finds_init(finds *self, const explore_plan *plan, run_results *results) {
@@ -115,13 +115,13 @@ void finds_release(finds *self, coproto_rule claimed) {
 
 /* No file of the user's is overwritten. */
 static char *new_path(const finds *self, coproto_rule rule, const char *ending) {
-    const char *folder = self->plan->run.save;
-    mkdir(folder, 0777);
+    const char *folder = self->plan->folder;
     char *path = string_printf("%s/%s.%s", folder, coproto_rule_id(rule), ending);
     for (unsigned number = 2; access(path, F_OK) == 0; number++) {
         free(path);
         path = string_printf("%s/%s_%u.%s", folder, coproto_rule_id(rule), number, ending);
     }
+    output_file_make_folders(path);
     return path;
 }
 
@@ -138,7 +138,7 @@ static void write_script(finds *self, const session *shown, case_result *entry) 
     text script = {0};
     entry->discovered.steps = session_write_reproducer(shown, rule, &script);
     entry->file = new_path(self, rule, "session");
-    check_written(self, text_save(&script, entry->file), entry->file);
+    check_written(self, output_file_write_new(entry->file, &script), entry->file);
     text_free(&script);
     text rerun = {0};
     text_printf(&rerun, "%s%s", self->plan->run.rerun,

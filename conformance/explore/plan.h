@@ -5,6 +5,7 @@
 #include "run/plan.h"
 
 typedef struct {
+    const char *folder; /* where findings go */
     run_plan run; /* `save` is the folder for what is found, and `rerun` starts the command that runs it */
     coproto_time duration;
     uint32_t most_findings;                      /* stop after that many; 0 for no limit */

@@ -45,16 +45,11 @@ static void take_output(case_result *ended, trial *result) {
     result->relay_output = NULL;
 }
 
-static void save_capture(case_recorder *recorder, const char *name, const trial *result) {
-    char *path = string_printf("%s/%s.jsonl", recorder->plan->save, name);
-    for (char *slash = path + strlen(recorder->plan->save) + 1; (slash = strchr(slash, '/')) != NULL;) {
-        *slash = '_';
-    }
+static void save_capture(case_recorder *recorder, const char *path, const trial *result) {
     if (!trial_save(result, path)) {
         LIST_ADD(recorder->results->notes,
                  string_printf("%s could not be saved: %s.", path, strerror(errno)));
     }
-    free(path);
 }
 
 /* A broken SHOULD that the case is not about says nothing of those that it is about. */
@@ -89,8 +84,8 @@ void case_recorder_add(case_recorder *recorder, size_t index, trial *result) {
     take_output(ended, result);
 
     pthread_mutex_lock(&recorder->lock);
-    if (recorder->plan->save != NULL && outcome->findings.count > 0) {
-        save_capture(recorder, ended->name, result);
+    if (recorder->plan->capture_paths != NULL && outcome->findings.count > 0) {
+        save_capture(recorder, recorder->plan->capture_paths[index], result);
     }
     recorder->results->choices |= outcome->choices;
     not_judged_add(&recorder->results->unjudged, &outcome->unjudged);

@@ -8,9 +8,9 @@
 typedef struct {
     target relay;
     double patience;
-    uint32_t jobs;     /* relays at once; 0 to choose */
-    const char *rerun; /* the command that, with a selector added, runs one case */
-    const char *save;  /* the folder for captures of the cases that break a rule, or NULL */
+    uint32_t jobs;              /* relays at once; 0 to choose */
+    const char *rerun;          /* the command that, with a selector added, runs one case */
+    char *const *capture_paths; /* for each scenario, where it is saved if it breaks a rule; or NULL */
     /* Called, by one thread at a time, as each case ends. May be NULL. */
     void (*progress)(const case_result *ended, size_t done, size_t total);
 } run_plan;

@@ -107,8 +107,3 @@ char *string_printf(const char *format, ...) {
     va_end(arguments);
     return out.bytes;
 }
-
-bool text_save(const text *from, const char *path) {
-    FILE *out = fopen(path, "wxe");
-    return out != NULL && ((fputs(text_string(from), out) < 0) | fclose(out)) == 0;
-}

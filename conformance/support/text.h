@@ -22,8 +22,6 @@ PRINTF_LIKE(2, 0) void text_vprintf(text *out, const char *format, va_list argum
 void text_add_printable(text *out, const char *bytes, size_t length, size_t limit);
 /* Adds a space and the word, quoted for the shell if it needs to be. */
 void text_add_shell_word(text *out, const char *word);
-/* Writes a file that is not there yet. On failure, errno has the cause. */
-bool text_save(const text *from, const char *path);
 /* Never NULL. */
 const char *text_string(const text *from);
 void text_clear(text *out);

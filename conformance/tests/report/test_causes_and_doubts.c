@@ -16,7 +16,7 @@ static void verbose_terminal(FILE *out, const run_results *results) {
 }
 
 static void annotations(FILE *out, const run_results *results) {
-    report_annotated(out, results, false);
+    report_annotations(out, results);
 }
 
 static void json(FILE *out, const run_results *results) {
