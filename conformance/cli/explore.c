@@ -33,13 +33,13 @@ static bool prepare_files(const explore_options *given, text *error) {
 }
 
 static int explore(const explore_options *given, run_results *results, text *error) {
-    explore_plan plan = {.run = {.patience = given->target.patience, .jobs = given->jobs},
-                         .folder = given->folder != NULL ? given->folder : DEFAULT_FOLDER,
-                         .progress = show_progress,
-                         .progress_interval =
-                             stream_is_terminal(stderr) ? COPROTO_SECOND / 4 : 10 * COPROTO_SECOND,
-                         .duration = (coproto_time)(given->seconds * COPROTO_SECOND),
-                         .most_findings = given->most_findings};
+    explore_plan plan = {
+        .run = {.patience = given->target.patience, .jobs = given->jobs, .progress = playing_progress()},
+        .folder = given->folder != NULL ? given->folder : DEFAULT_FOLDER,
+        .progress = show_progress,
+        .progress_interval = stream_is_terminal(stderr) ? COPROTO_SECOND / 4 : 10 * COPROTO_SECOND,
+        .duration = (coproto_time)(given->seconds * COPROTO_SECOND),
+        .most_findings = given->most_findings};
     if (!target_options_resolve(&given->target, &plan.run.relay, error) || !prepare_files(given, error)) {
         return STATUS_UNTESTED;
     }

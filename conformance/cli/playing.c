@@ -1,6 +1,7 @@
 #include "cli/playing.h"
 
 #include "link/clock.h"
+#include "report/shared/page.h"
 #include "report/terminal/progress.h"
 #include "run/capture_paths.h"
 #include "run/known_failures.h"
@@ -60,8 +61,14 @@ static bool narrow(const playing_options *given, scenario_list *scenarios, captu
     return kept > 0;
 }
 
-static void show_progress(const case_result *ended, size_t done, size_t total) {
-    report_progress(stderr, ended, done, total);
+static void show_progress(const run_progress *now) {
+    report_progress(stderr, now);
+}
+
+progress_display playing_progress(void) {
+    return stream_is_terminal(stderr)
+               ? (progress_display){show_progress, COPROTO_SECOND / 4, COPROTO_SECOND / 4}
+               : (progress_display){show_progress, 10 * COPROTO_SECOND, 20 * COPROTO_SECOND};
 }
 
 /* Before any is left out, since the script of one that is not played is the user's too. */
@@ -105,7 +112,7 @@ bool playing_run(const playing_options *given, const target *relay, const char *
                      .jobs = given->jobs,
                      .rerun = rerun.bytes + 1,
                      .capture_paths = saved.items,
-                     .progress = show_progress};
+                     .progress = playing_progress()};
     *results = (run_results){
         .target = target_options_describe(relay), .limits = relay->limits, .strict = given->reports.strict};
     if (left_out > 0) {

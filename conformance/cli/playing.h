@@ -34,4 +34,7 @@ text playing_rerun(const target_options *given, const char *command);
 bool playing_run(const playing_options *given, const target *relay, const char *command,
                  scenario_list *scenarios, run_results *results, text *error);
 
+/* On standard error: often for a terminal, and seldom for a log. */
+progress_display playing_progress(void);
+
 #endif

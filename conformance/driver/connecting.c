@@ -8,7 +8,7 @@ static bool pace_attempt(play *self) {
     }
     /* Labelled connections are there to test the limit. */
     size_t wanted = self->current->label == 0 ? 1 : 0;
-    coproto_time free_at = attempt_pacer_free_at(pacer, &self->settings->judging.limits, wanted);
+    coproto_time free_at = attempt_pacer_announce(self->settings, wanted, link_now(self->link));
     if (free_at > link_now(self->link) && !play_wait_until(self, free_at)) {
         return false;
     }

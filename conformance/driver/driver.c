@@ -53,7 +53,7 @@ static bool await_attempts(const scenario *played, relay_link *link, const drive
         return true;
     }
     size_t wanted = played->named_addresses > 0 ? SIZE_MAX : played->connections;
-    coproto_time free_at = attempt_pacer_free_at(settings->pacer, &settings->judging.limits, wanted);
+    coproto_time free_at = attempt_pacer_announce(settings, wanted, link_now(link));
     link_listen(link, ignore_event, NULL);
     while (link_now(link) < free_at) {
         if (!link_wait(link, free_at)) {

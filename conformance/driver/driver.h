@@ -19,6 +19,8 @@ typedef struct {
     coproto_time settle;
     uint32_t first_unique; /* the first value of $n */
     attempt_pacer *pacer;  /* NULL if each connection can have an address of its own */
+    void (*on_pacing)(void *user, coproto_time duration); /* told of each wait for the pacer; may be NULL */
+    void *user;
     bool keep_delays;
     const omissions *left_out; /* NULL for none */
 } drive_settings;

@@ -31,3 +31,17 @@ coproto_time attempt_pacer_free_at(const attempt_pacer *pacer, const coproto_lim
     return pacer->attempts.items[pacer->attempts.count - may_remain - 1] + limits->attempt_window +
            ATTEMPT_MARGIN;
 }
+
+coproto_time attempt_pacer_announce(const drive_settings *settings, size_t wanted, coproto_time now) {
+    coproto_time free_at = attempt_pacer_free_at(settings->pacer, &settings->judging.limits, wanted);
+    if (free_at > now && settings->on_pacing != NULL) {
+        settings->on_pacing(settings->user, free_at - now);
+    }
+    return free_at;
+}
+
+coproto_time attempt_pacer_interval(const coproto_limits *limits) {
+    return limits->attempts_per_window > 0
+               ? (limits->attempt_window + ATTEMPT_MARGIN) / limits->attempts_per_window
+               : 0;
+}

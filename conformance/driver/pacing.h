@@ -22,5 +22,9 @@ void line_pacer_note(line_pacer *pacer, coproto_time now, size_t lines);
 
 /* The moment from which that many attempts, or all that an address has, are free; 0 for at once. */
 coproto_time attempt_pacer_free_at(const attempt_pacer *pacer, const coproto_limits *limits, size_t wanted);
+/* The same for a driver's pacer, whose owner is told if that is later than `now`. */
+coproto_time attempt_pacer_announce(const drive_settings *settings, size_t wanted, coproto_time now);
+/* How much time an attempt takes up, in the long run. */
+coproto_time attempt_pacer_interval(const coproto_limits *limits);
 
 #endif

@@ -185,7 +185,7 @@ bool explorer_run(const explore_plan *plan, run_results *results, text *error) {
     timing_init(&timing, plan->run.patience);
     finds_init(&shared, plan, results);
     lane first = {.relay = plan->run.relay, .timing = &timing, .tally = &tally};
-    if (opening_cases_measure(&first, results, error)) {
+    if (opening_cases_measure(&plan->run, &first, results, error)) {
         explore_in_lanes(&shared, &first);
     } else {
         lane_stop(&first);

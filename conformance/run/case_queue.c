@@ -15,7 +15,7 @@ void case_queue_free(case_queue *queue) {
 }
 
 static bool is_left(const case_queue *queue, size_t index, bool slow) {
-    return !queue->taken[index] && (queue->scenarios->items[index].waiting >= COPROTO_SECOND) == slow;
+    return !queue->taken[index] && case_is_slow(&queue->scenarios->items[index]) == slow;
 }
 
 size_t case_queue_take(case_queue *queue, bool slow) {

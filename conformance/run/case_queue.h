@@ -14,13 +14,17 @@ typedef struct {
     bool *taken;
 } case_queue;
 
+static inline bool case_is_slow(const scenario *played) {
+    return played->waiting >= COPROTO_SECOND;
+}
+
 typedef bool case_filter(const scenario *candidate, const void *detail);
 
 void case_queue_init(case_queue *queue, const scenario_list *scenarios);
 void case_queue_free(case_queue *queue);
 
 /* Each of these returns an index into the scenarios, or NO_CASE. */
-/* Takes the case that waits longest, of the quick or the slow ones. Here, slow is a second or more. */
+/* Takes the case that waits longest, of the quick or the slow ones. */
 size_t case_queue_take(case_queue *queue, bool slow);
 /* Takes the first case that the filter picks; NULL picks any. */
 size_t case_queue_take_picked(case_queue *queue, case_filter *picks, const void *detail);

@@ -14,6 +14,7 @@ void case_recorder_init(case_recorder *recorder, const run_plan *plan, const sce
                         run_results *results) {
     *recorder = (case_recorder){.plan = plan, .scenarios = scenarios, .results = results};
     pthread_mutex_init(&recorder->lock, NULL);
+    recorder->progress = progress_watch_start(plan->progress, &plan->relay, scenarios);
     for (size_t i = 0; i < scenarios->count; i++) {
         const scenario *played = &scenarios->items[i];
         case_result blank = {.name = copy_or_null(played->name),
@@ -29,14 +30,8 @@ void case_recorder_init(case_recorder *recorder, const run_plan *plan, const sce
 }
 
 void case_recorder_free(case_recorder *recorder) {
+    progress_watch_stop(recorder->progress);
     pthread_mutex_destroy(&recorder->lock);
-}
-
-static void note_ended(case_recorder *recorder, const case_result *ended) {
-    recorder->ended++;
-    if (recorder->plan->progress != NULL) {
-        recorder->plan->progress(ended, recorder->ended, recorder->scenarios->count);
-    }
 }
 
 static void take_output(case_result *ended, trial *result) {
@@ -89,7 +84,7 @@ void case_recorder_add(case_recorder *recorder, size_t index, trial *result) {
     }
     recorder->results->choices |= outcome->choices;
     not_judged_add(&recorder->results->unjudged, &outcome->unjudged);
-    note_ended(recorder, ended);
+    progress_note_ended(recorder->progress, index);
     pthread_mutex_unlock(&recorder->lock);
 }
 
@@ -112,6 +107,6 @@ void case_recorder_skip(case_recorder *recorder, size_t index, const char *reaso
     pthread_mutex_lock(&recorder->lock);
     ended->outcome = VERDICT_SKIP;
     ended->skip_reason = copy_or_null(reason);
-    note_ended(recorder, ended);
+    progress_note_ended(recorder->progress, index);
     pthread_mutex_unlock(&recorder->lock);
 }

@@ -11,7 +11,7 @@ typedef struct {
     const run_plan *plan;
     const scenario_list *scenarios;
     run_results *results;
-    size_t ended;
+    progress_watch *progress;
 } case_recorder;
 
 void case_recorder_init(case_recorder *recorder, const run_plan *plan, const scenario_list *scenarios,

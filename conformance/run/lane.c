@@ -17,6 +17,7 @@ lane lane_beside(const lane *other) {
     return (lane){.relay = other->relay,
                   .timing = other->timing,
                   .tally = other->tally,
+                  .progress = other->progress,
                   .has_answered = other->has_answered};
 }
 
@@ -45,6 +46,7 @@ bool lane_start(lane *self, text *error) {
     if (self->link != NULL) {
         return true;
     }
+    progress_note_starting(self->progress, self);
     pthread_once(&once, init_start_permits);
     while (sem_wait(&start_permits) != 0) {
     }
@@ -69,6 +71,7 @@ void lane_stop(lane *self) {
     free(self->pacer.attempts.items);
     self->pacer = (attempt_pacer){0};
     self->link = NULL;
+    progress_note_stopped(self->progress, self);
 }
 
 void lane_retire_used(lane *self) {
@@ -81,6 +84,11 @@ coproto_time lane_first_deadline(const lane *self) {
     return self->tally->loses_packets ? timing_short_deadline(self->timing) : timing_deadline(self->timing);
 }
 
+static void note_pacing(void *user, coproto_time duration) {
+    const lane *self = user;
+    progress_note_pacing(self->progress, self, duration);
+}
+
 judge_settings lane_play(lane *self, const scenario *played, play_terms terms, drive_outcome *outcome) {
     drive_settings settings = {
         .judging = {.limits = self->relay.limits,
@@ -90,9 +98,12 @@ judge_settings lane_play(lane *self, const scenario *played, play_terms terms, d
         .settle = terms.settle,
         .first_unique = self->next_unique,
         .pacer = link_has_addresses(self->link) ? NULL : &self->pacer,
+        .on_pacing = note_pacing,
+        .user = self,
         .keep_delays = self->keeps_delays,
         .left_out = terms.left_out,
     };
+    progress_note_playing(self->progress, self, played);
     driver_play(played, self->link, &settings, outcome);
     self->next_unique = outcome->next_unique;
     self->fresh &= outcome->record.events.count == 0;

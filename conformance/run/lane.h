@@ -4,13 +4,15 @@
 
 #include "driver/driver.h"
 #include "run/breach_tally.h"
+#include "run/progress_watch.h"
 #include "run/timing.h"
 
 typedef struct {
     target relay;
     relay_timing *timing;
     breach_tally *tally;
-    relay_link *link; /* NULL until started, and after lane_stop */
+    progress_watch *progress; /* may be NULL */
+    relay_link *link;         /* NULL until started, and after lane_stop */
     attempt_pacer pacer;
     bool fresh;        /* no scenario has been played on it */
     bool has_answered; /* this relay, or one started by the same command, has sent something */

@@ -62,6 +62,7 @@ bool opening_cases_play(worker *self) {
         testable = !is_needed || play_one(self, &cases.items[i], &so_far);
     }
     self->on.keeps_delays = false;
+    progress_note_opened(self->on.progress);
     skip_senders_of(self, so_far.types_failed & ~so_far.measured.types_forwarded);
     if (testable && !link_has_addresses(self->on.link)) {
         LIST_ADD(
@@ -74,15 +75,16 @@ bool opening_cases_play(worker *self) {
     return testable;
 }
 
-bool opening_cases_measure(lane *on, run_results *results, text *error) {
-    const run_plan plan = {0};
+bool opening_cases_measure(const run_plan *plan, lane *on, run_results *results, text *error) {
     const scenario_list none = {0};
     case_queue queue;
     case_recorder recorder;
     case_queue_init(&queue, &none);
-    case_recorder_init(&recorder, &plan, &none, results);
+    case_recorder_init(&recorder, plan, &none, results);
     worker self = {.on = *on, .queue = &queue, .recorder = &recorder, .previous = NO_CASE};
+    self.on.progress = recorder.progress;
     bool testable = opening_cases_play(&self);
+    self.on.progress = NULL;
     *on = self.on;
     text_add(error, self.error.bytes, self.error.length);
     text_free(&self.error);

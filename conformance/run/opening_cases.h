@@ -9,6 +9,6 @@
  * Returns false, with the cause in the worker's `error`, if the relay cannot be tested. */
 bool opening_cases_play(worker *self);
 /* Plays only those that the run learns from, and adds only notes to `results`. */
-bool opening_cases_measure(lane *on, run_results *results, text *error);
+bool opening_cases_measure(const run_plan *plan, lane *on, run_results *results, text *error);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "link/link.h"
 #include "results/results.h"
+#include "run/progress_watch.h"
 
 typedef struct {
     target relay;
@@ -11,8 +12,7 @@ typedef struct {
     uint32_t jobs;              /* relays at once; 0 to choose */
     const char *rerun;          /* the command that, with a selector added, runs one case */
     char *const *capture_paths; /* for each scenario, where it is saved if it breaks a rule; or NULL */
-    /* Called, by one thread at a time, as each case ends. May be NULL. */
-    void (*progress)(const case_result *ended, size_t done, size_t total);
+    progress_display progress;
 } run_plan;
 
 #endif

@@ -74,10 +74,11 @@ bool runner_run(const run_plan *plan, const scenario_list *scenarios, run_result
     timing_init(&timing, plan->patience);
     case_queue_init(&queue, scenarios);
     case_recorder_init(&recorder, plan, scenarios, results);
-    worker first = {.on = {.relay = plan->relay, .timing = &timing, .tally = &tally},
-                    .queue = &queue,
-                    .recorder = &recorder,
-                    .previous = NO_CASE};
+    worker first = {
+        .on = {.relay = plan->relay, .timing = &timing, .tally = &tally, .progress = recorder.progress},
+        .queue = &queue,
+        .recorder = &recorder,
+        .previous = NO_CASE};
     if (opening_cases_play(&first)) {
         work_in_lanes(&first, error);
     }

@@ -2,44 +2,91 @@
 
 #include "report/shared/page.h"
 #include "report/shared/wording.h"
+#include "support/characters.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 
-/* A name of this length leaves the line narrower than 80 columns, so that it can be rewritten. */
-enum { NAME_SHOWN = 56, LOG_STEPS = 4, FEWEST_CASES_LOGGED = 20 };
+enum { USUAL_COLUMNS = 80 };
 
-static void rewrite_line(FILE *out, const case_result *ended, size_t done, size_t total) {
-    fputs("\r\033[K", out);
-    if (done < total) {
-        text name = {0};
-        text_add_printable(&name, ended->name, strlen(ended->name), SIZE_MAX);
-        fprintf(out, "%zu/%zu %s %.*s", done, total, verdict_name(ended->outcome), NAME_SHOWN, name.bytes);
-        text_free(&name);
+static long long whole_seconds(coproto_time time) {
+    return (long long)(time / COPROTO_SECOND);
+}
+
+/* Rounded up, and no finer than an estimate deserves. */
+static void add_time_left(text *line, coproto_time left) {
+    long long seconds = whole_seconds(left - 1) + 1;
+    if (seconds <= 90) {
+        text_printf(line, ", about %lld s left", (seconds + 4) / 5 * 5);
+    } else if (seconds <= 7200) {
+        text_printf(line, ", about %lld min left", (seconds + 59) / 60);
+    } else {
+        text_printf(line, ", about %lld hours left", (seconds + 3599) / 3600);
     }
 }
 
-static bool begins_a_step(size_t done, size_t total) {
-    return total >= FEWEST_CASES_LOGGED && done < total &&
-           done * LOG_STEPS / total != (done - 1) * LOG_STEPS / total;
+static void add_awaited(text *line, const run_progress *now) {
+    long long lasted = whole_seconds(now->lasted);
+    long long rest = whole_seconds(now->lasts - now->lasted - 1) + 1;
+    if (now->awaited == AWAITS_START) {
+        text_printf(line, "; waiting for the relay to listen (%lld s so far)", lasted);
+    } else if (now->awaited == AWAITS_ATTEMPTS) {
+        text_printf(line, "; waiting %lld s for the connection limit of one address", rest);
+    } else if (now->awaited != AWAITS_NOTHING) {
+        text_add_string(line, now->awaited == AWAITS_REPETITION ? "; confirming " : "; playing ");
+        if (now->lasts >= COPROTO_SECOND && now->lasts > now->lasted) {
+            text_printf(line, "a timed case for %lld s more: ", rest);
+        } else if (lasted > 0) {
+            text_printf(line, "for %lld s so far: ", lasted);
+        }
+        text_add_printable(line, now->case_name, strlen(now->case_name), SIZE_MAX);
+    }
 }
 
-void report_progress(FILE *out, const case_result *ended, size_t done, size_t total) {
+/* A line that wrapped could not be rewritten. No character has more columns than bytes. */
+static void rewrite_line(FILE *out, const text *line) {
+    struct winsize size = {0};
+    size_t room =
+        (ioctl(fileno(out), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : USUAL_COLUMNS) - 1U;
+    size_t shown = character_start(line->bytes, line->length, line->length < room ? line->length : room);
+    fprintf(out, "\r\033[K%.*s", (int)shown, text_string(line));
+}
+
+/* An empty line clears a terminal's. */
+static void show_line(FILE *out, const text *line) {
     if (stream_is_terminal(out)) {
-        rewrite_line(out, ended, done, total);
-    } else if (begins_a_step(done, total)) {
-        fprintf(out, "%zu of %zu cases done\n", done, total);
+        rewrite_line(out, line);
+    } else if (line->length > 0) {
+        fprintf(out, "%s\n", line->bytes);
     }
     fflush(out);
+}
+
+void report_progress(FILE *out, const run_progress *now) {
+    text line = {0};
+    if (now != NULL) {
+        if (now->is_opening) {
+            text_add_string(&line, "measuring the relay");
+        } else {
+            text_printf(&line, "%zu/%zu done", now->done, now->total);
+        }
+        if (now->left > 0) {
+            add_time_left(&line, now->left);
+        }
+        add_awaited(&line, now);
+    }
+    show_line(out, &line);
+    text_free(&line);
 }
 
 void report_exploration_progress(FILE *out, const run_results *so_far) {
-    bool rewrites = stream_is_terminal(out);
-    fputs(rewrites ? "\r\033[K" : "", out);
+    text line = {0};
     if (so_far != NULL) {
-        char *line = exploration_in_words(so_far);
-        fprintf(out, "%s%s", line, rewrites ? "" : "\n");
-        free(line);
+        char *words = exploration_in_words(so_far);
+        text_add_string(&line, words);
+        free(words);
     }
-    fflush(out);
+    show_line(out, &line);
+    text_free(&line);
 }

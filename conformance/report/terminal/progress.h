@@ -3,12 +3,12 @@
 #define REPORT_TERMINAL_PROGRESS_H
 
 #include "results/results.h"
+#include "results/run_progress.h"
 
 #include <stdio.h>
 
-/* One more case has ended. */
-void report_progress(FILE *out, const case_result *ended, size_t done, size_t total);
-/* With no results, it clears a terminal's line. */
+/* Given NULL, each clears a terminal's line. */
+void report_progress(FILE *out, const run_progress *now);
 void report_exploration_progress(FILE *out, const run_results *so_far);
 
 #endif

@@ -103,19 +103,27 @@ static void junit_escapes_markup_and_fails_warnings_if_strict(void **state) {
     run_results_free(&results);
 }
 
-static void report_a_hundred_cases(FILE *out, const run_results *results) {
-    for (size_t done = 1; done <= 100; done++) {
-        report_progress(out, results->cases.items, done, 100);
-    }
+static void report_some_progress(FILE *out, const run_results *results) {
+    (void)results;
+    const coproto_time second = COPROTO_SECOND;
+    report_progress(out, &(run_progress){0, 9, true, 0, AWAITS_START, "", 3 * second, 0});
+    report_progress(out,
+                    &(run_progress){1, 9, false, 200 * second, AWAITS_ATTEMPTS, "a", second, 12 * second});
+    report_progress(out,
+                    &(run_progress){2, 9, false, 41 * second, AWAITS_CASE, "a", 20 * second, 60 * second});
+    report_progress(out, &(run_progress){8, 9, false, 0, AWAITS_REPETITION, "\033", 4 * second, 0});
+    report_progress(out, NULL);
 }
 
-static void a_log_gets_few_progress_lines(void **state) {
+static void progress_says_what_is_awaited_and_how_long_is_left(void **state) {
     (void)state;
-    run_results results = sample_run();
-    char *log = sample_report(report_a_hundred_cases, &results);
-    assert_string_equal(log, "25 of 100 cases done\n50 of 100 cases done\n75 of 100 cases done\n");
+    char *log = sample_report(report_some_progress, NULL);
+    assert_string_equal(log,
+                        "measuring the relay; waiting for the relay to listen (3 s so far)\n"
+                        "1/9 done, about 4 min left; waiting 11 s for the connection limit of one address\n"
+                        "2/9 done, about 45 s left; playing a timed case for 40 s more: a\n"
+                        "8/9 done; confirming for 4 s so far: \\x1b\n");
     free(log);
-    run_results_free(&results);
 }
 
 int main(void) {
@@ -125,7 +133,7 @@ int main(void) {
         cmocka_unit_test(the_terminal_shows_each_broken_rule_once),
         cmocka_unit_test(json_groups_findings_by_rule),
         cmocka_unit_test(junit_escapes_markup_and_fails_warnings_if_strict),
-        cmocka_unit_test(a_log_gets_few_progress_lines),
+        cmocka_unit_test(progress_says_what_is_awaited_and_how_long_is_left),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
