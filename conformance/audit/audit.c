@@ -134,7 +134,29 @@ static void on_event(void *user, const event *happened) {
     }
 }
 
+static void add_clock_notes(audit *self) {
+    const steady_clock *clock = &self->capture.clock;
+    const judge_verdict *seen = judge_result(self->judging);
+    if (clock->wrong_stamps > 0) {
+        LIST_ADD(
+            self->results->notes,
+            string_printf(
+                "The timestamp of %s %llu does not fit the clock before it, and was not used (%llu in all).",
+                self->capture.place_name, (unsigned long long)clock->first_wrong_place,
+                (unsigned long long)clock->wrong_stamps));
+    }
+    if (seen->clock_jumps > 0) {
+        LIST_ADD(self->results->notes,
+                 string_printf(
+                     "The capture's clock seems to jump at %s %llu (%llu in all). What was under way "
+                     "then, and closes and timeouts for one idle time after it, are not judged.",
+                     self->capture.place_name, (unsigned long long)seen->first_clock_jump,
+                     (unsigned long long)seen->clock_jumps));
+    }
+}
+
 static void add_notes(audit *self) {
+    add_clock_notes(self);
     if (self->capture.remark != NULL) {
         LIST_ADD(self->results->notes, self->capture.remark);
     }

@@ -1,4 +1,5 @@
 #include "capture/formats.h"
+#include "capture/pauses.h"
 #include "support/user_file.h"
 
 #include <cjson/cJSON.h>
@@ -44,7 +45,8 @@ capture_kind capture_kind_of(const char *path) {
 bool capture_read(const char *path, uint16_t port, capture_info *info, capture_listener *listener, void *user,
                   text *error) {
     *info = (capture_info){.limits = coproto_limits_standard(), .port = port, .place_name = "line"};
-    const capture_reading reading = {path, info, listener, user, error};
+    pause_filter filter = {.info = info, .listener = listener, .user = user};
+    const capture_reading reading = {path, info, pause_filter_take, &filter, error};
     FILE *in = fopen(path, "rbe");
     if (in == NULL) {
         return user_file_error(error, path, 0, "%s", strerror(errno));
@@ -59,6 +61,7 @@ bool capture_read(const char *path, uint16_t port, capture_info *info, capture_l
     } else {
         read = is_pcap(start) ? packets_read(&reading) : lines_read(&reading, in);
     }
+    pause_filter_finish(&filter);
     fclose(in);
     return read;
 }

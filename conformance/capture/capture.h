@@ -2,12 +2,13 @@
 #ifndef CAPTURE_CAPTURE_H
 #define CAPTURE_CAPTURE_H
 
+#include "capture/steady_clock.h"
 #include "support/text.h"
 #include "transcript/transcript.h"
 
 #include <stdio.h>
 
-/* All but the last two members are set before the first event is given. */
+/* All but the last three members are set before the first event is given. */
 typedef struct {
     double epoch;     /* the Unix time of moment 0 */
     bool from_runner; /* the runner had the relay to itself, and knew the following two */
@@ -16,6 +17,7 @@ typedef struct {
     uint16_t port;          /* of a pcap: the relay's */
     const char *place_name; /* what the events' places count: "line" or "packet" */
     char *remark;           /* why the end of the file could not be read, or NULL; the caller frees it */
+    steady_clock clock;
 } capture_info;
 
 typedef void capture_listener(void *user, const event *happened);

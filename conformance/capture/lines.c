@@ -15,7 +15,8 @@ typedef struct {
     unsigned line;
     bool has_header;
     uint32_t opened;
-    coproto_time time;
+    event held; /* until the next timestamp shows whether its own is right; it owns its bytes */
+    bool is_holding;
 } line_reader;
 
 static const cJSON *member(const cJSON *object, const char *name) {
@@ -87,6 +88,30 @@ static bool decode_hex(char *digits, size_t *length) {
     return true;
 }
 
+static void give(const line_reader *self, event happened, coproto_time next) {
+    happened.time = steady_clock_take(&self->reading->info->clock, happened.time, next, happened.place);
+    self->reading->listener(self->reading->user, &happened);
+}
+
+static void give_held(line_reader *self, coproto_time next) {
+    if (self->is_holding) {
+        give(self, self->held, next);
+        free((char *)self->held.bytes);
+        self->is_holding = false;
+    }
+}
+
+static void take_event(line_reader *self, event happened) {
+    give_held(self, happened.time);
+    if (steady_clock_doubts(&self->reading->info->clock, happened.time)) {
+        happened.bytes = memory_copy(happened.bytes, happened.length);
+        self->held = happened;
+        self->is_holding = true;
+    } else {
+        give(self, happened, happened.time);
+    }
+}
+
 static bool read_event(line_reader *self, const cJSON *object) {
     const char *word = cJSON_GetStringValue(member(object, "event"));
     event happened = {.place = self->line, .reset = cJSON_IsTrue(member(object, "reset"))};
@@ -117,10 +142,9 @@ static bool read_event(line_reader *self, const cJSON *object) {
         return refuse(self, "it has neither `data` nor `hex`");
     }
     self->opened += opens;
-    coproto_time moment = llround(time * COPROTO_SECOND);
-    happened.time = self->time = moment > self->time ? moment : self->time;
+    happened.time = llround(time * COPROTO_SECOND);
     happened.connection = (uint32_t)connection;
-    self->reading->listener(self->reading->user, &happened);
+    take_event(self, happened);
     return true;
 }
 
@@ -155,6 +179,7 @@ bool lines_read(const capture_reading *reading, FILE *in) {
         read = read_line(&self, line, feof(in) != 0);
     }
     free(line);
+    give_held(&self, self.held.time);
     if (read && ferror(in)) {
         return refuse(&self, strerror(errno));
     }

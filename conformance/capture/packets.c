@@ -3,6 +3,7 @@
 #include "capture/formats.h"
 #include "support/user_file.h"
 
+#include <math.h>
 #include <pcap/pcap.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,7 +33,7 @@ static bool for_each_segment(const capture_reading *reading, segment_visitor *vi
             reading->info->epoch = (double)header->ts.tv_sec - 1;
         }
         double seconds = (double)header->ts.tv_sec - reading->info->epoch;
-        if (seconds >= 0 && seconds < CAPTURE_MAX_SECONDS && header->ts.tv_usec >= 0) {
+        if (fabs(seconds) < CAPTURE_MAX_SECONDS && header->ts.tv_usec >= 0) {
             next.time = (coproto_time)seconds * COPROTO_SECOND + header->ts.tv_usec % COPROTO_SECOND;
         }
         if (segment_parse(link_type, frame, header->caplen, header->len, &next.piece) && !visit(user, next)) {
@@ -83,8 +84,36 @@ static bool find_port(const capture_reading *reading) {
                                          "no traffic of a relay shows in it; give the port with --port"));
 }
 
+typedef struct {
+    flow_table flows;
+    steady_clock *clock;
+    dated_segment held; /* until the next timestamp shows whether its own is right; it owns its bytes */
+    bool is_holding;
+} segment_reader;
+
+static void give(segment_reader *self, dated_segment taken, coproto_time next) {
+    taken.time = steady_clock_take(self->clock, taken.time, next, taken.place);
+    flows_take(&self->flows, taken);
+}
+
+static void give_held(segment_reader *self, coproto_time next) {
+    if (self->is_holding) {
+        give(self, self->held, next);
+        free((void *)self->held.piece.bytes);
+        self->is_holding = false;
+    }
+}
+
 static bool take(void *user, dated_segment next) {
-    flows_take(user, next);
+    segment_reader *self = user;
+    give_held(self, next.time);
+    if (steady_clock_doubts(self->clock, next.time)) {
+        next.piece.bytes = (void *)memory_copy(next.piece.bytes, next.piece.captured);
+        self->held = next;
+        self->is_holding = true;
+    } else {
+        give(self, next, next.time);
+    }
     return true;
 }
 
@@ -93,10 +122,13 @@ bool packets_read(const capture_reading *reading) {
     if (reading->info->port == 0 && !find_port(reading)) {
         return false;
     }
-    flow_table flows = {.port = reading->info->port,
-                        .out = {.listener = reading->listener, .user = reading->user}};
-    bool read = for_each_segment(reading, take, &flows);
-    flows_finish(&flows);
-    return read && (flows.opened > 0 || user_file_error(reading->error, reading->path, 0,
-                                                        "it has no connection to port %u", flows.port));
+    segment_reader self = {
+        .flows = {.port = reading->info->port, .out = {.listener = reading->listener, .user = reading->user}},
+        .clock = &reading->info->clock};
+    bool read = for_each_segment(reading, take, &self);
+    give_held(&self, self.held.time);
+    flows_finish(&self.flows);
+    return read &&
+           (self.flows.opened > 0 || user_file_error(reading->error, reading->path, 0,
+                                                     "it has no connection to port %u", self.flows.port));
 }

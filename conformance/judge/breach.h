@@ -6,11 +6,14 @@
 #include "support/rule_set.h"
 #include "transcript/symptom.h"
 
+#include <coproto/packet.h>
+
 typedef struct {
     symptom_set symptoms; /* 0: all is well */
     coproto_rule likeliest;
     rule_set suspects;
     const char *fault; /* follows the name of the client where it showed; @ stands for the other one */
+    const coproto_record *entry; /* the NPC entry that it is about, or NULL */
 } breach;
 
 #define NO_BREACH ((breach){0})

@@ -128,6 +128,18 @@ bool claim_holds(judge *self, const session_claim *claim) {
     return true;
 }
 
+char *claim_describe_host(judge *self, const session_claim *claim) {
+    coproto_time told = claim->during.latest;
+    text expected = {0};
+    FOR_EACH_CLIENT(self, each) {
+        if (each->leave.earliest > told && session_may_be_host(self, each, claim->during.earliest, told)) {
+            text_printf(&expected, "%s%s", expected.length == 0 ? "as host, " : " or ",
+                        client_label(self, each));
+        }
+    }
+    return expected.length > 0 ? expected.bytes : string_printf("no host");
+}
+
 static void learn_leave(judge *self, const session_claim *claim) {
     client *leaver = NULL;
     unsigned candidates = 0;

@@ -20,6 +20,8 @@ typedef struct {
 } session_claim;
 
 bool claim_holds(judge *self, const session_claim *claim);
+/* A new string: who the host was instead, for a claim on that which has failed. */
+char *claim_describe_host(judge *self, const session_claim *claim);
 /* Learns what follows from a claim that holds. Returns a client that it shows to be host, or NULL. */
 client *claim_learn(judge *self, const session_claim *claim);
 

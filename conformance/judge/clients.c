@@ -26,6 +26,7 @@ client *client_add(judge *self, const event *opening) {
     added->address = hash_of(opening->bytes, opening->length);
     added->opened = added->last_alive = added->last_byte = added->last_accepted = added->last_served =
         self->now;
+    added->highest_id_before = self->highest_id;
     added->opened_place = opening->place;
     added->activation = activation_untried();
     added->leave = (time_span){NEVER, NEVER};

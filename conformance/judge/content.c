@@ -112,6 +112,27 @@ const coproto_field *content_minor_change(const sent_line *sent, const coproto_p
                        COPROTO_SHOULD);
 }
 
+uint64_t content_unknown_member(const coproto_packet *packet) {
+    const cJSON *member = NULL;
+    cJSON_ArrayForEach(member, packet->json) {
+        if (strcmp(member->string, "type") != 0 &&
+            coproto_field_find(coproto_describe(packet->type), member->string) == NULL) {
+            return hash_of(member->string, strlen(member->string));
+        }
+    }
+    return 0;
+}
+
+bool content_has_member(const coproto_packet *packet, uint64_t name_hash) {
+    const cJSON *member = NULL;
+    cJSON_ArrayForEach(member, packet->json) {
+        if (hash_of(member->string, strlen(member->string)) == name_hash) {
+            return true;
+        }
+    }
+    return false;
+}
+
 uint64_t content_type_hash(const coproto_packet *packet) {
     if (packet->type != COPROTO_UNKNOWN_TYPE) {
         return 0;

@@ -22,6 +22,9 @@ content_changes content_changes_in(const sent_line *sent, const coproto_packet *
 /* The first member that is changed though a SHOULD asks to keep it, or NULL. */
 const coproto_field *content_minor_change(const sent_line *sent, const coproto_packet *received);
 
+/* The hash of the name of the packet's first unknown member, or 0; and whether a packet has that member. */
+uint64_t content_unknown_member(const coproto_packet *packet);
+bool content_has_member(const coproto_packet *packet, uint64_t name_hash);
 /* Tells the names of unknown types apart; 0 for other packets. */
 uint64_t content_type_hash(const coproto_packet *packet);
 

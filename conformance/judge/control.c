@@ -77,32 +77,22 @@ static void check_host(judge *self, client *recipient, const coproto_packet *pac
         return;
     }
     client *named = client_with_id(self, id);
-    text expected = {0};
-    FOR_EACH_CLIENT(self, each) {
-        if (session_may_be_host(self, each, from, self->now)) {
-            text_printf(&expected, "%s%s", expected.length == 0 ? "as host, " : " or ",
-                        client_label(self, each));
-        }
-    }
     breach broken = or_spoofed(self, packet, wrong_host(self, packet, named));
     bool was_host = named != NULL && named->hosting.from != NEVER;
     broken.symptoms |= symptom_if(was_host && !backlog_is_behind(self, recipient), SYMPTOM_BY_DELAY);
     broken.symptoms |= symptom_if(outsider_may_have_id(self, id), SYMPTOM_BY_OUTSIDER);
-    deferred_report(self, claim, broken,
-                    &(occasion){.at = recipient,
-                                .about = named,
-                                .expected = expected.length > 0 ? expected.bytes : "no host"});
-    text_free(&expected);
+    deferred_report(self, claim, broken, &(occasion){.at = recipient, .about = named});
 }
 
 static void take_id(judge *self, client *recipient, uint32_t id) {
     client *holder = client_with_id(self, id);
-    if (holder != NULL) {
+    if (holder != NULL && holder->leave.earliest != NEVER) {
         note_choice(self, CHOICE_REUSES_IDS);
-    } else if (id < self->last_id) {
+    } else if (holder == NULL && id != 0 && id < recipient->highest_id_before) {
+        /* Connections that are opened together may be welcomed in any order. */
         note_choice(self, CHOICE_NUMBERS_UNORDERED);
     }
-    self->last_id = id;
+    self->highest_id = id > self->highest_id ? id : self->highest_id;
     client_identify(self, recipient, id);
     session_claim claim = {
         .kind = CLAIM_ID_IS_FREE, .recipient = recipient, .id = id, .during = {self->now, self->now}};

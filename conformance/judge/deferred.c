@@ -17,6 +17,7 @@ typedef struct deferred_finding {
     coproto_time due; /* NEVER: once the claim's recipient has caught up */
     sighting seen;
     finding found;
+    session_claim first_claim; /* `claim` gives way to that of a presumed close */
 } deferred_finding;
 
 bool deferred_accept(judge *self, const session_claim *claim) {
@@ -64,7 +65,7 @@ const excuse *deferred_report(judge *self, session_claim claim, breach broken, c
         return NULL;
     }
     deferred_finding held = {claim, self->now + wait_for(self, &claim), sighting_of(self, broken, seen),
-                             finding_describe(self, broken, seen)};
+                             finding_describe(self, broken, seen), claim};
     client *dropped = presume_dropped(self, &claim);
     if (dropped != NULL) {
         held.claim = (session_claim){.kind = CLAIM_WAS_CLOSED, .recipient = dropped};
@@ -112,6 +113,10 @@ coproto_time deferred_expire(judge *self) {
         deferred_finding held = take(self, i);
         if (due == NEVER && !recipient->ended_by_relay) {
             session_set_leave(self, recipient, (time_span){NEVER, NEVER});
+        }
+        if (held.first_claim.kind == CLAIM_IS_HOST && held.seen.line_sent == 0) {
+            free(held.found.expected);
+            held.found.expected = claim_describe_host(self, &held.first_claim);
         }
         /* What is missing may have been lost at any time until now. */
         held.seen.when.latest = held.found.overdue ? self->now : held.seen.when.latest;

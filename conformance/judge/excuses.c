@@ -7,7 +7,7 @@ typedef enum {
     RECIPIENT, /* it showed on the holder's connection */
     SUBJECT,   /* it concerns the holder, or its line; such a line must itself be sent within the span */
     NAMED,     /* the packet carries the holder's id */
-    OUTSIDE,   /* the holder is a player that the transcript lacks */
+    OUTSIDE,   /* the holder is no client: a player that the transcript lacks, or its clock */
     ANY_PART   /* the holder may have changed what all clients share */
 } part;
 
@@ -50,6 +50,9 @@ static const struct {
     [EXCUSE_EARLIER_CACHE]    = {.covers = {{OUTSIDE, UNEXPLAINED | SYMPTOM_WRONG_HOST, SYMPTOM_AS_CATCH_UP}}},
     [EXCUSE_OUTSIDER]         = {.covers = {{OUTSIDE, UNEXPLAINED | SYMPTOM_WRONG_HOST | SYMPTOM_WRONG_SESSION,
                                              SYMPTOM_BY_OUTSIDER}}},
+    [EXCUSE_CLOCK_JUMP]       = {.covers = {{OUTSIDE, NOT_SENT | SYMPTOM_OVER_LIMIT, 0},
+                                            {OUTSIDE, OUT_OF_DATE, SYMPTOM_BY_DELAY}}},
+    [EXCUSE_TIMERS_UNKNOWN]   = {.covers = {{OUTSIDE, SYMPTOM_CLOSE | SYMPTOM_NO_CLOSE, SYMPTOM_BY_TIMER}}},
 
     [EXCUSE_SHOULD_TAKE_LINE] = {.covers = {{RECIPIENT, SYMPTOM_CLOSE, 0}}},
     [EXCUSE_BLOCKED_RELAY]    = {.covers = {{ANY_PART, SYMPTOMS_OF_ABSENCE | OUT_OF_DATE, SYMPTOM_BY_DELAY}}},

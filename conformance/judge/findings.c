@@ -2,6 +2,7 @@
 
 #include "judge/backlog.h"
 #include "judge/clients.h"
+#include "judge/places.h"
 #include "judge/suspects.h"
 
 enum { FINDINGS_PER_RULE = 10, SHOWN_BYTES = 240 };
@@ -24,7 +25,8 @@ static char *describe_message(judge *self, const char *fault, const occasion *se
     return message.bytes;
 }
 
-static char *describe_expected(const occasion *seen, bool missing) {
+static char *describe_expected(judge *self, breach broken, const occasion *seen) {
+    bool missing = is_absence(broken);
     text expected = {0};
     if (seen->expected != NULL) {
         text_add_string(&expected, seen->expected);
@@ -34,6 +36,9 @@ static char *describe_expected(const occasion *seen, bool missing) {
     if (seen->cause != NULL) {
         text_add_string(&expected, missing && seen->expected == NULL ? "" : ", after ");
         text_add_printable(&expected, seen->cause->excerpt, seen->cause->excerpt_length, SHOWN_BYTES);
+    }
+    if (seen->cause != NULL && seen->about != NULL) {
+        places_describe(self, broken, seen->about, seen->cause, seen->at, &expected);
     }
     return expected.bytes;
 }
@@ -56,7 +61,7 @@ finding finding_describe(judge *self, breach broken, const occasion *seen) {
         .symptoms = broken.symptoms,
         .rule = broken.likeliest,
         .message = describe_message(self, broken.fault, seen),
-        .expected = describe_expected(seen, missing),
+        .expected = describe_expected(self, broken, seen),
         .actual = describe_actual(self, seen, missing),
         .connection = seen->at->connection,
         .time = self->clock,

@@ -110,6 +110,9 @@ static coproto_time oldest_unread(judge *self) {
 }
 
 void forget_old(judge *self) {
+    if (self->now < self->keeps_all_until) {
+        return;
+    }
     coproto_time line_horizon = oldest_unread(self) - self->settings.deadline - AFTERLIFE;
     coproto_time horizon = line_horizon - self->settings.deadline;
     unsigned room = MOST_FORMER_HOSTS;

@@ -3,6 +3,7 @@
 #include "judge/accounts.h"
 #include "judge/backlog.h"
 #include "judge/catch_up.h"
+#include "judge/choices_shown.h"
 #include "judge/clients.h"
 #include "judge/combat.h"
 #include "judge/content.h"
@@ -18,42 +19,6 @@
 
 /* How far ahead identical lines are looked for; further on, they are past any rate. */
 enum { MOST_TWINS = 256 };
-
-static void note_open_choices(judge *self, const account *found, const coproto_packet *packet) {
-    const sent_line *sent = found->route.sent;
-    COPROTO_FOR_EACH_FIELD(field, coproto_describe(sent->type)) {
-        if (field->keeping != COPROTO_SET_BY_RELAY && sent->members.fate == COPROTO_MUST_ACCEPT &&
-            coproto_record_is(&packet->members, field->member, COPROTO_IS_GIVEN) &&
-            !coproto_record_is(&sent->members, field->member, COPROTO_IS_GIVEN)) {
-            note_choice(self, CHOICE_FILLS_DEFAULTS);
-        }
-    }
-    if ((sent->traits & TRAIT_UNKNOWN_MEMBER) != 0 && sent->members.fate == COPROTO_MUST_ACCEPT) {
-        bool kept = (packet->traits & COPROTO_TRAIT_UNKNOWN_MEMBER) != 0;
-        note_choice(self, kept ? CHOICE_FORWARDS_UNKNOWN : CHOICE_DROPS_UNKNOWN);
-    }
-    const client *sender = found->route.sender;
-    if (sender->last_fault_at != 0 && sender->last_fault_at < sent->sent) {
-        note_choice(self,
-                    sender->last_fault == COPROTO_FRM_4 ? CHOICE_SKIPS_OVERSIZED : CHOICE_KEEPS_AFTER_REJECT);
-    }
-    switch (sent->members.fate_rule) {
-    case COPROTO_O_2:
-        note_choice(self, CHOICE_ACCEPTS_LONGEST_LINE);
-        break;
-    case COPROTO_O_13:
-        note_choice(self, CHOICE_DROPS_BAD_ENTRY);
-        break;
-    case COPROTO_O_14:
-        note_choice(self, CHOICE_MENDS_OPTIONAL);
-        break;
-    case COPROTO_O_16:
-        note_choice(self, CHOICE_ACCEPTS_ODD_JSON);
-        break;
-    default:
-        break;
-    }
-}
 
 /* It was not closed after all, whatever the others were told on that assumption. */
 static void note_still_present(judge *self, client *sender, const sent_line *sent) {
@@ -80,6 +45,7 @@ static void note_first_copy(judge *self, const account *found, const coproto_pac
     client *sender = found->route.sender;
     sent_line *sent = found->route.sent;
     sent->witnessed = true;
+    sent->witnessed_at = self->now;
     sent->has_twin = latest_twin != sent->sent;
     sent->was_prompt = self->now - sent->sent < EARLY_ALLOWANCE;
     if (sent->members.fate == COPROTO_MUST_REJECT) {
@@ -102,7 +68,7 @@ static void note_first_copy(judge *self, const account *found, const coproto_pac
     note_exercised(self, type->rules.routing);
     note_exercised(self, COPROTO_TRN_2);
     self->verdict.types_forwarded |= 1U << sent->type;
-    note_open_choices(self, found, packet);
+    choices_note_first_copy(self, found, packet);
     if (!found->is_catch_up && sent->flushed >= self->now) {
         rate_note_forwarded(self, sender, sent);
         if (self->keep_delays) {
@@ -148,13 +114,11 @@ static void decide_between_twins(judge *self, const delivery *route, pairing *pa
 
 static void take_copy(judge *self, const account *found, const coproto_packet *packet) {
     const delivery *route = &found->route;
-    if (found->is_catch_up) {
-        note_choice(self, CHOICE_CATCHES_UP);
-    } else {
+    choices_note_copy(self, found, packet);
+    if (!found->is_catch_up) {
         histogram_add(&self->verdict.arrivals, self->now - route->sent->sent);
     }
     if (snapshot_is_empty(packet)) {
-        note_choice(self, CHOICE_EMPTY_SNAPSHOTS);
         return;
     }
     pairing *pair = client_pairing(route->recipient, route->sender);

@@ -165,6 +165,8 @@ relevance interest_of_scope(judge *self, const scope *subject, const client *vie
     scope view;
     while (next_scope(self, &walk, &view) && agrees(&answer, &first, between(subject, &view))) {
     }
+    /* An open choice is the reason only if no other scope could be. */
+    answer.reason = answer.relevant == MAYBE && !walk.ended ? COPROTO_RULE_NONE : answer.reason;
     return answer;
 }
 
@@ -174,15 +176,24 @@ relevance interest_of_sender(judge *self, const client *sender, const sent_line 
     bool first = true;
     scope_walk walk = walk_scopes(sender, during, sent->sent);
     for (scope own; next_scope(self, &walk, &own);) {
-        relevance next =
-            own.kind == SCOPE_NONE || (own.vague && unscoped != YES)
-                ? (relevance){.relevant = unscoped, .reason = unscoped == YES ? COPROTO_INT_4 : COPROTO_O_15}
-                : interest_of_scope(self, &own, viewer, during);
+        relevance next = own.kind == SCOPE_NONE || (own.vague && unscoped != YES)
+                             ? (relevance){.relevant = unscoped,
+                                           .reason = unscoped == YES          ? COPROTO_INT_4
+                                                     : own.kind == SCOPE_NONE ? COPROTO_O_15
+                                                                              : COPROTO_O_20}
+                             : interest_of_scope(self, &own, viewer, during);
         if (!agrees(&answer, &first, next)) {
             break;
         }
     }
     return answer;
+}
+
+scope interest_latest_scope(judge *self, const client *owner, coproto_time moment) {
+    scope latest = {.kind = SCOPE_UNKNOWN};
+    scope_walk walk = walk_scopes(owner, (time_span){moment, moment}, moment);
+    next_scope(self, &walk, &latest);
+    return latest;
 }
 
 /* The scope that the client's `back`th transform before `moment` names, rejected or not. */

@@ -22,6 +22,9 @@ scope interest_scope_of(const client *sender, const coproto_record *members);
 /* Whether the transform may give its sender another scope than it had. */
 bool interest_may_move(judge *self, const client *sender, const coproto_record *members);
 
+/* From its last transform by then that may have been accepted. */
+scope interest_latest_scope(judge *self, const client *owner, coproto_time moment);
+
 relevance interest_of_scope(judge *self, const scope *subject, const client *viewer, time_span during);
 /* With the sender's scope as of its line `sent`. `unscoped` is the answer while it has none. */
 relevance interest_of_sender(judge *self, const client *sender, const sent_line *sent, const client *viewer,

@@ -3,6 +3,7 @@
 #include "judge/attempts.h"
 #include "judge/backlog.h"
 #include "judge/clients.h"
+#include "judge/clock_jumps.h"
 #include "judge/deferred.h"
 #include "judge/forgetting.h"
 #include "judge/gaps.h"
@@ -132,6 +133,9 @@ static void handle(judge *self, client *subject, const event *happened) {
 }
 
 void judge_feed(judge *self, const event *happened) {
+    if (happened->follows_clock_jump) {
+        clock_jump_note(self, happened);
+    }
     self->now = later(self->now + 1, happened->time);
     self->clock = happened->time;
     self->place = happened->place;

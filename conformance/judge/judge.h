@@ -38,6 +38,7 @@ typedef struct {
     rule_set exercised;                    /* rules that the transcript put to the test */
     uint64_t breaches[COPROTO_RULE_COUNT]; /* how often each was broken */
     not_judged unjudged;
+    uint64_t clock_jumps, first_clock_jump; /* how many, and a place */
     bool saw_outsiders; /* the relay had players that the transcript lacks, wholly or in part */
     choice_set choices;
     unsigned types_forwarded; /* a bit for each gameplay coproto_type */

@@ -108,7 +108,8 @@ static bool is_due_close(judge *self, const client *leaver) {
     coproto_time kept_alive = leaver->last_keep_alive;
     bool is_due = kept_alive == 0 || kept_alive > self->now - late_allowance(self) ||
                   has_run_out(self, kept_alive, self->settings.limits.idle_timeout);
-    if (is_due && leaver->last_fault_at > leaver->last_accepted + late_allowance(self)) {
+    if (is_due && leaver->last_fault_at > leaver->last_accepted + late_allowance(self) &&
+        !has_run_out(self, leaver->last_fault_at, self->settings.limits.idle_timeout)) {
         note_choice(self, CHOICE_IGNORES_REJECTED_ACTIVITY);
     }
     return is_due;
@@ -158,6 +159,7 @@ static void judge_close(judge *self, client *leaver, const char *how) {
         recent = NULL;
     }
     breach broken = close_breach(self, leaver, recent);
+    broken.symptoms |= SYMPTOM_BY_TIMER;
     occasion seen = {.at = leaver, .cause = recent, .expected = "an open connection"};
     if (close_for_capacity(self, leaver) && would_be_finding(self, broken, &seen)) {
         note_choice(self, CHOICE_CLOSES_WHEN_FULL);
@@ -167,7 +169,8 @@ static void judge_close(judge *self, client *leaver, const char *how) {
     char *actual = timeouts_describe(self, leaver, how);
     seen.actual = actual;
     const excuse *grounds = report(self, broken, &seen);
-    if (grounds != NULL) {
+    /* With two grounds for it, the close proves neither choice. */
+    if (grounds != NULL && (grounds->kind == EXCUSE_RELAY_FULL || !close_for_capacity(self, leaver))) {
         note_grounds(self, grounds->kind);
     }
     free(actual);

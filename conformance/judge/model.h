@@ -27,11 +27,13 @@ typedef struct {
     coproto_record members; /* its fate allows for growth when forwarded */
     coproto_record *npcs;
     size_t npc_count;
-    uint64_t type_hash; /* of an unknown type's name */
+    uint64_t type_hash;      /* of an unknown type's name */
+    uint64_t unknown_member; /* the hash of one such name, or 0 */
     unsigned traits;
     coproto_time sent;
     coproto_time done;    /* handled in full by then */
     coproto_time flushed; /* by then, what it caused has been written too */
+    coproto_time witnessed_at;
     uint64_t place;
     bool throttled;  /* it may be past the rate */
     bool is_unknown; /* a capture lacks it, or parsers differ on it */
@@ -149,6 +151,7 @@ typedef struct {
     coproto_time second_began, flood_began, last_through;
     uint64_t lines_this_second;
     bool escalated;
+    bool is_prompt_within_rate; /* by its last such line that was forwarded */
 } traffic;
 
 typedef struct {
@@ -165,6 +168,7 @@ typedef struct {
     char label[80];
     coproto_time opened;
     uint64_t opened_place;
+    uint32_t highest_id_before; /* of those given out by then */
     coproto_framer outbound, inbound;
     bool greeted; /* welcome came, or its absence has been judged */
     stream streams[STREAM_COUNT];
@@ -216,6 +220,8 @@ struct judge {
     size_t line_length;
     coproto_time settled, next_sweep;
     coproto_time overdue_before; /* what was asked for before this has had its time */
+    coproto_time
+        keeps_all_until; /* after a jump of the clock, lines that look old may still be on their way */
     struct line_cache *cache;
     uint32_t ids_given[256]; /* a ring of the latest */
     size_t id_count;
@@ -228,10 +234,10 @@ struct judge {
     excuse_lists outside_excuses; /* of the players that the transcript lacks */
     coproto_time changed_since;   /* what is inferred of later moments is out of date */
     LIST(client *) to_infer;
-    uint32_t capacity_seen, last_id;
+    uint32_t capacity_seen, highest_id;
     bool had_host, had_hit;
     coproto_time host_replaced_at;  /* who was host before this is no longer known */
-    double relay_epoch;             /* moment 0 on the relay's clock, by its last welcome */
+    double relay_epoch;             /* moment 0 on the relay's clock, by its last welcome; 0 if unknown */
     double supplied_time;           /* the last serverTime that a client put in a packet, or 0 */
     time_span lenient_series;       /* the last series of attempts that LIM-10 should have cut short */
     coproto_time unknown_cached_at; /* when the relay may last have cached a packet that is not known */

@@ -154,8 +154,10 @@ void rate_note_forwarded(judge *self, client *sender, const sent_line *sent) {
         check_ceiling(self, sender, rate);
         check_escalation(self, sender);
         note_served_again(self, sender, sent);
-        if (!sent->was_prompt) {
+        if (!sent->was_prompt && sender->traffic.is_prompt_within_rate) {
             note_choice(self, CHOICE_DEFERS_EXCESS);
         }
+    } else {
+        sender->traffic.is_prompt_within_rate = sent->was_prompt;
     }
 }

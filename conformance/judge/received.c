@@ -61,6 +61,9 @@ static void check_times(judge *self, client *recipient, const coproto_packet *pa
         .at = recipient, .cause = source, .expected = "the relay's own serverTime, in Unix seconds"};
     double server_time = members->value[COPROTO_SERVER_TIME];
     bool has_time = coproto_record_has(members, COPROTO_SERVER_TIME);
+    if (has_time && self->relay_epoch == 0 && self->verdict.clock_jumps > 0) {
+        self->relay_epoch = server_time - (double)self->now / COPROTO_SECOND;
+    }
     bool supplied = false;
     if (has_time && source != NULL) {
         supplied = is_clients_time(self, source->members.value[COPROTO_SERVER_TIME], server_time) ||

@@ -91,6 +91,9 @@ static sent_line *keep_line(judge *self, client *sender, const coproto_packet *p
         sent->npcs = (coproto_record *)memory_copy(packet->npcs, packet->npc_count * sizeof *packet->npcs);
         sent->npc_count = packet->npc_count;
     }
+    if ((packet->traits & COPROTO_TRAIT_UNKNOWN_MEMBER) != 0) {
+        sent->unknown_member = content_unknown_member(packet);
+    }
     sent->type_hash = content_type_hash(packet);
     sent->traits = traits | traits_of(line, length, packet);
     if ((sent->traits & TRAIT_LONG) != 0) {

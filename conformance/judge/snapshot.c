@@ -65,7 +65,8 @@ static breach missing_entry(judge *self, const delivery *route, size_t index, ti
 }
 
 /* Keeps the weightier breach, and says whether nothing can outweigh it. */
-static bool keep_worse(breach *worst, breach next) {
+static bool keep_worse(breach *worst, breach next, const coproto_record *entry) {
+    next.entry = entry;
     if (!is_breach(*worst) || breaks_must(next)) {
         *worst = next;
     }
@@ -83,8 +84,10 @@ breach snapshot_breach(judge *self, const delivery *route, const coproto_packet 
     bool *arrived = memory_new(sent->npc_count * sizeof *arrived);
     content_match_entries(sent, received, arrived);
     for (size_t i = 0; i < sent->npc_count; i++) {
-        if (arrived[i] ? keep_worse(&worst, unwanted_entry(self, route, &sent->npcs[i], during, as_catch_up))
-                       : !as_catch_up && keep_worse(&worst, missing_entry(self, route, i, during))) {
+        if (arrived[i] ? keep_worse(&worst, unwanted_entry(self, route, &sent->npcs[i], during, as_catch_up),
+                                    &route->sent->npcs[i])
+                       : !as_catch_up && keep_worse(&worst, missing_entry(self, route, i, during),
+                                                    &route->sent->npcs[i])) {
             break;
         }
     }
@@ -95,10 +98,13 @@ breach snapshot_breach(judge *self, const delivery *route, const coproto_packet 
 breach snapshot_absence(judge *self, const delivery *route, time_span during) {
     breach worst = NO_BREACH;
     for (size_t i = 0; i < route->sent->npc_count; i++) {
-        if (keep_worse(&worst, missing_entry(self, route, i, during))) {
-            return BREACH(SYMPTOM_NO_COPY,
-                          "did not get a snapshot of the host, @, with an entry that is relevant to it",
-                          rule_if(!route->sent->witnessed, COPROTO_NPC_1), COPROTO_NPC_2, COPROTO_NPC_1);
+        if (keep_worse(&worst, missing_entry(self, route, i, during), &route->sent->npcs[i])) {
+            breach lost =
+                BREACH(SYMPTOM_NO_COPY,
+                       "did not get a snapshot of the host, @, with an entry that is relevant to it",
+                       rule_if(!route->sent->witnessed, COPROTO_NPC_1), COPROTO_NPC_2, COPROTO_NPC_1);
+            lost.entry = worst.entry;
+            return lost;
         }
     }
     worst.symptoms = symptom_if(is_breach(worst), SYMPTOM_NO_COPY);

@@ -8,7 +8,7 @@
 static breach overdue_timeout(judge *self, const client *each) {
     const coproto_limits *limits = &self->settings.limits;
     coproto_time handshake_end = each->opened + limits->handshake_timeout + late_allowance(self);
-    const symptom_set overdue = SYMPTOM_NO_CLOSE | SYMPTOM_BY_DELAY;
+    const symptom_set overdue = SYMPTOM_NO_CLOSE | SYMPTOM_BY_DELAY | SYMPTOM_BY_TIMER;
     session_infer(self);
     if (self->now > handshake_end && !each->activation.shown) {
         if (each->activation.active.earliest > handshake_end) {

@@ -13,6 +13,7 @@ static const struct {
     [NOT_JUDGED_CUT_OFF] = {"cut-off", "the connection had gone silent both ways"},
     [NOT_JUDGED_FORGOTTEN] = {"forgotten", "more was under way than the judge keeps"},
     [NOT_JUDGED_NOT_DUE] = {"not-due", "the transcript ended before their deadline"},
+    [NOT_JUDGED_CLOCK_JUMP] = {"clock-jump", "the capture's clock jumped"},
 };
 
 const char *not_judged_id(not_judged_reason reason) {

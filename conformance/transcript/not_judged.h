@@ -15,6 +15,7 @@ typedef enum {
     NOT_JUDGED_CUT_OFF,
     NOT_JUDGED_FORGOTTEN,
     NOT_JUDGED_NOT_DUE,
+    NOT_JUDGED_CLOCK_JUMP,
     NOT_JUDGED_REASONS
 } not_judged_reason;
 

@@ -35,6 +35,7 @@ typedef enum {
     SYMPTOM_BY_GAME = 1 << 24,     /* a change of the host's time or weather */
     SYMPTOM_BY_RATE = 1 << 25,     /* the line may have been dropped or put off for its sender's rate */
     SYMPTOM_AS_CATCH_UP = 1 << 26, /* it came when its recipient could expect catch-up (O-7) */
+    SYMPTOM_BY_TIMER = 1 << 27,    /* how long a client had been silent or pending */
 
     SYMPTOMS_OF_ABSENCE = SYMPTOM_NO_COPY | SYMPTOM_NO_NOTICE | SYMPTOM_NO_CLOSE
 } symptom;

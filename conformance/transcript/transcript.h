@@ -22,11 +22,12 @@ typedef enum {
 
 typedef struct {
     event_kind kind;
-    coproto_time time;   /* never falls */
-    uint32_t connection; /* from 0, in the order of opening */
-    bool reset;          /* of a close: a reset, not a FIN */
-    bool midway;         /* of an open: it happened before the capture began */
-    coproto_time until;  /* of a gap: its end */
+    coproto_time time;       /* never falls */
+    uint32_t connection;     /* from 0, in the order of opening */
+    bool reset;              /* of a close: a reset, not a FIN */
+    bool midway;             /* of an open: it happened before the capture began */
+    bool follows_clock_jump; /* a capture's clock does not show how long ago the last event was */
+    coproto_time until;      /* of a gap: its end */
     const char *bytes;
     size_t length;
     uint64_t place; /* the line of the script or capture that it belongs to */

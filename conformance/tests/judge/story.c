@@ -8,7 +8,7 @@
 typedef struct {
     judge *judging;
     coproto_time now;
-    bool cut;
+    bool cut, jumped;
 } story;
 
 static const struct {
@@ -40,6 +40,8 @@ static long take_number(const char **rest) {
 static void feed(story *told, uint32_t connection, event happened) {
     told->now += COPROTO_MILLISECOND;
     happened.time = told->now;
+    happened.follows_clock_jump = told->jumped;
+    told->jumped = false;
     happened.place = (uint64_t)told->now;
     happened.connection = connection;
     happened.bytes = happened.bytes != NULL ? happened.bytes : "";
@@ -147,6 +149,8 @@ static void take_step(story *told, const char *step) {
         judge_advance(told->judging, told->now);
     } else if (strcmp(step, "settle") == 0) {
         feed(told, 0, (event){.kind = EVENT_SETTLED});
+    } else if (strcmp(step, "jump") == 0) {
+        told->jumped = true;
     } else if (strcmp(step, "cut") == 0) {
         told->cut = true;
     } else {

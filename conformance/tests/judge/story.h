@@ -16,6 +16,7 @@
  *   0 dropped, 0 aborted        by the relay, with a FIN or a reset
  *   0 stall, 0 resume           the client stops reading, and starts again
  *   0 send gap 500              the capture lacks its bytes for 500 ms from now; or "0 receive gap 500"
+ *   jump                        the capture's clock jumps before the next event
  *   settle                      the relay has had its settle time
  *   +500                        milliseconds pass
  *   cut                         as the last step: the transcript ends at once

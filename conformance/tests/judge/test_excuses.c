@@ -17,6 +17,7 @@ typedef struct {
     const char *outcome; /* the SHOULD that stands in, the reason that is counted, or NULL for neither */
     const char *setting;
     bool is_of_host;
+    bool has_no_bystander;           /* the clock is every client's */
     symptom_set doubts_for_all;      /* on a bystander, these are found with the MUST in doubt */
     const char *const *covered_late; /* if the steps after the end have to differ */
 } excuse_story;
@@ -43,6 +44,8 @@ typedef struct {
 #define OTHERS_MOVE(z) "0> " MOVE(AA, z), "2< " MOVED(1, AA, z), "3< " MOVED(1, AA, z), \
                        "2> " MOVE(AA, z), "0< " MOVED(3, AA, z), "3< " MOVED(3, AA, z), \
                        "3> " MOVE(AA, z), "0< " MOVED(4, AA, z), "2< " MOVED(4, AA, z)
+#define AFTER_TIMERS FOR(11, 13, "+25000", MOVES(@), OTHERS_MOVE(@), "H< " MOVED(1, AA, @), \
+                         "H< " MOVED(3, AA, @), "H< " MOVED(4, AA, @))
 #define SECOND_HELLO "H> " HELLO
 
 static const excuse_story EXCUSES[] = {
@@ -92,6 +95,10 @@ static const excuse_story EXCUSES[] = {
     {"a player outside the capture", EXCUSE_OUTSIDER,
         STEPS("H< " MOVED(9, AA, 8)), STEPS("4 join 9 1", LATER), STEPS("H< " HIT_OF(9, HID, 9)), "outsider",
         .setting = "real traffic"},
+    {"a jump of the clock", EXCUSE_CLOCK_JUMP,
+        STEPS("jump", "settle"), STEPS(AFTER_TIMERS), STEPS(HIT_IS_LOST), "clock-jump", .has_no_bystander = true},
+    {"timers after such a jump", EXCUSE_TIMERS_UNKNOWN,
+        STEPS("jump", "settle", LATER), STEPS(AFTER_TIMERS), STEPS(CLOSED), .has_no_bystander = true},
 
     {"a line that a relay should take", EXCUSE_SHOULD_TAKE_LINE,
         STEPS("H> " KEEP_ALIVE), STEPS(LATER), STEPS(CLOSED), .outcome = "LIM-11"},
@@ -285,7 +292,7 @@ static void none_hides_a_breach_after_its_end_or_on_a_bystander(void **state) {
             unsigned former = broken->spares_host ? 1 : holder;
             hidden += !is_found(story, broken, (roles){holder, former, 2}, story->end);
             hidden += !is_found(story, broken, (roles){holder, 2, former}, story->end);
-            hidden += !is_found(story, broken, (roles){holder, 2, other}, NULL);
+            hidden += !story->has_no_bystander && !is_found(story, broken, (roles){holder, 2, other}, NULL);
         }
     }
     assert_int_equal(hidden, 0);
