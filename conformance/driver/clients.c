@@ -91,7 +91,8 @@ static bool unique_value(play *self, double *value, text *cause) {
         self->unique++;
     }
     *value = self->unique;
-    return self->unique <= PLAY_LAST_UNIQUE || refuse(cause, "the values of $n have run out");
+    return self->unique <= PLAY_LAST_UNIQUE ||
+           refuse(cause, "it needs more unique numbers ($n) than there are");
 }
 
 bool play_lookup(void *user, span name, double *value, text *cause) {

@@ -33,7 +33,10 @@ static char *reason_not_to_play(const scenario *played, const drive_settings *se
         return string_printf("it needs the relay's capacity; give that with --max-players");
     }
     if (played->body->misfit != NULL) {
-        return string_printf("it does not fit the relay's limits: %s", played->body->misfit);
+        /* The reader's complaint helps only a script's author. */
+        return string_printf("it does not fit the relay's limits: %s",
+                             played->built_in ? "it needs more room for players, or the standard limits"
+                                              : played->body->misfit);
     }
     if (played->connections > PLAY_MAX_CLIENTS) {
         return string_printf("it would open %u connections, and the most is %d", played->connections,
@@ -42,7 +45,7 @@ static char *reason_not_to_play(const scenario *played, const drive_settings *se
     bool needs_addresses =
         played->named_addresses > 1 || (played->named_addresses > 0 && !played->all_from_named);
     if (settings->pacer != NULL && needs_addresses) {
-        return string_printf("it needs a second source address");
+        return string_printf(NEEDS_SECOND_ADDRESS);
     }
     return NULL;
 }

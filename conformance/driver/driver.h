@@ -8,6 +8,8 @@
 #include "script/script.h"
 #include "transcript/soak_figures.h"
 
+#define NEEDS_SECOND_ADDRESS "it needs a second source address, and all clients of this run have the same"
+
 /* Keeps one source address within its connection attempts, from scenario to scenario. Zeroed, it has
  * seen no attempt. Release it with free(pacer.attempts.items). */
 typedef struct {

@@ -89,6 +89,17 @@ static const script_client *dropped_party(const play *self, const script_client 
     return NULL;
 }
 
+bool play_skip_if_full(play *self, const script_client *who) {
+    uint32_t capacity = self->settings->judging.limits.max_players;
+    size_t players = 0;
+    for (size_t i = 0; i < self->clients.count; i++) {
+        const script_client *other = self->clients.items[i];
+        players += other->ready && !other->left && !other->ended;
+    }
+    return who->ready || capacity == 0 || players < capacity ||
+           play_skip(self, "it needs room for more players than the relay's %u", capacity);
+}
+
 /* Skips the scenario, and returns true, if the relay may have had good reason for what is missing. */
 static bool excuse(play *self, const shortfall *unmet) {
     const script_client *who = unmet->who;
@@ -101,8 +112,10 @@ static bool excuse(play *self, const shortfall *unmet) {
         play_skip(self, "the relay did not welcome `%s`", who->name);
     } else if (unmet->type == COPROTO_SESSION_READY && (is_greeting || !who->ready)) {
         bool knows_capacity = self->settings->judging.limits.max_players > 0;
-        play_skip(self, "the relay did not activate `%s`%s", who->name,
-                  knows_capacity ? "" : "; if it is full, give its capacity with --max-players");
+        if (play_skip_if_full(self, who)) {
+            play_skip(self, "the relay did not activate `%s`%s", who->name,
+                      knows_capacity ? "" : "; if it is full, give its capacity with --max-players");
+        }
     } else if (dropped != NULL) {
         play_skip(self, "the relay closed `%s`, which the case still needed (line %u)", dropped->name,
                   self->current->line);

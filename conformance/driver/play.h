@@ -133,6 +133,8 @@ bool play_expect_alive(play *self, script_client *who);
 PRINTF_LIKE(2, 3) bool play_skip(play *self, const char *format, ...);
 /* Skips for the reason in `cause`. */
 bool play_skip_for_cause(play *self);
+/* Ends it only if the client is not active, and the relay has no room for it. */
+bool play_skip_if_full(play *self, const script_client *who);
 
 /* An expectation that was not met. The strings are printable. */
 typedef struct {

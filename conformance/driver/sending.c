@@ -71,7 +71,8 @@ static bool send_to_closed(play *self, const script_client *who) {
     if (self->current->kind == STEP_SEND_IF_OPEN || self->mode.drops_sends) {
         return true;
     }
-    return play_skip(self, "%s had closed `%s`, which still had something to send",
+    return (!who->dropped || play_skip_if_full(self, who)) &&
+           play_skip(self, "%s had closed `%s`, which still had something to send",
                      who->dropped ? "the relay" : "the script", who->name);
 }
 

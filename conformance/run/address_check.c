@@ -36,6 +36,6 @@ bool address_check_play(worker *self, const scenario *played, trial *result) {
             return false;
         }
     }
-    result->outcome.skipped = string_printf("it needs a second source address");
+    result->outcome.skipped = string_printf(NEEDS_SECOND_ADDRESS);
     return true;
 }

@@ -72,3 +72,10 @@ def test_every_built_in_requirement_has_a_reason():
     scripts = (ROOT / "conformance" / "sessions").rglob("*.session")
     lines = [line for path in scripts for line in re.findall(r"(?m)^ *require .*", path.read_text("utf-8"))]
     assert lines and [line for line in lines if " else " not in line] == []
+
+
+def test_cases_that_need_more_players_share_one_reason():
+    _, report = run("--simulate", "--max-players", 2, "authority/handover", "sessions/slots", status=None)
+    reasons = {case["reason"] for case in report["scenarios"] if case["verdict"] == "skip"}
+    assert "it needs room for more players than the relay's 2" in reasons
+    assert all("room for" in reason and "`" not in reason for reason in reasons), reasons

@@ -116,7 +116,8 @@ static void write_step(FILE *out, const lane_table *lanes, const cJSON *step) {
         markup(out, "<span class=\"spoken\">%s %s: </span>", kind->direction == TO_RELAY ? "from" : "to",
                client);
     } else {
-        markup(out, "%s %s%s", client, kind->words, step_before_bytes(kind, string_field(step, "bytes")));
+        markup(out, "<b>%s</b> %s%s", client, kind->words,
+               step_before_bytes(kind, string_field(step, "bytes")));
     }
     markup(out, "<code>%s</code>", string_field(step, "bytes"));
     write_framing(out, step, kind);

@@ -103,7 +103,7 @@ static void one_address_is_paced(void **state) {
     assert_true(pacer.attempts.items[8] - pacer.attempts.items[0] >= 12 * COPROTO_SECOND);
     drive_outcome_free(&outcome);
     outcome = play_paced("join a from home\njoin b", &pacer);
-    assert_string_equal(outcome.skipped, "it needs a second source address");
+    assert_string_equal(outcome.skipped, NEEDS_SECOND_ADDRESS);
     drive_outcome_free(&outcome);
     free(pacer.attempts.items);
 }

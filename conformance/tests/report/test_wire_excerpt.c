@@ -64,7 +64,7 @@ static void a_missing_packet_gets_a_line_of_its_own(void **state) {
     sample_event(&record, EVENT_RELAY_CLOSE, 1, 0, "");
     assert_excerpt(&record, (finding){.time = 2 * COPROTO_SECOND, .overdue = true},
                    "        0.0 ms  alice < cut [no LF]\n"
-                   "        1.0 ms  alice is closed by the relay\n"
+                   "        1.0 ms  alice sees the relay close its end\n"
                    "=>   2000.0 ms  alice has waited in vain\n");
 }
 
