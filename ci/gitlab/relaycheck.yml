@@ -5,7 +5,8 @@
     RELAYCHECK_SOURCE: relaycheck
     RELAYCHECK_REPORTS: relaycheck-reports
   script:
-    - export RELAYCHECK_SHARD="${CI_NODE_INDEX:-1}/${CI_NODE_TOTAL:-1}"
+    # GitLab numbers the jobs of a matrix as it does those of "parallel: N", so only the user knows which are shards.
+    - if [ "${RELAYCHECK_SHARD:-}" = parallel ]; then export RELAYCHECK_SHARD="${CI_NODE_INDEX:-1}/${CI_NODE_TOTAL:-1}"; fi
     - '"$RELAYCHECK_SOURCE/ci/job"'
   artifacts:
     when: always

@@ -4,6 +4,7 @@
 #include "link/clock.h"
 #include "report/shared/page.h"
 #include "report/terminal/progress.h"
+#include "results/conclusion.h"
 
 #include <math.h>
 #include <unistd.h>

@@ -31,8 +31,8 @@ static bool read_shard(const char *given, unsigned long *part, unsigned long *pa
 
 /* Dealing them out in turn spreads each topic, and the slow ones, over all the shards. The paths keep step
  * with their scenarios, and were chosen beforehand so that shards can share a folder. */
-static bool narrow(const playing_options *given, scenario_list *scenarios, capture_paths *saved, size_t *slow,
-                   text *error) {
+static bool narrow(const playing_options *given, scenario_list *scenarios, capture_paths *saved,
+                   run_scope *scope, text *error) {
     unsigned long part = 1;
     unsigned long parts = 1;
     if (given->shard != NULL && !read_shard(given->shard, &part, &parts, error)) {
@@ -52,7 +52,8 @@ static bool narrow(const playing_options *given, scenario_list *scenarios, captu
             scenario_free(&scenarios->items[i]);
         }
     }
-    *slow = scenarios->count - dealt;
+    scope->shards = parts;
+    scope->slow_left_out = scenarios->count - dealt;
     scenarios->count = kept;
     if (kept == 0) {
         text_printf(error, "nothing is selected: %s leaves out all of those scenarios",
@@ -95,12 +96,11 @@ static bool prepare_files(const playing_options *given, const scenario_list *sel
 bool playing_run(const playing_options *given, const target *relay, const char *command,
                  scenario_list *scenarios, run_results *results, text *error) {
     known_failures known = {0};
-    size_t left_out = 0;
+    run_scope scope = given->scope;
     capture_paths saved = capture_paths_in(given->save, scenarios);
     if ((given->known_failures != NULL &&
          !known_failures_read(&known, given->known_failures, &relay->limits, scenarios, error)) ||
-        !prepare_files(given, scenarios, &saved, error) ||
-        !narrow(given, scenarios, &saved, &left_out, error)) {
+        !prepare_files(given, scenarios, &saved, error) || !narrow(given, scenarios, &saved, &scope, error)) {
         capture_paths_free(&saved);
         known_failures_free(&known);
         return false;
@@ -113,11 +113,14 @@ bool playing_run(const playing_options *given, const target *relay, const char *
                      .rerun = rerun.bytes + 1,
                      .capture_paths = saved.items,
                      .progress = playing_progress()};
-    *results = (run_results){
-        .target = target_options_describe(relay), .limits = relay->limits, .strict = given->reports.strict};
-    if (left_out > 0) {
+    *results = (run_results){.scope = scope,
+                             .target = target_options_describe(relay),
+                             .limits = relay->limits,
+                             .strict = given->reports.strict};
+    if (scope.slow_left_out > 0) {
         LIST_ADD(results->notes,
-                 string_printf("--quick left out %zu cases that take waiting, such as timeouts.", left_out));
+                 string_printf("--quick left out %zu cases that take waiting, such as timeouts.",
+                               scope.slow_left_out));
     }
     coproto_time began = clock_now();
     link_catch_interrupts();

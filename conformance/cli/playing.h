@@ -9,6 +9,7 @@
 typedef struct {
     target_options target;
     report_options reports;
+    run_scope scope;
     uint32_t jobs;
     const char *save, *shard, *known_failures;
     bool quick;

@@ -107,7 +107,7 @@ static int replay(const replay_options *given, operand_list captures, replay_lis
 }
 
 int command_replay(int argc, char **argv) {
-    replay_options given = {.playing.target = TARGET_OPTIONS_DEFAULT};
+    replay_options given = {.playing = {.target = TARGET_OPTIONS_DEFAULT, .scope.played = PLAYED_CAPTURES}};
     const option options[] = {
         PORT_OPTION_ROW(given.port),
         {"realtime", NULL, "keep the capture's timing", .flag = &given.realtime},

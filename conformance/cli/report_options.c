@@ -6,6 +6,7 @@
 #include "report/json/json.h"
 #include "report/junit/junit.h"
 #include "report/terminal/terminal.h"
+#include "results/conclusion.h"
 #include "run/known_failures.h"
 
 #include <errno.h>

@@ -63,6 +63,8 @@ int command_run(int argc, char **argv) {
          .least = 2, .most = 500},
         {"soak-seconds", "N", "play only a soak, of this length; else 30", .number = &given.soak_seconds,
          .least = 1, .most = 86400},
+        {"complete", NULL, "exit with 2 if a MUST is untested",
+         .flag = &given.playing.scope.must_be_complete},
         PLAYING_OPTION_ROWS(given.playing),
     };
     const command_syntax syntax = {
@@ -83,6 +85,8 @@ int command_run(int argc, char **argv) {
     if (wants_soak(&given)) {
         complete_soak(&given);
     }
+    given.playing.scope.played =
+        wants_soak(&given) || given.selectors.count > 0 ? PLAYED_SELECTION : PLAYED_SUITE;
     target relay;
     scenario_list scenarios = {0};
     run_results results = {0};

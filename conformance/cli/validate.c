@@ -19,6 +19,7 @@ typedef struct {
     coproto_workspace *workspace;
     bool json;
     bool broken;
+    bool has_packet;
 } validation;
 
 typedef struct {
@@ -66,6 +67,7 @@ static void check_line(validation *job, const input *file, const char *line, siz
     if (packet == NULL || (packet->traits & COPROTO_TRAIT_BLANK) != 0) {
         return;
     }
+    job->has_packet = true;
     for (size_t i = 0; i < packet->issue_count; i++) {
         report(job, file, &packet->issues[i]);
     }
@@ -75,6 +77,7 @@ static void report_oversized(validation *job, const input *file) {
     coproto_issue issue = {.rule = job->held_to.from == COPROTO_FROM_RELAY ? COPROTO_FRM_14 : COPROTO_FRM_4,
                            .message = "longer than 65,536 bytes",
                            .position = COPROTO_MAX_LINE + 1};
+    job->has_packet = true;
     report(job, file, &issue);
 }
 
@@ -174,6 +177,9 @@ static int check_files(validation *job, operand_list files) {
     }
     if (!all_read) {
         return STATUS_UNTESTED;
+    }
+    if (!job->has_packet) {
+        return command_error("nothing to validate: the input has no packet");
     }
     return job->broken ? STATUS_BROKEN : STATUS_HELD;
 }

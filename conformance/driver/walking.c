@@ -112,6 +112,11 @@ static bool play_shown(play *self) {
            play_skip(self, "the relay's behaviour gave no occasion to test %s", coproto_rule_id(rule));
 }
 
+static bool require_open(play *self, script_client *who) {
+    return !who->dropped ||
+           play_skip(self, "the relay closed `%s` before the traffic that matters", who->name);
+}
+
 static bool perform(play *self) {
     switch (self->current->kind) {
     case STEP_JOIN:
@@ -150,6 +155,8 @@ static bool perform(play *self) {
         return for_each_client(self, play_expect_closed);
     case STEP_ALIVE:
         return settle_if_needed(self) && for_each_client(self, play_expect_alive);
+    case STEP_STILL_OPEN:
+        return for_each_client(self, require_open);
     case STEP_REQUIRE:
         return play_require(self);
     case STEP_SHOWN:

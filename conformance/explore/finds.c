@@ -60,6 +60,7 @@ bool finds_has_triage(finds *self) {
 void finds_count(finds *self, const drive_outcome *outcome) {
     pthread_mutex_lock(&self->lock);
     self->results->explored.sessions += transcript_has(&outcome->record, EVENT_OPEN);
+    self->results->explored.failed_sessions += finding_list_first_must(&outcome->findings) != NULL;
     self->results->explored.steps += outcome->steps;
     self->results->choices |= outcome->choices;
     not_judged_add(&self->results->unjudged, &outcome->unjudged);

@@ -19,6 +19,7 @@ typedef struct {
     size_t writes;
     double cell;
     bool closed, lost_line;
+    bool is_dropped; /* the recorded relay closes it, sooner or later */
 } speaker;
 
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
     const capture_summary *recorded;
     speaker *speakers;
     size_t opened;
+    const event *last_needed; /* the last write that matters, or NULL */
     uint64_t place;
     bool is_short, at_rest, has_change, has_steps;
     coproto_time block_began, last_step, owed_wait;
@@ -81,7 +83,19 @@ static bool is_change(speaker *who, const char *bytes, size_t length) {
     return changes;
 }
 
-static void add_send(writer *self, event sent, bool timed) {
+/* A relay may close a client for reasons of its own, such as a smaller capacity. What follows then tests
+ * nothing. The recorded relay may have closed a client in the midst of its last writes. */
+static void require_clients(writer *self, const event *sent) {
+    for (uint32_t i = 0; i < self->opened; i++) {
+        const speaker *who = &self->speakers[i];
+        if (!who->closed && !(who->is_dropped && i == sent->connection)) {
+            add_line(self, "  c%u still-open", i);
+        }
+    }
+}
+
+static void add_send(writer *self, const event *happened, bool timed) {
+    event sent = *happened;
     speaker *who = &self->speakers[sent.connection];
     if (who->lost_line && sent.length > 0 && strncmp(sent.bytes, "{\"", 2) != 0) {
         const char *end = memchr(sent.bytes, '\n', sent.length);
@@ -94,6 +108,9 @@ static void add_send(writer *self, event sent, bool timed) {
     }
     who->lost_line = false;
     begin_step(self, &sent, is_change(who, sent.bytes, sent.length), timed);
+    if (happened == self->last_needed) {
+        require_clients(self, happened);
+    }
     bool ends_line = sent.length > 1 && sent.bytes[sent.length - 1] == '\n';
     text wire = {0};
     wire_text_add(&wire, sent.bytes, sent.length - ends_line, self->recorded, self->opened);
@@ -118,10 +135,13 @@ static void add_event(writer *self, const event *happened, bool timed, unsigned 
     } else if (happened->kind == EVENT_RECEIVE || happened->kind == EVENT_SETTLED) {
         self->at_rest = true;
     } else if (happened->kind == EVENT_SEND && !who->closed) {
-        add_send(self, *happened, timed);
+        add_send(self, happened, timed);
     } else if (closes && !who->closed) {
         /* If this relay keeps a client that the recorded one closed, the client leaves by itself. */
         begin_step(self, happened, true, timed);
+        if (!who->is_dropped && self->last_needed != NULL && happened < self->last_needed) {
+            add_line(self, "  c%u still-open", happened->connection);
+        }
         add_line(self, "  c%u %s", happened->connection, happened->reset ? "reset" : "close");
         who->closed = true;
     }
@@ -143,7 +163,45 @@ static void drop_cut_lines(transcript *record, size_t connections) {
     free(before_gap);
 }
 
-static void write_script(const run_results *recorded, transcript *record, bool realtime,
+/* A capture of a faulty relay matters until each of its faults has shown, and any other to its end. A fault
+ * is one under the capture's own limits, which the replay's may differ from. */
+static uint64_t last_place_that_matters(audit_request asked) {
+    run_results judged = {0};
+    text unread = {0};
+    rule_set seen = {0};
+    uint64_t last = 0;
+    audit_run((audit_request){.path = asked.path, .port = asked.port, .patience = asked.patience}, &judged,
+              &unread);
+    const finding_list *findings = &judged.cases.items[0].findings;
+    for (size_t i = 0; i < findings->count; i++) {
+        const finding *found = &findings->items[i];
+        if (coproto_rule_binds_relay(found->rule) && !rule_set_has(&seen, found->rule)) {
+            rule_set_add(&seen, found->rule);
+            last = found->place > last ? found->place : last;
+        }
+    }
+    run_results_free(&judged);
+    text_free(&unread);
+    return last > 0 ? last : UINT64_MAX;
+}
+
+static void find_what_is_needed(writer *self, const transcript *record, uint64_t last_place) {
+    bool *is_closed = memory_new(self->recorded->players.count * sizeof *is_closed);
+    for (size_t i = 0; i < record->events.count; i++) {
+        const event *each = &record->events.items[i];
+        if (is_closed[each->connection]) {
+            continue;
+        }
+        if (each->kind == EVENT_SEND && each->length > 0 && each->place <= last_place) {
+            self->last_needed = each;
+        }
+        self->speakers[each->connection].is_dropped = each->kind == EVENT_RELAY_CLOSE;
+        is_closed[each->connection] = each->kind == EVENT_RELAY_CLOSE || each->kind == EVENT_CLIENT_CLOSE;
+    }
+    free(is_closed);
+}
+
+static void write_script(const run_results *recorded, transcript *record, uint64_t last_place, bool realtime,
                          replay_script *made) {
     size_t connections = recorded->capture.players.count;
     drop_cut_lines(record, connections);
@@ -152,6 +210,7 @@ static void write_script(const run_results *recorded, transcript *record, bool r
                    .recorded = &recorded->capture,
                    .speakers = memory_new(connections * sizeof(speaker)),
                    .is_short = record->events.count < FEW_EVENTS};
+    find_what_is_needed(&self, record, last_place);
     add_line(&self, "title  The clients' side of a capture");
     add_line(&self, "fresh");
     add_line(&self, "together");
@@ -176,7 +235,9 @@ bool replay_script_of(audit_request asked, bool realtime, replay_script *made, t
         (recorded.capture.connections <= CAPTURE_MOST_LISTED ||
          user_file_error(error, asked.path, 0, "a replay takes at most %d connections", CAPTURE_MOST_LISTED));
     if (read) {
-        write_script(&recorded, &record, realtime, made);
+        bool has_findings = recorded.cases.items[0].findings.count > 0;
+        write_script(&recorded, &record, has_findings ? last_place_that_matters(asked) : UINT64_MAX, realtime,
+                     made);
     }
     run_results_free(&recorded);
     transcript_free(&record);

@@ -23,6 +23,8 @@ typedef struct {
     verdict outcome;
     bool is_cut_short; /* it ended before its last step, so it shows none of its rules held */
     bool is_known;     /* its findings are on the list of known failures */
+    bool is_listed;    /* its name is on that list */
+    bool is_blocked;   /* it was skipped unplayed, because of what the relay did in another case */
     char *skip_reason; /* NULL unless skipped; a skipped case may still have found SHOULDs broken */
     coproto_time duration;
     finding_list findings;  /* only an audit has several of one rule */

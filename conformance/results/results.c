@@ -30,37 +30,10 @@ size_t run_results_count(const run_results *results, verdict outcome) {
     return count;
 }
 
-verdict run_results_side_verdict(const run_results *results, bool of_relay) {
-    const finding_list *findings = &results->cases.items[0].findings;
-    verdict outcome = !of_relay && results->capture.from_runner ? VERDICT_SKIP : VERDICT_PASS;
-    for (size_t i = 0; i < findings->count && outcome != VERDICT_FAIL; i++) {
-        coproto_rule rule = findings->items[i].rule;
-        if (coproto_rule_binds_relay(rule) == of_relay) {
-            outcome =
-                results->strict || coproto_rule_level(rule) == COPROTO_MUST ? VERDICT_FAIL : VERDICT_WARN;
-        }
+uint64_t run_results_packets(const run_results *results, bool of_relay) {
+    uint64_t count = 0;
+    for (int type = 0; type <= COPROTO_NO_PACKET; type++) {
+        count += results->capture.packets[!of_relay][type];
     }
-    return outcome;
-}
-
-verdict run_results_verdict(const run_results *results) {
-    bool fails = results->stale_entries.count > 0;
-    bool warns = false;
-    for (size_t i = 0; i < results->cases.count; i++) {
-        const case_result *each = &results->cases.items[i];
-        fails |= !each->is_known && case_result_breaks(each, results->strict);
-        warns |= !each->is_known && each->findings.count > 0;
-    }
-    if (fails) {
-        return VERDICT_FAIL;
-    }
-    if (results->kind == RESULTS_OF_AUDIT) {
-        return run_results_side_verdict(results, true);
-    }
-    bool tested =
-        results->explored.sessions > 0 || run_results_count(results, VERDICT_SKIP) < results->cases.count;
-    if (!tested) {
-        return VERDICT_SKIP;
-    }
-    return warns ? VERDICT_WARN : VERDICT_PASS;
+    return count;
 }

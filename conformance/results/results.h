@@ -20,8 +20,17 @@ typedef struct {
     char *message;
 } stale_entry;
 
+/* How much of the suite a run was asked for. Zeroed, all of it. */
+typedef struct {
+    enum { PLAYED_SUITE, PLAYED_SELECTION, PLAYED_CAPTURES } played;
+    unsigned long shards;  /* how many parts it was dealt into, of which this is one */
+    size_t slow_left_out;  /* cases, by --quick */
+    bool must_be_complete; /* an untested MUST keeps it from passing */
+} run_scope;
+
 typedef struct {
     results_kind kind;
+    run_scope scope;
     char *target; /* the relay in words, or the capture's path */
     coproto_limits limits;
     bool strict;
@@ -37,11 +46,8 @@ typedef struct {
 } run_results;
 
 void run_results_free(run_results *results);
-/* VERDICT_FAIL if a case breaks and is not a known failure, or the list of those is stale. VERDICT_SKIP if
- * nothing was tested. */
-verdict run_results_verdict(const run_results *results);
-/* Of an audit's relay, or its clients. */
-verdict run_results_side_verdict(const run_results *results, bool of_relay);
+/* How many packets an audit's relay sent, or its clients. */
+uint64_t run_results_packets(const run_results *results, bool of_relay);
 size_t run_results_count(const run_results *results, verdict outcome);
 
 static inline double in_seconds(coproto_time duration) {

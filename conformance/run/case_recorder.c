@@ -106,6 +106,7 @@ void case_recorder_skip(case_recorder *recorder, size_t index, const char *reaso
     case_result *ended = &recorder->results->cases.items[index];
     pthread_mutex_lock(&recorder->lock);
     ended->outcome = VERDICT_SKIP;
+    ended->is_blocked = true;
     ended->skip_reason = copy_or_null(reason);
     progress_note_ended(recorder->progress, index);
     pthread_mutex_unlock(&recorder->lock);

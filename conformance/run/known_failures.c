@@ -127,6 +127,7 @@ void known_failures_apply(const known_failures *self, const scenario_list *playe
     for (size_t i = 0; i < results->cases.count; i++) {
         case_result *ended = &results->cases.items[i];
         const known_failure *entry = entry_named(self, ended->name);
+        ended->is_listed = entry != NULL;
         ended->is_known = ended->findings.count > 0 &&
                           (entry != NULL || is_excused_by_rule(self, &standing, ended, results->strict));
         if (entry != NULL && ended->outcome == VERDICT_PASS) {

@@ -332,6 +332,7 @@ static const step_form FORMS[] = {
     {"resume", STEP_RESUME, true, read_nothing},
     {"closed", STEP_CLOSED, true, read_closed},
     {"alive", STEP_ALIVE, true, read_nothing},
+    {"still-open", STEP_STILL_OPEN, true, read_nothing},
     {"join", STEP_JOIN, false, read_opening},
     {"open", STEP_OPEN, false, read_opening},
     {"attempt", STEP_ATTEMPT, false, read_opening},

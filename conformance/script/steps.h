@@ -32,6 +32,7 @@ typedef enum {
     STEP_FORBID,
     STEP_CLOSED,
     STEP_ALIVE,
+    STEP_STILL_OPEN,
     STEP_REQUIRE,
     STEP_SHOWN
 } step_kind;

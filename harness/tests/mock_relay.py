@@ -44,6 +44,15 @@ def never_answers(client, player):
     drain(client)
 
 
+def closes_at_once(client, player):
+    client.shutdown(socket.SHUT_RDWR)
+
+
+def only_welcomes(client, player):
+    welcome(client, player)
+    drain(client)
+
+
 def junk_lines(client, player):
     while True:
         client.sendall(b"\x00\xfe junk\n" * 4096)
@@ -62,7 +71,8 @@ def hostile_output(client, player):
 
 BEHAVIOURS = {
     behaviour.__name__: behaviour
-    for behaviour in (only_joins, crashes, never_answers, junk_lines, endless_line, hostile_output)
+    for behaviour in (only_joins, closes_at_once, only_welcomes,
+                      crashes, never_answers, junk_lines, endless_line, hostile_output)
 }
 
 

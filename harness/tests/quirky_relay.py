@@ -1,5 +1,6 @@
 """The example relay, with faults that only the runner's own tests need."""
 
+import os
 import sys
 import time
 from pathlib import Path
@@ -44,6 +45,16 @@ class ClosesAtOne(Relay):
         super().on_world_state(client, packet)
         if packet["gameHour"] == 1:
             self.end_session(client, "bedtime")
+
+
+@fault("FRM-9")
+class CrashesOnTransform(Relay):
+    """Exits at any transform."""
+
+    def on_packet(self, client, packet):
+        if packet["type"] == "transform":
+            os._exit(70)
+        super().on_packet(client, packet)
 
 
 @fault("FRM-9")

@@ -58,7 +58,7 @@ def test_the_action_annotates_a_failure_and_keeps_the_reports():
 
 def test_the_action_takes_known_failures_and_shards():
     known = write("known.txt", "CMB-5\n")
-    log = run_action(HELD, launch=FAULTY, options="CMB-5", shard="1/2", known_failures=known)
+    log = run_action(HELD, launch=FAULTY, options="basics CMB-5", shard="1/2", known_failures=known)
     assert workflow_commands(log) == [] and "known" in Path("summary.md").read_text()
 
 
@@ -72,13 +72,16 @@ def test_a_relay_cannot_command_the_workflow_or_mark_up_the_summary(join_script)
     assert "<h1>" not in summary and "<x " not in summary and "\x1b" not in summary
 
 
-def test_the_gitlab_job_plays_its_shard():
+@pytest.mark.parametrize("asked, played", [({}, ["basics/1-handshake", "basics/8-handover"]),
+                                           ({"RELAYCHECK_SHARD": "parallel"}, ["basics/8-handover"]),
+                                           ({"RELAYCHECK_SHARD": "1/2"}, ["basics/1-handshake"])])
+def test_the_gitlab_job_plays_a_shard_only_when_asked(asked, played):
     job = yaml.safe_load(TEMPLATE.read_text())[".relaycheck"]
     variables = {**job["variables"], "RELAYCHECK_LAUNCH": python_relay()[-1], "CI_NODE_INDEX": "2",
-                 "CI_NODE_TOTAL": "2", "RELAYCHECK_OPTIONS": "basics/1-* basics/8-*"}
+                 "CI_NODE_TOTAL": "2", "RELAYCHECK_OPTIONS": "basics/1-* basics/8-*", **asked}
     shell("\n".join(job["script"]), variables, HELD)
     report = json.loads(Path("relaycheck-reports/report.json").read_text())
-    assert [case["name"] for case in report["scenarios"]] == ["basics/8-handover"]
+    assert [case["name"] for case in report["scenarios"]] == played
     shell("test -s " + job["artifacts"]["reports"]["junit"], variables, HELD)
 
 

@@ -24,9 +24,8 @@ def rules(content, *options, status=HELD):
     return [(finding["rule"], finding["level"]) for finding in findings(content, *options, status=status)]
 
 
-@pytest.mark.parametrize("content", [b"", lines(HELLO, WELCOME, transform(b"1"))])
-def test_valid_packets_of_either_direction_give_no_output(content):
-    assert relaycheck("validate", stdin=content).stdout == ""
+def test_valid_packets_of_either_direction_give_no_output():
+    assert relaycheck("validate", stdin=lines(HELLO, WELCOME, transform(b"1"))).stdout == ""
 
 
 def test_messages_give_file_line_rule_and_member():

@@ -2,6 +2,7 @@
 #include "report/github/github.h"
 #include "report/shared/finding_block.h"
 #include "report/shared/markup.h"
+#include "report/shared/verdict_basis.h"
 #include "report/shared/wording.h"
 
 #include <stdlib.h>
@@ -49,7 +50,7 @@ static void write_not_judged(FILE *out, const not_judged *counts) {
 
 void report_markdown(FILE *out, const run_results *results) {
     rule_standing standing = rule_standing_of(results);
-    char *words = verdict_in_words(run_results_verdict(results), &standing.in_doubt);
+    char *words = verdict_line(results, &standing);
     fprintf(out, "## relaycheck: %s\n\n<p><code>", words);
     free(words);
     write_html_text(out, results->target);

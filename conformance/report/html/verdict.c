@@ -60,7 +60,7 @@ void html_verdict(FILE *out, const report_list *reports, size_t index) {
     const named_report *report = &reports->items[index];
     verdict outcome = stored_verdict(report->tree);
     rule_set in_doubt = stored_in_doubt(report->tree);
-    char *words = verdict_in_words(outcome, &in_doubt);
+    char *words = verdict_in_words(outcome, &in_doubt, string_field(report->tree, "basis"));
     size_t first_word = strcspn(words, ",:;");
     char headline[16];
     snprintf(headline, sizeof headline, "%.*s", (int)first_word, words);

@@ -1,6 +1,7 @@
 /* What only the JSON report of an audit has. */
 #include "report/json/parts.h"
 #include "report/shared/wording.h"
+#include "results/conclusion.h"
 
 static void put_traffic(cJSON *report, const capture_summary *capture) {
     cJSON *players = put(report, "players", cJSON_CreateArray());

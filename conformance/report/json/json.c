@@ -1,6 +1,9 @@
 #include "report/json/json.h"
 
 #include "report/json/parts.h"
+#include "report/shared/verdict_basis.h"
+
+#include <stdlib.h>
 
 static void put_choices(cJSON *report, choice_set choices) {
     cJSON *list = put(report, "choices", cJSON_CreateArray());
@@ -34,6 +37,9 @@ cJSON *report_tree(const run_results *results) {
     cJSON *report = cJSON_CreateObject();
     put_count(report, "version", REPORT_VERSION);
     put_string(report, "verdict", verdict_name(run_results_verdict(results)));
+    char *basis = verdict_basis(results, &standing);
+    put_string(report, "basis", basis);
+    free(basis);
     put(report, "strict", cJSON_CreateBool(results->strict));
     put_rules(report, "in_doubt", &standing.in_doubt);
     put_not_judged(report, &results->unjudged);

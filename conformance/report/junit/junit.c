@@ -3,6 +3,7 @@
 #include "report/shared/finding_block.h"
 #include "report/shared/limit_table.h"
 #include "report/shared/markup.h"
+#include "report/shared/verdict_basis.h"
 #include "report/shared/wording.h"
 
 #include <stdlib.h>
@@ -87,14 +88,24 @@ static void write_properties(FILE *out, const run_results *results, const rule_s
             free(words);
         }
     }
-    char *words = verdict_in_words(run_results_verdict(results), &standing->in_doubt);
+    char *words = verdict_line(results, standing);
     write_property(out, "verdict", words);
     free(words);
     fputs("    </properties>\n", out);
 }
 
+/* Viewers go by the cases alone, so a run that no case fails needs one more to show that it is no pass. */
+static void write_shortfall(FILE *out, const run_results *results, const rule_standing *standing) {
+    char *words = verdict_line(results, standing);
+    markup(out, "    <testcase classname=\"relaycheck\" name=\"verdict\"><%s message=\"%s\"/></testcase>\n",
+           run_results_verdict(results) == VERDICT_FAIL ? "failure" : "error", words);
+    free(words);
+}
+
 void report_junit(FILE *out, const run_results *results) {
-    size_t failures = results->stale_entries.count;
+    conclusion reached = conclusion_of(results);
+    bool falls_short = reached.shortfall != NULL;
+    size_t failures = results->stale_entries.count + (falls_short && reached.outcome == VERDICT_FAIL);
     size_t skipped = 0;
     for (size_t i = 0; i < results->cases.count; i++) {
         const case_result *result = &results->cases.items[i];
@@ -104,14 +115,17 @@ void report_junit(FILE *out, const run_results *results) {
     }
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n", out);
     fprintf(out,
-            "  <testsuite name=\"relaycheck\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\""
+            "  <testsuite name=\"relaycheck\" tests=\"%zu\" failures=\"%zu\" errors=\"%d\" skipped=\"%zu\""
             " time=\"%.3f\">\n",
-            results->cases.count + results->stale_entries.count, failures, skipped,
-            in_seconds(results->duration));
+            results->cases.count + results->stale_entries.count + falls_short, failures,
+            reached.outcome == VERDICT_SKIP, skipped, in_seconds(results->duration));
     rule_standing standing = rule_standing_of(results);
     write_properties(out, results, &standing);
     for (size_t i = 0; i < results->cases.count; i++) {
         write_case(out, results, &standing, &results->cases.items[i]);
+    }
+    if (falls_short) {
+        write_shortfall(out, results, &standing);
     }
     rule_standing_free(&standing);
     for (size_t i = 0; i < results->stale_entries.count; i++) {

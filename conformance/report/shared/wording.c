@@ -3,6 +3,7 @@
 #include "results/by_rule.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
@@ -29,17 +30,20 @@ void text_add_rule_ids(text *out, const rule_set *rules, const char *separator) 
     }
 }
 
-char *verdict_in_words(verdict outcome, const rule_set *in_doubt) {
+char *verdict_in_words(verdict outcome, const rule_set *in_doubt, const char *basis) {
     static const char *const WORDS[] = {
         [VERDICT_PASS] = "PASS",
         [VERDICT_WARN] = "PASS, with warnings: a SHOULD is broken, which --strict would fail",
         [VERDICT_FAIL] = "FAIL",
-        [VERDICT_SKIP] = "UNTESTED: no case reached its point"};
+        [VERDICT_SKIP] = "UNTESTED"};
     text words = {0};
     text_add_string(&words, WORDS[outcome]);
     if (rule_count(in_doubt) > 0) {
         text_printf(&words, "; %s in doubt: ", rule_count(in_doubt) == 1 ? "a MUST is" : "these MUSTs are");
         text_add_rule_ids(&words, in_doubt, ", ");
+    }
+    if (basis[0] != '\0') {
+        text_printf(&words, "%s %s", strpbrk(words.bytes, ":;") != NULL ? ";" : ":", basis);
     }
     return words.bytes;
 }

@@ -12,8 +12,8 @@ const char *packet_row_name(int type);
 /* The ids, in the rules' order. */
 void text_add_rule_ids(text *out, const rule_set *rules, const char *separator);
 
-/* It begins with one word in capitals. */
-char *verdict_in_words(verdict outcome, const rule_set *in_doubt);
+/* It begins with one word in capitals. `basis` is empty in an older report. */
+char *verdict_in_words(verdict outcome, const rule_set *in_doubt, const char *basis);
 /* Says that a SHOULD stands in for the MUST. `place` is that of the step that tested the SHOULD, or 0, and
  * `unit` is what it counts. */
 char *doubt_in_words(const char *should, const char *must, const char *unit, uint64_t place, bool in_audit);

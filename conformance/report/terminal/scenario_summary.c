@@ -1,13 +1,12 @@
 /* The summary of a run or a replay. */
 #include "report/shared/finding_block.h"
 #include "report/shared/limit_table.h"
+#include "report/shared/verdict_basis.h"
 #include "report/shared/wording.h"
 #include "report/terminal/summaries.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum { UNTESTED_SHOWN = 12 };
 
 static bool skipped_for(const case_result *result, const char *reason) {
     return result->skip_reason != NULL && strcmp(result->skip_reason, reason) == 0;
@@ -127,7 +126,8 @@ static void add_counts(page *self, const run_results *results, const rule_standi
     text_printf(&line, "%zu held, %zu broken", rule_count(&standing->held), rule_count(&standing->broken));
     add_ids(&line, &standing->broken);
     text_printf(&line, ", %zu untested", rule_count(&standing->untested));
-    if (verbose || rule_count(&standing->untested) <= UNTESTED_SHOWN) {
+    bool is_whole_suite = results->scope.played == PLAYED_SUITE && results->scope.shards <= 1;
+    if ((verbose && is_whole_suite) || rule_count(&standing->untested) <= UNTESTED_SHOWN) {
         add_ids(&line, &standing->untested);
     }
     page_paragraph(self, "rules", text_string(&line));

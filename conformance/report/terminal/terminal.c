@@ -1,6 +1,7 @@
 #include "report/terminal/terminal.h"
 
 #include "report/shared/finding_block.h"
+#include "report/shared/verdict_basis.h"
 #include "report/shared/wording.h"
 #include "report/terminal/summaries.h"
 
@@ -86,8 +87,8 @@ static void add_side_verdicts(page *self, const run_results *results) {
 }
 
 static void add_verdict(page *self, const run_results *results, const rule_standing *standing) {
-    verdict outcome = run_results_verdict(results);
-    if (outcome == VERDICT_FAIL && results->stale_entries.count == 0 &&
+    conclusion reached = conclusion_of(results);
+    if (reached.outcome == VERDICT_FAIL && reached.shortfall == NULL && results->stale_entries.count == 0 &&
         run_results_count(results, VERDICT_FAIL) == 0) {
         page_paragraph(self, "note", "Only a SHOULD is broken, which --strict fails.");
     }
@@ -95,8 +96,8 @@ static void add_verdict(page *self, const run_results *results, const rule_stand
         add_side_verdicts(self, results);
     }
     add_not_judged(self, &results->unjudged);
-    char *words = verdict_in_words(outcome, &standing->in_doubt);
-    page_field(self, "verdict", ink_of(outcome), words);
+    char *words = verdict_line(results, standing);
+    page_field(self, "verdict", ink_of(reached.outcome), words);
     free(words);
 }
 

@@ -2,6 +2,7 @@
 #ifndef TESTS_REPORT_SAMPLE_H
 #define TESTS_REPORT_SAMPLE_H
 
+#include "results/conclusion.h"
 #include "results/results.h"
 
 #include <setjmp.h>

@@ -57,10 +57,13 @@ static void assert_lacks(void (*format)(FILE *, const run_results *), const run_
 }
 
 static run_results results_of(results_kind kind) {
-    return (run_results){.kind = kind,
-                         .target = strdup("a target"),
-                         .limits = coproto_limits_standard(),
-                         .capture.place_name = "packet"};
+    run_results made = {.kind = kind,
+                        .target = strdup("a target"),
+                        .limits = coproto_limits_standard(),
+                        .exercised = rule_set_of(COPROTO_FRM_7),
+                        .capture = {.place_name = "packet", .packets[0][COPROTO_SESSION_READY] = 1}};
+    rule_set_add(&made.exercised, COPROTO_SES_2);
+    return made;
 }
 
 /* An audit has all findings in one case. */

@@ -1,5 +1,7 @@
 #include "run/known_failures.h"
 
+#include "results/conclusion.h"
+
 #include <setjmp.h>
 #include <stdarg.h>
 
@@ -23,6 +25,7 @@ static verdict verdict_with(coproto_rule about, coproto_rule other_suspect) {
     run_results results = {0};
     add_failure(&results, COPROTO_HST_4, COPROTO_HST_4, COPROTO_HST_4);
     add_failure(&results, about, COPROTO_WLD_1, other_suspect);
+    LIST_ADD(results.cases, (case_result){.name = string_printf("passes")});
     known_failures_apply(&list, &(scenario_list){0}, &results);
     assert_true(results.cases.items[0].is_known);
     verdict outcome = run_results_verdict(&results);
