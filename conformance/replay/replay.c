@@ -163,20 +163,18 @@ static void drop_cut_lines(transcript *record, size_t connections) {
     free(before_gap);
 }
 
-/* A capture of a faulty relay matters until each of its faults has shown, and any other to its end. A fault
- * is one under the capture's own limits, which the replay's may differ from. */
+/* A capture of a faulty relay matters up to its last finding, and any other to its end. A finding is one
+ * under the capture's own limits, which the replay's may differ from. */
 static uint64_t last_place_that_matters(audit_request asked) {
     run_results judged = {0};
     text unread = {0};
-    rule_set seen = {0};
     uint64_t last = 0;
     audit_run((audit_request){.path = asked.path, .port = asked.port, .patience = asked.patience}, &judged,
               &unread);
     const finding_list *findings = &judged.cases.items[0].findings;
     for (size_t i = 0; i < findings->count; i++) {
         const finding *found = &findings->items[i];
-        if (coproto_rule_binds_relay(found->rule) && !rule_set_has(&seen, found->rule)) {
-            rule_set_add(&seen, found->rule);
+        if (coproto_rule_binds_relay(found->rule)) {
             last = found->place > last ? found->place : last;
         }
     }

@@ -1,10 +1,10 @@
 """A verdict says how much it rests on, and is no pass if that is nothing."""
 
+import html
 import json
 from pathlib import Path
 from xml.etree import ElementTree
 
-import pcaps
 import pytest
 from support import BROKEN, HELD, ROOT, UNTESTED, mock_relay, quirky_relay, relaycheck, run, verdicts, write
 
@@ -79,8 +79,12 @@ def test_a_replay_whose_clients_are_turned_away_is_untested(capture):
     run("--simulate", "--max-players", 1, "kept.session", status=UNTESTED)
 
 
-def test_an_audit_of_cut_packets_is_untested():
-    relaycheck("audit", write("cut.pcap", pcaps.pcap(pcaps.read(CLEAN), snap=70)), status=UNTESTED)
+def test_an_audit_that_judged_almost_nothing_is_untested():
+    ready = {"event": "receive", "data": '{"type":"sessionReady","playerId":1,"worldStateHostPlayerId":1}\n'}
+    joined = [OPENED, WELCOME, HELLO, ready]
+    relaycheck("audit", capture_of(*joined))
+    outcome = relaycheck("audit", capture_of(*joined, *[{"event": "receive-gap"}] * 100), status=UNTESTED)
+    assert "almost none" in verdict_line(outcome)
 
 
 @pytest.mark.parametrize("content", [b"", b"\xef\xbb\xbf\r\n\n"])
@@ -102,7 +106,7 @@ def test_every_format_says_what_a_small_relay_leaves_untested():
     assert verdict_line(outcome) == "PASS: " + basis
     assert ElementTree.parse("junit.xml").find(".//property[@name='verdict']").get("value") == "PASS: " + basis
     assert basis in Path("summary.md").read_text()
-    assert basis.replace("'", "&#39;") in Path("page.html").read_text()
+    assert basis in html.unescape(Path("page.html").read_text())
 
 
 def test_the_advised_capacity_is_enough_and_a_whole_run_is_brief():
@@ -113,7 +117,8 @@ def test_the_advised_capacity_is_enough_and_a_whole_run_is_brief():
 
 
 def test_the_verdict_asks_for_a_capacity_and_a_second_address():
-    _, report = run("--launch", python_relay()[-1], "--one-address", "basics/1-*", "SES-6", "LIM-9", "--quick")
+    _, report = run("--launch", python_relay()[-1], "--one-address", "basics/0-*", "basics/1-*",
+                    write("full.session", "require capacity > 1\njoin alice\n"))
     assert "capacity with --max-players" in report["basis"] and "second source address" in report["basis"]
 
 

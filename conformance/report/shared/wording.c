@@ -3,7 +3,6 @@
 #include "results/by_rule.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
@@ -38,12 +37,12 @@ char *verdict_in_words(verdict outcome, const rule_set *in_doubt, const char *ba
         [VERDICT_SKIP] = "UNTESTED"};
     text words = {0};
     text_add_string(&words, WORDS[outcome]);
+    if (basis[0] != '\0') {
+        text_printf(&words, "%s %s", outcome == VERDICT_WARN ? ";" : ":", basis);
+    }
     if (rule_count(in_doubt) > 0) {
         text_printf(&words, "; %s in doubt: ", rule_count(in_doubt) == 1 ? "a MUST is" : "these MUSTs are");
         text_add_rule_ids(&words, in_doubt, ", ");
-    }
-    if (basis[0] != '\0') {
-        text_printf(&words, "%s %s", strpbrk(words.bytes, ":;") != NULL ? ";" : ":", basis);
     }
     return words.bytes;
 }
