@@ -16,6 +16,7 @@ CAPTURES = ROOT / "corpus" / "captures"
 CLEAN, ECHOED = CAPTURES / "bots-on-reference.pcap", CAPTURES / "transform-is-echoed.pcap"
 RECORDED = CAPTURES / "bots-through-proxy.jsonl"
 PACKETS = pcaps.read(CLEAN)
+ETHERNET_HEADER = 14
 
 
 def audit(capture, status=HELD):
@@ -47,7 +48,10 @@ def test_nobody_is_blamed_for_what_a_capture_lacks(seed):
     chance = random.Random(seed)
     audit(pcaps.pcap([packet for packet in PACKETS if chance.random() > 0.1]))
     audit(pcaps.pcap(PACKETS[chance.randrange(len(PACKETS) // 2):]))
-    assert "gaps" in " ".join(audit(pcaps.pcap(PACKETS, snap=96 + 15 * seed))["notes"])
+    snap = 96 + 15 * seed
+    shows_the_relay = snap > min(len(ip) for _, ip in PACKETS if b'"disconnect"' in ip) + ETHERNET_HEADER
+    report = audit(pcaps.pcap(PACKETS, snap=snap), HELD if shows_the_relay else UNTESTED)
+    assert "gaps" in " ".join(report["notes"])
 
 
 def test_a_fault_shows_in_a_capture_that_starts_late():

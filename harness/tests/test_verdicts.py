@@ -83,7 +83,10 @@ def test_an_audit_that_judged_almost_nothing_is_untested():
     ready = {"event": "receive", "data": '{"type":"sessionReady","playerId":1,"worldStateHostPlayerId":1}\n'}
     joined = [OPENED, WELCOME, HELLO, ready]
     relaycheck("audit", capture_of(*joined))
-    outcome = relaycheck("audit", capture_of(*joined, *[{"event": "receive-gap"}] * 100), status=UNTESTED)
+    moved = {"type": "transform", "playerId": 2, "x": 0, "y": 0, "z": 0, "angleZ": 0, "cellId": "0000003C",
+             "serverTime": 1798200000}
+    of_outsider = {"event": "receive", "data": json.dumps(moved) + "\n"}
+    outcome = relaycheck("audit", capture_of(*joined, *[of_outsider] * 100), status=UNTESTED)
     assert "almost none" in verdict_line(outcome)
 
 

@@ -61,7 +61,7 @@ static run_results results_of(results_kind kind) {
                         .target = strdup("a target"),
                         .limits = coproto_limits_standard(),
                         .exercised = rule_set_of(COPROTO_FRM_7),
-                        .capture = {.place_name = "packet", .packets[0][COPROTO_SESSION_READY] = 1}};
+                        .capture = {.place_name = "packet", .packets[0][COPROTO_SESSION_READY] = 100}};
     rule_set_add(&made.exercised, COPROTO_SES_2);
     return made;
 }
@@ -182,7 +182,7 @@ static void a_must_in_doubt_is_not_held_and_a_broken_one_is_not_in_doubt(void **
     assert_says(html, &results, "INT-2, a MUST", "In <code>two</code>, TRN-1, a MUST", NULL);
 
     add_finding(&results, "fails", COPROTO_TRN_1);
-    assert_says(terminal, &results, "FAIL; a MUST is in doubt: INT-2\n", NULL);
+    assert_says(terminal, &results, "verdict   FAIL: ", "; a MUST is in doubt: INT-2\n", NULL);
     run_results_free(&results);
 }
 
@@ -199,8 +199,8 @@ static void what_was_not_judged_is_counted_by_reason(void **state) {
         assert_says(json, &results, "\"in_doubt\":[],\"not_judged\":[]", NULL);
 
         results.unjudged = only->unjudged = counts;
-        assert_says(terminal, &results, " 13 packets not judged: 12 stalled, 1 gap\n  verdict   PASS\n",
-                    NULL);
+        assert_says(terminal, &results,
+                    " 13 packets not judged: 12 stalled, 1 gap\n  verdict   PASS: ", NULL);
         assert_says(json, &results, "\"not_judged\":[{\"reason\":\"stalled\",\"packets\":12,",
                     "{\"reason\":\"gap\",\"packets\":1,", NULL);
         assert_says(html, &results, stalled, gap, "</header>", NULL);
