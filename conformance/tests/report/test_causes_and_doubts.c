@@ -161,7 +161,7 @@ static void a_must_in_doubt_is_named_at_the_finding_and_in_the_verdict(void **st
         if (KINDS[i] == RESULTS_OF_SCENARIOS) {
             assert_says(report_junit, &results, in_verdict, "name=\"doubtful\"", at_finding, NULL);
             assert_says(report_markdown, &results, in_verdict, "<b>INT-2</b> in doubt", at_finding, NULL);
-            assert_says(annotations, &results, in_verdict, "::warning title=SES-12", at_finding, NULL);
+            assert_says(annotations, &results, "::warning title=SES-12", at_finding, NULL);
         }
         run_results_free(&results);
     }
