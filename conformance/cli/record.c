@@ -6,20 +6,9 @@
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
-#include <unistd.h>
 
-/* Returns -1 with errno set. */
-static int listen_on(const socket_address *address) {
-    int listener = socket(address->any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
-    if (bind(listener, &address->any, sizeof *address) != 0 || listen(listener, SOMAXCONN) != 0) {
-        return -1;
-    }
-    return listener;
-}
-
-static int record(int listener, const char *listen_name, const socket_address *relay, const char *path,
-                  bool force) {
+static int record(recording_proxy *proxy, const char *listen_name, const socket_address *relay,
+                  const char *path, bool force) {
     FILE *capture = fopen(path, force ? "we" : "wxe");
     if (capture == NULL) {
         return command_error("%s: %s%s", path, strerror(errno),
@@ -35,7 +24,7 @@ static int record(int listener, const char *listen_name, const socket_address *r
     signal(SIGXFSZ, SIG_IGN);
     printf("listening on %s\n", listen_name);
     fflush(stdout);
-    int failure = proxy_run(listener, relay, capture);
+    int failure = proxy_run(proxy, capture);
     if (fclose(capture) != 0 && failure == 0) {
         failure = errno;
     }
@@ -72,14 +61,18 @@ int command_record(int argc, char **argv) {
     socket_address own = {0};
     socket_address relay = {0};
     text error = {0};
-    int listener = -1;
+    recording_proxy *proxy = NULL;
+    int failure = 0;
     if (!endpoint_resolve(listen_name, &own, &error) || !endpoint_resolve(relay_name, &relay, &error)) {
         status = command_error("%s", text_string(&error));
-    } else if ((listener = listen_on(&own)) < 0) {
-        status = command_error("cannot listen on %s: %s", listen_name, strerror(errno));
+    } else if (endpoint_reaches(&relay, &own)) {
+        status = command_error("--connect %s leads back to --listen %s; the relay needs a port of its own",
+                               relay_name, listen_name);
+    } else if ((failure = proxy_listen(&own, &relay, &proxy)) != 0) {
+        status = command_error("cannot listen on %s: %s", listen_name, strerror(-failure));
     } else {
-        status = record(listener, listen_name, &relay, path, force);
-        close(listener);
+        status = record(proxy, listen_name, &relay, path, force);
+        proxy_free(proxy);
     }
     text_free(&error);
     return status;

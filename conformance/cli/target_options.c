@@ -4,7 +4,7 @@
 
 #include <coproto/relay.h>
 
-#define STARTUP (30 * COPROTO_SECOND)
+enum { STARTUP_SECONDS = 30 };
 
 bool target_options_limits(const target_options *given, coproto_limits *limits, text *error) {
     *limits = coproto_limits_standard();
@@ -22,12 +22,18 @@ bool target_options_resolve(const target_options *given, target *relay, text *er
         text_add_string(error, "give only one of --launch, --connect and --simulate");
         return false;
     }
+    if (given->launch == NULL && (given->launch_port != 0 || given->startup_seconds != 0)) {
+        text_add_string(error, "--launch-port and --startup-seconds need --launch");
+        return false;
+    }
+    double startup = given->startup_seconds != 0 ? given->startup_seconds : STARTUP_SECONDS * given->patience;
     *relay = (target){.kind = given->simulate ? TARGET_SIMULATED : TARGET_REFERENCE,
                       .command = given->launch,
                       .endpoint = given->connect,
                       .allow_remote = given->allow_remote,
                       .one_address = given->one_address,
-                      .startup = (coproto_time)(STARTUP * given->patience)};
+                      .startup = (coproto_time)(startup * COPROTO_SECOND),
+                      .fixed_port = (uint16_t)given->launch_port};
     if (!target_options_limits(given, &relay->limits, error)) {
         return false;
     }
@@ -67,6 +73,12 @@ void target_options_repeat(const target_options *given, text *command) {
                 given->allow_remote ? " --allow-remote" : "", given->one_address ? " --one-address" : "");
     if (given->max_players != 0) {
         text_printf(command, " --max-players %u", given->max_players);
+    }
+    if (given->launch_port != 0) {
+        text_printf(command, " --launch-port %u", given->launch_port);
+    }
+    if (given->startup_seconds != 0) {
+        text_printf(command, " --startup-seconds %g", given->startup_seconds);
     }
     if (given->patience != 1) {
         text_printf(command, " --patience %g", given->patience);

@@ -8,8 +8,8 @@
 typedef struct {
     const char *launch, *connect, *profile;
     bool simulate, allow_remote, one_address;
-    uint32_t max_players;
-    double patience;
+    uint32_t max_players, launch_port;
+    double patience, startup_seconds;
 } target_options;
 
 #define TARGET_OPTIONS_DEFAULT ((target_options){.patience = 1})
@@ -26,6 +26,18 @@ typedef struct {
 #define TARGET_OPTION_ROWS(given)                                                                            \
     {"launch", "COMMAND", "start the relay with this shell command; {port} is a free port",                  \
      .string = &(given).launch},                                                                             \
+        {"launch-port",                                                                                      \
+         "N",                                                                                                \
+         "the launched relay's port, if it is fixed; one relay runs at a time",                              \
+         .whole = &(given).launch_port,                                                                      \
+         .least = 1,                                                                                         \
+         .most = 65535},                                                                                     \
+        {"startup-seconds",                                                                                  \
+         "N",                                                                                                \
+         "how long the launched relay may take to listen (default 30)",                                      \
+         .number = &(given).startup_seconds,                                                                 \
+         .least = 0.001,                                                                                     \
+         .most = 86400},                                                                                     \
         {"connect", "HOST:PORT", "test a relay that is already running", .string = &(given).connect},        \
         {"simulate", NULL, "the reference relay in memory, on a virtual clock", .flag = &(given).simulate},  \
         {"allow-remote", NULL, "let --connect name a host that is not loopback",                             \

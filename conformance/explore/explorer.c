@@ -159,7 +159,7 @@ static void explore_in_lanes(finds *shared, lane *first) {
     size_t count = first->relay.kind == TARGET_REFERENCE ? REFERENCE_LANES
                                                          : runner_quick_lanes(timing_settle(first->timing));
     count = plan->jobs != 0 ? plan->jobs : count;
-    count = first->relay.kind == TARGET_CONNECT ? 1 : count;
+    count = target_is_one_at_a_time(&first->relay) ? 1 : count;
     atomic_size_t running = count;
     explorer *explorers = memory_new(count * sizeof *explorers);
     pthread_t *threads = memory_new(count * sizeof *threads);

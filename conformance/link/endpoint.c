@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static socket_address ipv4_address(uint32_t host, uint16_t port) {
@@ -78,19 +79,55 @@ bool endpoint_is_loopback(const socket_address *relay) {
     return IN6_IS_ADDR_LOOPBACK(host) || (IN6_IS_ADDR_V4MAPPED(host) && host->s6_addr[12] == IN_LOOPBACKNET);
 }
 
+static bool is_own_host(socket_address address) {
+    *(address.any.sa_family == AF_INET ? &address.v4.sin_port : &address.v6.sin6_port) = 0;
+    int trial = socket(address.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    bool bound = bind(trial, &address.any, sizeof address) == 0;
+    close(trial);
+    return bound;
+}
+
+/* With an IPv4 address mapped into IPv6, so that every spelling of an address compares equal. */
+static struct sockaddr_in6 as_ipv6(const socket_address *address) {
+    if (address->any.sa_family == AF_INET6) {
+        return address->v6;
+    }
+    struct sockaddr_in6 mapped = {.sin6_port = address->v4.sin_port};
+    mapped.sin6_addr.s6_addr32[2] = htonl(UINT16_MAX);
+    mapped.sin6_addr.s6_addr32[3] = address->v4.sin_addr.s_addr;
+    return mapped;
+}
+
+static bool is_wildcard(const struct in6_addr *host) {
+    return IN6_IS_ADDR_UNSPECIFIED(host) || (IN6_IS_ADDR_V4MAPPED(host) && host->s6_addr32[3] == INADDR_ANY);
+}
+
+bool endpoint_reaches(const socket_address *relay, const socket_address *listening) {
+    struct sockaddr_in6 to = as_ipv6(relay);
+    struct sockaddr_in6 own = as_ipv6(listening);
+    bool is_to_ipv4 = IN6_IS_ADDR_V4MAPPED(&to.sin6_addr);
+    if (to.sin6_port != own.sin6_port) {
+        return false;
+    }
+    if (is_wildcard(&own.sin6_addr)) {
+        /* IPv6's wildcard takes IPv4 too. */
+        return (is_to_ipv4 || !IN6_IS_ADDR_V4MAPPED(&own.sin6_addr)) && is_own_host(*relay);
+    }
+    if (is_wildcard(&to.sin6_addr)) {
+        /* A connection to a wildcard goes to loopback. */
+        to.sin6_addr.s6_addr32[3] = htonl(is_to_ipv4 ? INADDR_LOOPBACK : 1);
+    }
+    return IN6_ARE_ADDR_EQUAL(&to.sin6_addr, &own.sin6_addr);
+}
+
 static bool bind_source(int descriptor, uint32_t source) {
     socket_address address = ipv4_address(source, 0);
     return bind(descriptor, &address.any, sizeof address.v4) == 0;
 }
 
 bool endpoint_takes_any_source(const socket_address *relay) {
-    if (relay->any.sa_family != AF_INET || !endpoint_is_loopback(relay)) {
-        return false;
-    }
-    int trial = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    bool bound = bind_source(trial, loopback_address_at(0));
-    close(trial);
-    return bound;
+    return relay->any.sa_family == AF_INET && endpoint_is_loopback(relay) &&
+           is_own_host(ipv4_address(loopback_address_at(0), 0));
 }
 
 int endpoint_dial(const socket_address *relay, uint32_t source, int *failure) {
@@ -103,6 +140,15 @@ int endpoint_dial(const socket_address *relay, uint32_t source, int *failure) {
     socklen_t length = relay->any.sa_family == AF_INET ? sizeof relay->v4 : sizeof relay->v6;
     *failure = connect(descriptor, &relay->any, length) == 0 || errno == EINPROGRESS ? 0 : errno;
     return descriptor;
+}
+
+void socket_raise_limit(void) {
+    enum { WANTED_DESCRIPTORS = 65536 };
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < WANTED_DESCRIPTORS) {
+        limit.rlim_cur = limit.rlim_max < WANTED_DESCRIPTORS ? limit.rlim_max : WANTED_DESCRIPTORS;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
 }
 
 bool socket_await(int socket, short events, coproto_time deadline) {

@@ -15,6 +15,8 @@
 #define DEFAULT_STARTUP (30 * COPROTO_SECOND)
 /* From a relay's sockets closing to its command's exit. */
 #define DYING_TIME (250 * COPROTO_MILLISECOND)
+/* The system keeps a closed connection's port for a minute. */
+#define PORT_RELEASE_TIME (65 * COPROTO_SECOND)
 
 enum { PORT_TRIES = 5 };
 
@@ -74,24 +76,62 @@ static void explain_failure(const launched_relay *launched, coproto_time startup
     } else {
         text_printf(
             error,
-            "the relay did not listen on 127.0.0.1:%u within %g s (another port, or ::1 alone, won't do)",
+            "the relay did not listen on 127.0.0.1:%u within %g s (another port, or ::1 alone, won't do; "
+            "--startup-seconds allows longer)",
             (unsigned)launched->port, (double)startup / (double)COPROTO_SECOND);
     }
     text_free(&how);
     text output = {0};
     tail_add_lines(process_output(launched->process), &output);
     if (output.length > 0) {
-        text_printf(error, "; its last output:\n%.*s", (int)output.length - 1, output.bytes);
+        text_printf(error, "; its output:\n%.*s", (int)output.length - 1, output.bytes);
     }
     text_free(&output);
+}
+
+/* Whatever listened there would be tested in the relay's place. */
+static bool await_fixed_port(const launched_relay *launched, text *error) {
+    for (coproto_time began = clock_now(); !port_is_reusable(launched->port); clock_pause(WAIT_SLICE)) {
+        coproto_time waited = clock_now() - began;
+        if (waited > DYING_TIME && probe(launched).outcome != PROBE_FAILED) {
+            text_printf(error, "something already listens on port %u; stop it, or test it with --connect",
+                        (unsigned)launched->port);
+            return false;
+        }
+        if (waited > PORT_RELEASE_TIME || link_interrupted() != 0) {
+            text_printf(error, "port %u is still in use", (unsigned)launched->port);
+            return false;
+        }
+        static atomic_flag has_said = ATOMIC_FLAG_INIT;
+        if (waited > SLOW_START && !atomic_flag_test_and_set(&has_said)) {
+            fprintf(stderr,
+                    "waiting for the system to free port %u; a relay that sets SO_REUSEADDR need not wait\n",
+                    (unsigned)launched->port);
+        }
+    }
+    return true;
+}
+
+static bool take_port(launched_relay *launched, uint16_t fixed_port, text *error) {
+    if (fixed_port == 0) {
+        launched->port = port_reserve();
+        if (launched->port == 0) {
+            text_add_string(error, "there is no free port for the relay");
+        }
+        return launched->port != 0;
+    }
+    if (!port_reserve_fixed(fixed_port)) {
+        text_printf(error, "another run of relaycheck is using port %u", (unsigned)fixed_port);
+        return false;
+    }
+    launched->port = fixed_port;
+    return await_fixed_port(launched, error);
 }
 
 typedef enum { LISTENING, PORT_WAS_TAKEN, GAVE_UP } launch_outcome;
 
 static launch_outcome try_launch(launched_relay *launched, const target *relay, bool last_try, text *error) {
-    launched->port = port_reserve();
-    if (launched->port == 0) {
-        text_add_string(error, "there is no free port for the relay");
+    if (!take_port(launched, relay->fixed_port, error)) {
         return GAVE_UP;
     }
     launched->process = start_on_port(relay->command, launched->port, error);
@@ -111,14 +151,15 @@ static launch_outcome try_launch(launched_relay *launched, const target *relay, 
 }
 
 bool launch_start(launched_relay *launched, const target *relay, bool own_probe_address, text *error) {
-    if (strstr(relay->command, PLACEHOLDER) == NULL) {
-        text_add_string(error, "the --launch command needs " PLACEHOLDER " where the relay's port goes");
+    if (relay->fixed_port == 0 && strstr(relay->command, PLACEHOLDER) == NULL) {
+        text_add_string(error, "the --launch command needs " PLACEHOLDER
+                               " where the relay's port goes, or --launch-port if that is fixed");
         return false;
     }
     launched->own_probe_address = own_probe_address;
     launch_outcome outcome = PORT_WAS_TAKEN;
     for (int tries = 1; outcome == PORT_WAS_TAKEN; tries++) {
-        outcome = try_launch(launched, relay, tries == PORT_TRIES, error);
+        outcome = try_launch(launched, relay, tries == PORT_TRIES || relay->fixed_port != 0, error);
         if (outcome != LISTENING) {
             launch_stop(launched);
         }

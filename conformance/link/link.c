@@ -120,8 +120,18 @@ bool link_relay_is_down(relay_link *link, text *how) {
     return link->transport->relay_is_down != NULL && link->transport->relay_is_down(link, how);
 }
 
+static output_tail *output_of(relay_link *link) {
+    return link->transport->relay_output != NULL ? link->transport->relay_output(link) : NULL;
+}
+
 void link_relay_output(relay_link *link, text *out) {
-    if (link->transport->relay_output != NULL) {
-        link->transport->relay_output(link, out);
+    if (output_of(link) != NULL) {
+        tail_add_lines(output_of(link), out);
+    }
+}
+
+void link_take_relay_output(relay_link *link, text *out) {
+    if (output_of(link) != NULL) {
+        tail_take_lines(output_of(link), out);
     }
 }

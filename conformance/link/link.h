@@ -15,7 +15,12 @@ typedef struct {
     bool one_address;      /* use the system's source address for every connection */
     coproto_limits limits; /* REFERENCE and SIMULATED run with these */
     coproto_time startup;  /* LAUNCH: how long the relay may take to listen */
+    uint16_t fixed_port;   /* LAUNCH: the relay's own port, or 0 to give it a free one */
 } target;
+
+static inline bool target_is_one_at_a_time(const target *relay) {
+    return relay->kind == TARGET_CONNECT || relay->fixed_port != 0;
+}
 
 /* Gets every event of the link, the clients' own included, with `place` unset. It must not act on the link.
  */
@@ -57,8 +62,11 @@ coproto_time link_lateness(const relay_link *link);
 /* If the relay's process has ended, or it refuses connections, says how in `how` and returns true.
  * It may probe with a connection, which without link_has_addresses counts as an attempt. */
 bool link_relay_is_down(relay_link *link, text *how);
-/* Adds the last lines that a launched relay printed, as printable text with an LF after each. */
+/* Adds what a launched relay has printed, as printable text with an LF after each line. If that is long, the
+ * middle is left out. */
 void link_relay_output(relay_link *link, text *out);
+/* The same, and later calls leave out what was printed up to now. */
+void link_take_relay_output(relay_link *link, text *out);
 
 /* From now on SIGINT, SIGTERM and SIGHUP interrupt every link's waits. Call it before any thread starts. */
 void link_catch_interrupts(void);

@@ -1,7 +1,8 @@
 #include "link/ports.h"
 
-#include "serve/server.h"
+#include "link/endpoint.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,18 +42,45 @@ bool port_is_free(uint16_t port) {
     return bound;
 }
 
+bool port_is_reusable(uint16_t port) {
+    socket_address address = endpoint_local(port);
+    int trial = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    setsockopt(trial, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
+    bool is_in_use = bind(trial, &address.any, sizeof address.v4) != 0 && errno == EADDRINUSE;
+    close(trial);
+    return !is_in_use;
+}
+
 /* A relay takes a while to bind its port, and meanwhile another run must not pick it. The claim is a socket
  * in the abstract namespace, which ends with the process. */
 static bool claim(uint16_t port) {
     struct sockaddr_un name = {.sun_family = AF_UNIX};
     snprintf(name.sun_path + 1, sizeof name.sun_path - 1, "relaycheck port %u", port);
     int holder = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (bind(holder, (const struct sockaddr *)&name, sizeof name) != 0 || !port_is_free(port)) {
+    if (bind(holder, (const struct sockaddr *)&name, sizeof name) != 0) {
         close(holder);
         return false;
     }
     claims[port] = holder;
     return true;
+}
+
+static void give_up_claim(uint16_t port) {
+    if (claims[port] > 0) {
+        close(claims[port]);
+        claims[port] = 0;
+    }
+}
+
+static bool claim_if_free(uint16_t port) {
+    if (!claim(port)) {
+        return false;
+    }
+    bool is_free = port_is_free(port);
+    if (!is_free) {
+        give_up_claim(port);
+    }
+    return is_free;
 }
 
 static uint16_t find_outside(port_range avoided) {
@@ -62,7 +90,7 @@ static uint16_t find_outside(port_range avoided) {
     for (unsigned tried = 0; tried < PORT_COUNT; tried++) {
         index = (index % PORT_COUNT + STRIDE) % PORT_COUNT;
         uint16_t port = (uint16_t)(FIRST_PORT + index);
-        if ((port < avoided.low || port > avoided.high) && claim(port)) {
+        if ((port < avoided.low || port > avoided.high) && claim_if_free(port)) {
             return port;
         }
     }
@@ -79,11 +107,15 @@ uint16_t port_reserve(void) {
     return port;
 }
 
+bool port_reserve_fixed(uint16_t port) {
+    pthread_mutex_lock(&lock);
+    bool claimed = claim(port);
+    pthread_mutex_unlock(&lock);
+    return claimed;
+}
+
 void port_release(uint16_t port) {
     pthread_mutex_lock(&lock);
-    if (claims[port] > 0) {
-        close(claims[port]);
-        claims[port] = 0;
-    }
+    give_up_claim(port);
     pthread_mutex_unlock(&lock);
 }

@@ -1,4 +1,4 @@
-/* A shell command in a process group of its own, which cannot outlive this program. */
+/* A shell command and all that it starts, none of which can outlive this program. */
 #ifndef LINK_PROCESS_H
 #define LINK_PROCESS_H
 
@@ -15,7 +15,7 @@ relay_process *process_start(const char *command);
 process_state process_check(const relay_process *process, text *how);
 /* Its standard output and standard error. */
 output_tail *process_output(const relay_process *process);
-/* Ends and reaps the whole group. */
+/* Returns once every process that the command started has ended. */
 void process_stop(relay_process *process);
 
 #endif

@@ -11,13 +11,15 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-enum { KEPT_BYTES = 8192, PIPE_BYTES = 65536, SHOWN_LINES = 20, SHOWN_LINE_LENGTH = 300 };
+enum { HALF_BYTES = 16384, KEPT_BYTES = 2 * HALF_BYTES, PIPE_BYTES = 65536 };
+enum { FIRST_LINES = 30, LAST_LINES = 40, SHOWN_LINE_LENGTH = 300 };
 
 struct output_tail {
     int pipe, stop_request;
     pthread_t thread;
     pthread_mutex_t lock; /* for reading the pipe, and for the members below */
     bool ended;
+    bool has_gap; /* bytes were dropped after the first HALF_BYTES */
     size_t length;
     char bytes[KEPT_BYTES + PIPE_BYTES];
 };
@@ -28,12 +30,13 @@ static void drain(output_tail *tail) {
     tail->ended = length == 0;
     tail->length += length > 0 ? (size_t)length : 0;
     if (tail->length > KEPT_BYTES) {
-        memmove(tail->bytes, tail->bytes + tail->length - KEPT_BYTES, KEPT_BYTES);
+        memmove(tail->bytes + HALF_BYTES, tail->bytes + tail->length - HALF_BYTES, HALF_BYTES);
+        tail->has_gap = true;
         tail->length = KEPT_BYTES;
     }
 }
 
-bool tail_has_ended(output_tail *tail) {
+static bool tail_has_ended(output_tail *tail) {
     pthread_mutex_lock(&tail->lock);
     drain(tail);
     bool ended = tail->ended;
@@ -82,24 +85,49 @@ output_tail *tail_start(int *writing_end) {
 static size_t start_of_last_lines(const char *bytes, size_t length) {
     unsigned lines = 0;
     for (size_t start = length > 0 ? length - 1 : 0; start > 0; start--) {
-        if (bytes[start - 1] == '\n' && ++lines == SHOWN_LINES) {
+        if (bytes[start - 1] == '\n' && ++lines == LAST_LINES) {
             return start;
         }
     }
     return 0;
 }
 
-void tail_add_lines(output_tail *tail, text *out) {
-    pthread_mutex_lock(&tail->lock);
-    drain(tail);
-    for (size_t start = start_of_last_lines(tail->bytes, tail->length); start < tail->length;) {
-        const char *line = tail->bytes + start;
-        const char *end = memchr(line, '\n', tail->length - start);
-        size_t length = end != NULL ? (size_t)(end - line) : tail->length - start;
+/* Returns where it stopped. */
+static size_t add_lines(text *out, const char *bytes, size_t start, size_t end, unsigned most) {
+    for (; start < end && most > 0; most--) {
+        const char *line = bytes + start;
+        const char *line_end = memchr(line, '\n', end - start);
+        size_t length = line_end != NULL ? (size_t)(line_end - line) : end - start;
         text_add_printable(out, line, length, SHOWN_LINE_LENGTH);
         text_add_string(out, "\n");
         start += length + 1;
     }
+    return start;
+}
+
+/* Call it with the lock held. */
+static void add_excerpt(output_tail *tail, text *out) {
+    drain(tail);
+    size_t shown = add_lines(out, tail->bytes, 0, tail->has_gap ? HALF_BYTES : tail->length, FIRST_LINES);
+    size_t earliest = tail->has_gap ? HALF_BYTES : shown;
+    size_t last_lines = start_of_last_lines(tail->bytes, tail->length);
+    if (tail->has_gap || last_lines > shown) {
+        text_add_string(out, "[the middle is left out]\n");
+    }
+    add_lines(out, tail->bytes, last_lines > earliest ? last_lines : earliest, tail->length, LAST_LINES);
+}
+
+void tail_add_lines(output_tail *tail, text *out) {
+    pthread_mutex_lock(&tail->lock);
+    add_excerpt(tail, out);
+    pthread_mutex_unlock(&tail->lock);
+}
+
+void tail_take_lines(output_tail *tail, text *out) {
+    pthread_mutex_lock(&tail->lock);
+    add_excerpt(tail, out);
+    tail->length = 0;
+    tail->has_gap = false;
     pthread_mutex_unlock(&tail->lock);
 }
 

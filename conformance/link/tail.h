@@ -1,4 +1,4 @@
-/* A pipe that a thread of its own keeps empty, remembering only the last of what came through. */
+/* A pipe that a thread of its own keeps empty, remembering the start and the end of what came through. */
 #ifndef LINK_TAIL_H
 #define LINK_TAIL_H
 
@@ -10,10 +10,10 @@ typedef struct output_tail output_tail;
 
 /* The caller closes *writing_end. NULL on failure, with errno set. */
 output_tail *tail_start(int *writing_end);
-/* Adds the last lines written so far as printable text, with an LF after each. */
+/* Adds the lines so far as printable text, with an LF after each. Of many, the middle is left out. */
 void tail_add_lines(output_tail *tail, text *out);
-/* Whether every writer has closed the pipe. */
-bool tail_has_ended(output_tail *tail);
+/* Adds them and forgets them. */
+void tail_take_lines(output_tail *tail, text *out);
 void tail_stop(output_tail *tail);
 
 #endif

@@ -9,13 +9,12 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
 /* The reference relay shares the loop, and needs a turn each to accept, to read, to finish closing, and
  * for its answer to be read. */
-enum { REFERENCE_TURNS = 4, WANTED_DESCRIPTORS = 65536 };
+enum { REFERENCE_TURNS = 4 };
 
 typedef struct {
     relay_link base;
@@ -118,8 +117,9 @@ static bool tcp_is_down(relay_link *link, text *how) {
     return tcp_relay_is_down(&tcp_of(link)->relay, how);
 }
 
-static void tcp_output(relay_link *link, text *out) {
-    tcp_relay_add_output(&tcp_of(link)->relay, out);
+static output_tail *tcp_output(relay_link *link) {
+    const relay_process *launched = tcp_of(link)->relay.launched.process;
+    return launched != NULL ? process_output(launched) : NULL;
 }
 
 static const link_transport TCP = {
@@ -138,11 +138,7 @@ static const link_transport TCP = {
 
 static void prepare_process(void) {
     signal(SIGPIPE, SIG_IGN);
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < WANTED_DESCRIPTORS) {
-        limit.rlim_cur = limit.rlim_max < WANTED_DESCRIPTORS ? limit.rlim_max : WANTED_DESCRIPTORS;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
+    socket_raise_limit();
 }
 
 static tcp_link *new_link(text *error) {

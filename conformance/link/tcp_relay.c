@@ -88,12 +88,6 @@ bool tcp_relay_is_down(const tcp_relay *self, text *how) {
     return true;
 }
 
-void tcp_relay_add_output(const tcp_relay *self, text *out) {
-    if (self->launched.process != NULL) {
-        tail_add_lines(process_output(self->launched.process), out);
-    }
-}
-
 void tcp_relay_stop(tcp_relay *self) {
     if (self->reference != NULL) {
         server_stop(self->reference);

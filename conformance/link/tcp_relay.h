@@ -16,7 +16,6 @@ typedef struct {
 /* Returns true once the relay accepts connections. Otherwise there is nothing to stop. */
 bool tcp_relay_start(tcp_relay *self, const target *relay, uv_loop_t *loop, text *error);
 bool tcp_relay_is_down(const tcp_relay *self, text *how);
-void tcp_relay_add_output(const tcp_relay *self, text *out);
 /* Run the loop afterwards. */
 void tcp_relay_stop(tcp_relay *self);
 

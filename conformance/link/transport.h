@@ -4,6 +4,7 @@
 #define LINK_TRANSPORT_H
 
 #include "link/link.h"
+#include "link/tail.h"
 
 typedef struct {
     coproto_time (*now)(relay_link *link);
@@ -23,7 +24,7 @@ typedef struct {
     /* These may be NULL. */
     void (*after_event)(relay_link *link);
     bool (*relay_is_down)(relay_link *link, text *how);
-    void (*relay_output)(relay_link *link, text *out);
+    output_tail *(*relay_output)(relay_link *link); /* NULL unless the relay was launched */
 } link_transport;
 
 typedef struct {

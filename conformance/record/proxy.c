@@ -4,56 +4,201 @@
 #include "link/clock.h"
 #include "link/link.h"
 
-#include <arpa/inet.h>
 #include <errno.h>
-#include <netinet/tcp.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { CLIENT, RELAY, BUFFER_SIZE = 65536, POLL_MILLISECONDS = 100 };
+enum { READ_SIZE = 65536 };
 
-/* One end of a connection, and what has been read from it. It is not read again until that is passed on,
- * so each side feels the other's backlog. */
+/* One end of a connection. It is not read again until what was read is passed on, so each side feels the
+ * other's backlog. */
 typedef struct {
-    int socket;
+    uv_tcp_t socket; /* its `data` is the pair */
+    uv_write_t passing_on;
+    char *backlog;
     bool ended;
-    size_t start, end;
-    char bytes[BUFFER_SIZE];
 } side;
 
 typedef struct {
+    recording_proxy *proxy;
     uint32_t connection;
-    bool broken, stalled;
-    side sides[2];
+    side client, relay;
+    uv_connect_t connecting;
+    int open_sockets;
 } pair;
 
-typedef struct {
-    const socket_address *relay;
+struct recording_proxy {
+    uv_loop_t loop;
+    uv_tcp_t listener;
+    uv_timer_t interrupt_check;
+    socket_address relay;
+    bool maps_addresses, has_refused, is_relay_unreachable;
     FILE *capture;
     coproto_time began;
     int failure;
     uint32_t opened;
-    LIST(pair *) pairs;
-    LIST(struct pollfd) polls;
     LIST(struct in6_addr) addresses;
-} proxy;
+    char input[READ_SIZE];
+};
 
-static void note(proxy *self, event happened) {
+static void note(const pair *of, event happened) {
+    recording_proxy *self = of->proxy;
+    happened.connection = of->connection;
     happened.time = clock_now() - self->began;
     capture_write_event(self->capture, &happened, NULL);
     if (fflush(self->capture) != 0 && self->failure == 0) {
         self->failure = errno;
+        uv_stop(&self->loop);
+    }
+}
+
+static uv_stream_t *stream_of(side *end) {
+    return (uv_stream_t *)&end->socket;
+}
+
+static int descriptor_of(const side *end) {
+    int descriptor = -1;
+    uv_fileno((const uv_handle_t *)&end->socket, &descriptor);
+    return descriptor;
+}
+
+static side *opposite(const side *end) {
+    pair *of = end->socket.data;
+    return end == &of->client ? &of->relay : &of->client;
+}
+
+static bool is_closing(const pair *of) {
+    return uv_is_closing((const uv_handle_t *)&of->client.socket);
+}
+
+static void on_closed(uv_handle_t *socket) {
+    pair *of = socket->data;
+    if (--of->open_sockets == 0) {
+        free(of);
+    }
+}
+
+static void close_pair(pair *ended, bool reset) {
+    side *sides[] = {&ended->client, &ended->relay};
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        setsockopt(descriptor_of(sides[i]), SOL_SOCKET, SO_LINGER, &(struct linger){reset, 0},
+                   sizeof(struct linger));
+        uv_close((uv_handle_t *)&sides[i]->socket, on_closed);
+    }
+}
+
+static void read_from(side *from);
+
+static void note_backlog(const side *from, event_kind kind) {
+    const pair *of = from->socket.data;
+    if (from == &of->relay) {
+        note(of, (event){.kind = kind});
+    }
+}
+
+/* A side that cannot be written to has ended. Reading it shows how, unless it has been read to its end. */
+static void after_passing_on(side *from, bool failed) {
+    if (failed && opposite(from)->ended) {
+        close_pair(from->socket.data, true);
+    } else {
+        read_from(from);
+    }
+}
+
+static void on_backlog_written(uv_write_t *request, int status) {
+    side *from = request->data;
+    free(from->backlog);
+    if (!is_closing(from->socket.data)) {
+        note_backlog(from, EVENT_RESUME);
+        after_passing_on(from, status != 0);
+    }
+}
+
+static void pass_on(side *from, char *bytes, size_t length) {
+    uv_stream_t *to = stream_of(opposite(from));
+    int status = uv_try_write(to, &(uv_buf_t){.base = bytes, .len = length}, 1);
+    size_t written = status > 0 ? (size_t)status : 0;
+    if (written == length) {
+        return;
+    }
+    uv_read_stop(stream_of(from));
+    if (status >= 0 || status == UV_EAGAIN) {
+        from->backlog = memory_copy(bytes + written, length - written);
+        from->passing_on.data = from;
+        uv_buf_t rest = {.base = from->backlog, .len = length - written};
+        if (uv_write(&from->passing_on, to, &rest, 1, on_backlog_written) == 0) {
+            note_backlog(from, EVENT_STALL);
+            return;
+        }
+        free(from->backlog);
+    }
+    after_passing_on(from, true);
+}
+
+/* libuv reports a reset that comes right behind some bytes as an orderly end. */
+static bool has_unread_reset(const side *from) {
+    int failure = 0;
+    getsockopt(descriptor_of(from), SOL_SOCKET, SO_ERROR, &failure, &(socklen_t){sizeof failure});
+    return failure == ECONNRESET;
+}
+
+static void pass_on_end(side *from, bool reset) {
+    pair *of = from->socket.data;
+    from->ended = true;
+    note(of, (event){.kind = from == &of->client ? EVENT_CLIENT_CLOSE : EVENT_RELAY_CLOSE, .reset = reset});
+    if (reset || opposite(from)->ended) {
+        close_pair(of, reset);
+    } else {
+        shutdown(descriptor_of(opposite(from)), SHUT_WR);
+    }
+}
+
+static void lend_input(uv_handle_t *socket, size_t wanted, uv_buf_t *buffer) {
+    (void)wanted;
+    const pair *of = socket->data;
+    *buffer = uv_buf_init(of->proxy->input, READ_SIZE);
+}
+
+static void on_read(uv_stream_t *socket, ssize_t count, const uv_buf_t *buffer) {
+    side *from = (side *)socket;
+    pair *of = socket->data;
+    if (count > 0) {
+        note(of, (event){.kind = from == &of->client ? EVENT_SEND : EVENT_RECEIVE,
+                         .bytes = buffer->base,
+                         .length = (size_t)count});
+        pass_on(from, buffer->base, (size_t)count);
+    } else if (count < 0) {
+        pass_on_end(from, count != UV_EOF || has_unread_reset(from));
+    }
+}
+
+static void read_from(side *from) {
+    uv_read_start(stream_of(from), lend_input, on_read);
+}
+
+static void on_connected(uv_connect_t *request, int status) {
+    pair *of = request->data;
+    if (is_closing(of)) {
+        return;
+    }
+    bool is_unreachable = status != 0 && status != UV_ECONNRESET && status != UV_EPIPE;
+    if (is_unreachable && !of->proxy->is_relay_unreachable) {
+        fprintf(stderr, "relaycheck: cannot reach the relay (%s); clients are dropped until it is up\n",
+                uv_strerror(status));
+    }
+    of->proxy->is_relay_unreachable = is_unreachable;
+    if (status != 0) {
+        pass_on_end(&of->relay, true);
+    } else {
+        read_from(&of->client);
+        read_from(&of->relay);
     }
 }
 
 /* The relay limits connections by address. On loopback, each client address gets one of its own to stand for
  * it, so that the limit applies as it would without the proxy. */
-static uint32_t source_for(proxy *self, const socket_address *client) {
-    if (!endpoint_takes_any_source(self->relay)) {
-        return 0;
-    }
+static struct sockaddr_in source_for(recording_proxy *self, const socket_address *client) {
     struct in6_addr key = {0};
     if (client->any.sa_family == AF_INET) {
         memcpy(&key, &client->v4.sin_addr, sizeof client->v4.sin_addr);
@@ -67,142 +212,139 @@ static uint32_t source_for(proxy *self, const socket_address *client) {
     if (index == self->addresses.count) {
         LIST_ADD(self->addresses, key);
     }
-    return (uint32_t)(0x7F800001 + (index / 254 % 0x7FFF << 8) + index % 254);
+    uint32_t host = (uint32_t)(0x7F800001 + (index / 254 % 0x7FFF << 8) + index % 254);
+    return (struct sockaddr_in){.sin_family = AF_INET, .sin_addr = {htonl(host)}};
 }
 
-static void accept_client(proxy *self, int listener) {
-    socket_address address = {0};
-    socklen_t size = sizeof address;
-    int client = accept4(listener, &address.any, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
-    if (client < 0) {
+/* It leaves a descriptor free, so that the next client can be accepted and its refusal be seen. */
+static int open_relay_socket(pair *of) {
+    int opened = socket(of->proxy->relay.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    int spare = opened >= 0 ? dup(opened) : -1;
+    int status = spare >= 0 ? uv_tcp_open(&of->relay.socket, opened) : uv_translate_sys_error(errno);
+    close(spare);
+    if (status != 0) {
+        close(opened);
+    }
+    return status;
+}
+
+/* Names the address that the capture gives for the client. */
+static int choose_source(pair *of, char name[INET6_ADDRSTRLEN]) {
+    if (!of->proxy->maps_addresses) {
+        return 0;
+    }
+    socket_address client = {0};
+    /* It fails for a client that is already gone, as reading will show. */
+    uv_tcp_getpeername(&of->client.socket, &client.any, &(int){sizeof client});
+    getnameinfo(&client.any, sizeof client, name, INET6_ADDRSTRLEN, NULL, 0, NI_NUMERICHOST);
+    socket_address source = {.v4 = source_for(of->proxy, &client)};
+    return uv_tcp_bind(&of->relay.socket, &source.any, 0);
+}
+
+static void say_refused(recording_proxy *self, int status) {
+    if (!self->has_refused) {
+        fprintf(stderr, "relaycheck: refusing new clients while there is no room for them (%s)\n",
+                uv_strerror(status));
+    }
+    self->has_refused = true;
+}
+
+static pair *new_pair(recording_proxy *self) {
+    pair *made = memory_new(sizeof *made);
+    side *sides[] = {&made->client, &made->relay};
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        uv_tcp_init(&self->loop, &sides[i]->socket);
+        uv_tcp_nodelay(&sides[i]->socket, 1);
+        sides[i]->socket.data = made;
+        made->open_sockets++;
+    }
+    made->proxy = self;
+    made->connecting.data = made;
+    return made;
+}
+
+static void on_client(uv_stream_t *listener, int status) {
+    recording_proxy *self = listener->loop->data;
+    if (status != 0) {
+        say_refused(self, status);
         return;
     }
-    setsockopt(client, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    uint32_t source = source_for(self, &address);
+    pair *added = new_pair(self);
     char name[INET6_ADDRSTRLEN] = "proxy";
-    if (source != 0) {
-        bool is_v4 = address.any.sa_family == AF_INET;
-        inet_ntop(address.any.sa_family, is_v4 ? (void *)&address.v4.sin_addr : &address.v6.sin6_addr, name,
-                  sizeof name);
+    status = uv_accept(listener, stream_of(&added->client));
+    status = status != 0 ? status : open_relay_socket(added);
+    status = status != 0 ? status : choose_source(added, name);
+    if (status != 0) {
+        say_refused(self, status);
+        close_pair(added, true);
+        return;
     }
-    pair *added = memory_new(sizeof *added);
     added->connection = self->opened++;
-    note(self,
-         (event){.kind = EVENT_OPEN, .connection = added->connection, .bytes = name, .length = strlen(name)});
-    int failure = 0;
-    added->sides[CLIENT].socket = client;
-    added->sides[RELAY].socket = endpoint_dial(self->relay, source, &failure);
-    if (failure != 0) {
-        added->broken = true;
-        note(self, (event){.kind = EVENT_RELAY_CLOSE, .connection = added->connection, .reset = true});
-    }
-    LIST_ADD(self->pairs, added);
-}
-
-static void take_from(proxy *self, pair *of, int which) {
-    side *from = &of->sides[which];
-    ssize_t count = read(from->socket, from->bytes, sizeof from->bytes);
-    if (count > 0) {
-        from->start = 0;
-        from->end = (size_t)count;
-        note(self, (event){.kind = which == CLIENT ? EVENT_SEND : EVENT_RECEIVE,
-                           .connection = of->connection,
-                           .bytes = from->bytes,
-                           .length = from->end});
-    } else if (count == 0 || (errno != EAGAIN && errno != EINTR)) {
-        from->ended = true;
-        of->broken = count < 0;
-        note(self, (event){.kind = which == CLIENT ? EVENT_CLIENT_CLOSE : EVENT_RELAY_CLOSE,
-                           .connection = of->connection,
-                           .reset = of->broken});
-        if (!of->broken) {
-            shutdown(of->sides[!which].socket, SHUT_WR);
-        }
+    note(added, (event){.kind = EVENT_OPEN, .bytes = name, .length = strlen(name)});
+    status = uv_tcp_connect(&added->connecting, &added->relay.socket, &self->relay.any, on_connected);
+    if (status != 0) {
+        on_connected(&added->connecting, status);
     }
 }
 
-/* A side that cannot be written to has ended, and reading it shows how. */
-static void pass_on(proxy *self, pair *of, int which) {
-    side *from = &of->sides[which];
-    ssize_t count =
-        send(of->sides[!which].socket, from->bytes + from->start, from->end - from->start, MSG_NOSIGNAL);
-    if (count < 0 && errno != EAGAIN && errno != EINTR) {
-        from->start = from->end;
-        of->broken = of->sides[!which].ended;
+int proxy_listen(const socket_address *own, const socket_address *relay, recording_proxy **made) {
+    socket_raise_limit();
+    recording_proxy *self = memory_new(sizeof *self);
+    self->relay = *relay;
+    self->maps_addresses = endpoint_takes_any_source(relay);
+    int status = uv_loop_init(&self->loop);
+    if (status != 0) {
+        free(self);
+        return status;
     }
-    from->start += count > 0 ? (size_t)count : 0;
-    if (which == RELAY && of->stalled != (from->start < from->end)) {
-        of->stalled = !of->stalled;
-        note(self, (event){.kind = of->stalled ? EVENT_STALL : EVENT_RESUME, .connection = of->connection});
+    self->loop.data = self;
+    uv_timer_init(&self->loop, &self->interrupt_check);
+    uv_tcp_init(&self->loop, &self->listener);
+    status = uv_tcp_bind(&self->listener, &own->any, 0);
+    status = status != 0 ? status : uv_listen((uv_stream_t *)&self->listener, SOMAXCONN, on_client);
+    if (status != 0) {
+        proxy_free(self);
+        return status;
+    }
+    *made = self;
+    return 0;
+}
+
+static void stop_if_interrupted(uv_timer_t *timer) {
+    if (link_interrupted() != 0) {
+        uv_stop(timer->loop);
     }
 }
 
-static bool has_backlog(const side *from) {
-    return from->start < from->end;
-}
-
-static void close_pair(pair *ended) {
-    for (int which = CLIENT; which <= RELAY; which++) {
-        setsockopt(ended->sides[which].socket, SOL_SOCKET, SO_LINGER, &(struct linger){ended->broken, 0},
-                   sizeof(struct linger));
-        close(ended->sides[which].socket);
-    }
-    free(ended);
-}
-
-static void await_sockets(proxy *self, int listener) {
-    self->polls.count = 0;
-    LIST_ADD(self->polls, (struct pollfd){listener, POLLIN, 0});
-    for (size_t i = 0; i < 2 * self->pairs.count; i++) {
-        const side *sides = self->pairs.items[i / 2]->sides;
-        const side *own = &sides[i % 2];
-        short events = (short)((own->ended || has_backlog(own) ? 0 : POLLIN) |
-                               (has_backlog(&sides[1 - i % 2]) ? POLLOUT : 0));
-        LIST_ADD(self->polls, (struct pollfd){events != 0 ? own->socket : -1, events, 0});
-    }
-    poll(self->polls.items, self->polls.count, POLL_MILLISECONDS);
-}
-
-static void serve_pairs(proxy *self) {
-    size_t kept = 0;
-    for (size_t i = 0; i < self->pairs.count; i++) {
-        pair *each = self->pairs.items[i];
-        for (int which = CLIENT; which <= RELAY && !each->broken; which++) {
-            const side *from = &each->sides[which];
-            if (self->polls.items[1 + 2 * i + (size_t)which].revents != 0 && !from->ended &&
-                !has_backlog(from)) {
-                take_from(self, each, which);
-            }
-            if (has_backlog(from)) {
-                pass_on(self, each, which);
-            }
-        }
-        if (each->broken || (each->sides[CLIENT].ended && each->sides[RELAY].ended)) {
-            close_pair(each);
-        } else {
-            self->pairs.items[kept++] = each;
-        }
-    }
-    self->pairs.count = kept;
-}
-
-int proxy_run(int listener, const socket_address *relay, FILE *capture) {
-    proxy self = {.relay = relay, .capture = capture, .began = clock_now()};
+int proxy_run(recording_proxy *self, FILE *capture) {
+    self->capture = capture;
+    self->began = clock_now();
     capture_write_header(capture,
                          &(capture_info){.epoch = (double)clock_read(CLOCK_REALTIME) / COPROTO_SECOND});
-    self.failure = fflush(capture) != 0 ? errno : 0;
-    while (self.failure == 0 && link_interrupted() == 0) {
-        await_sockets(&self, listener);
-        serve_pairs(&self);
-        if (self.polls.items[0].revents != 0) {
-            accept_client(&self, listener);
-        }
+    if (fflush(capture) != 0) {
+        return errno;
     }
-    for (size_t i = 0; i < self.pairs.count; i++) {
-        close_pair(self.pairs.items[i]);
+    uv_timer_start(&self->interrupt_check, stop_if_interrupted, 0, WAIT_SLICE / COPROTO_MILLISECOND);
+    uv_run(&self->loop, UV_RUN_DEFAULT);
+    return self->failure;
+}
+
+static void close_handle(uv_handle_t *handle, void *unused) {
+    (void)unused;
+    if (uv_is_closing(handle)) {
+        return;
     }
-    free(self.pairs.items);
-    free(self.polls.items);
-    free(self.addresses.items);
-    return self.failure;
+    if (handle->data != NULL) {
+        close_pair(handle->data, false);
+    } else {
+        uv_close(handle, NULL);
+    }
+}
+
+void proxy_free(recording_proxy *self) {
+    uv_walk(&self->loop, close_handle, NULL);
+    uv_run(&self->loop, UV_RUN_DEFAULT);
+    uv_loop_close(&self->loop);
+    free(self->addresses.items);
+    free(self);
 }

@@ -1,6 +1,7 @@
 #include "results/by_rule.h"
 
 #include "naming/causes.h"
+#include "results/crash_signature.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +27,46 @@ static void put_fittest_first(breach *made) {
     }
 }
 
+static text signature_of(occurrence each) {
+    text signature = {0};
+    bool went_down = each.found->rule == COPROTO_FRM_9;
+    text_add_string(&signature, went_down && each.found->actual != NULL ? each.found->actual : "");
+    crash_signature_add(&signature, each.in->relay_output != NULL ? each.in->relay_output : "", went_down);
+    return signature;
+}
+
+static void group_by_crash(breach *made) {
+    size_t count = made->occurrences.count;
+    occurrence *ungrouped = made->occurrences.items;
+    text *signatures = memory_new(count * sizeof *signatures);
+    for (size_t i = 0; i < count; i++) {
+        signatures[i] = signature_of(ungrouped[i]);
+    }
+    memset(&made->occurrences, 0, sizeof made->occurrences);
+    for (size_t first = 0; first < count; first++) {
+        if (ungrouped[first].in != NULL) {
+            for (size_t i = first; i < count; i++) {
+                if (strcmp(text_string(&signatures[i]), text_string(&signatures[first])) == 0) {
+                    LIST_ADD(made->occurrences, ungrouped[i]);
+                    ungrouped[i].in = NULL;
+                }
+            }
+            LIST_ADD(made->block_ends, made->occurrences.count);
+        }
+        text_free(&signatures[first]);
+    }
+    free(signatures);
+    free(ungrouped);
+}
+
+breach breach_block(const breach *whole, size_t index) {
+    size_t start = index > 0 ? whole->block_ends.items[index - 1] : 0;
+    breach block = {.rule = whole->rule, .effect_of = whole->effect_of, .is_known = whole->is_known};
+    block.occurrences.items = whole->occurrences.items + start;
+    block.occurrences.count = whole->block_ends.items[index] - start;
+    return block;
+}
+
 static breach breach_of(const run_results *results, broken_rule broken) {
     breach made = {.rule = broken.rule, .effect_of = broken.effect_of, .is_known = true};
     for (size_t i = 0; i < results->cases.count; i++) {
@@ -38,6 +79,7 @@ static breach breach_of(const run_results *results, broken_rule broken) {
         }
     }
     put_fittest_first(&made);
+    group_by_crash(&made);
     return made;
 }
 
@@ -127,6 +169,7 @@ rule_standing rule_standing_of(const run_results *results) {
 void rule_standing_free(rule_standing *standing) {
     for (size_t i = 0; i < standing->breaches.count; i++) {
         free(standing->breaches.items[i].occurrences.items);
+        free(standing->breaches.items[i].block_ends.items);
     }
     free(standing->breaches.items);
     *standing = (rule_standing){0};

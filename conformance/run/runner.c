@@ -21,7 +21,7 @@ static void count_lanes(const run_plan *plan, case_queue *queue, relay_timing *t
     size_t slow_cases = case_queue_count_left(queue, true);
     *quick = smaller(runner_quick_lanes(timing_settle(timing)), 1 + quick_cases / CASES_PER_LANE);
     *slow = smaller(slow_cases, MOST_SLOW_LANES);
-    if (plan->relay.kind == TARGET_CONNECT) {
+    if (target_is_one_at_a_time(&plan->relay)) {
         *quick = 1;
         *slow = 0;
     } else if (plan->jobs != 0) {

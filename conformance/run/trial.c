@@ -14,6 +14,10 @@
 
 void trial_keep_relay_output(lane *on, trial *result) {
     text output = {0};
+    if (result->relay != RELAY_SERVING) {
+        /* What stopped it before this case began was printed then. */
+        text_add_string(&output, text_string(&result->earlier_output));
+    }
     link_relay_output(on->link, &output);
     if (output.length > 0) {
         free(result->relay_output);
@@ -89,6 +93,7 @@ static void name_and_select(const scenario *played, finding_list *findings) {
 void trial_play(lane *on, const scenario *played, play_terms terms, trial *result) {
     *result = (trial){0};
     drive_outcome *outcome = &result->outcome;
+    link_take_relay_output(on->link, &result->earlier_output);
     coproto_time began = link_now(on->link);
     result->judging = lane_play(on, played, terms, outcome);
     result->duration = link_now(on->link) - began;
@@ -100,6 +105,9 @@ void trial_play(lane *on, const scenario *played, play_terms terms, trial *resul
     /* A relay that never answered anything has no service to lose, and breaks SES-1 instead. */
     bool answered = transcript_has(&outcome->record, EVENT_RECEIVE);
     on->has_answered |= answered;
+    if (answered) {
+        text_free(&result->earlier_output);
+    }
     bool troubled = finding_list_first_must(&outcome->findings) != NULL || outcome->skipped != NULL;
     if (troubled && on->has_answered) {
         trial_check_relay(on, result);
@@ -119,5 +127,6 @@ bool trial_save(const trial *result, const char *path) {
 void trial_free(trial *result) {
     drive_outcome_free(&result->outcome);
     free(result->relay_output);
+    text_free(&result->earlier_output);
     *result = (trial){0};
 }

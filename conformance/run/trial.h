@@ -10,6 +10,7 @@ typedef struct {
     judge_settings judging;
     coproto_time duration;
     char *relay_output;  /* if a rule was broken and the relay printed something */
+    text earlier_output; /* of the case before, if the relay never answered in this one */
     relay_health relay;  /* unless it is serving, that is the outcome's one finding */
     bool was_out_before; /* it had stopped serving when the scenario began */
     bool late;           /* the runner was, so that timing proves nothing */

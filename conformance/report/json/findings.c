@@ -117,10 +117,13 @@ void put_findings(cJSON *report, const run_results *results, const rule_standing
     cJSON *findings = put(report, "findings", cJSON_CreateArray());
     for (size_t i = 0; i < standing->breaches.count; i++) {
         const breach *broken = &standing->breaches.items[i];
-        /* A run's other occurrences are under their scenarios. */
-        size_t listed = results->kind == RESULTS_OF_SCENARIOS ? 1 : broken->occurrences.count;
-        for (size_t k = 0; k < listed; k++) {
-            put_occurrence(findings, results, broken, broken->occurrences.items[k]);
+        for (size_t index = 0; index < broken->block_ends.count; index++) {
+            breach block = breach_block(broken, index);
+            /* A run's other occurrences are under their scenarios. */
+            size_t listed = results->kind == RESULTS_OF_SCENARIOS ? 1 : block.occurrences.count;
+            for (size_t k = 0; k < listed; k++) {
+                put_occurrence(findings, results, &block, block.occurrences.items[k]);
+            }
         }
     }
 }

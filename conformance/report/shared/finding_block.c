@@ -144,7 +144,7 @@ static void add_other_cases(page *self, const breach *broken, bool all_names) {
     free(names.items);
 }
 
-void page_add_breach(page *self, const run_results *results, const breach *broken, bool all_names) {
+static void add_block(page *self, const run_results *results, const breach *broken, bool all_names) {
     occurrence shown = broken->occurrences.items[0];
     add_headline(self, results, shown.found, INK_BOLD);
     page_add_doubts(self, results, broken);
@@ -155,6 +155,14 @@ void page_add_breach(page *self, const run_results *results, const breach *broke
         page_take_paragraph(
             self, "broken",
             string_printf("%" PRIu64 " times in all", results->capture.breaches[broken->rule]));
+    }
+}
+
+void page_add_breach(page *self, const run_results *results, const breach *broken, bool all_names) {
+    for (size_t i = 0; i < broken->block_ends.count; i++) {
+        breach block = breach_block(broken, i);
+        page_printf(self, INK_PLAIN, "%s", i > 0 ? "\n" : "");
+        add_block(self, results, &block, all_names);
     }
 }
 

@@ -55,22 +55,44 @@ static void assert_no_process_is_left(void) {
 
 static void a_talkative_relay_is_drained_into_a_bounded_tail(void **state) {
     (void)state;
-    start_link(
-        launching("yes | head -n 1000000; printf 'last\\033\\n' >&2; relay reference {port} # {port}"));
+    start_link(launching(
+        "echo first; yes | head -n 1000000; printf 'last\\033\\n' >&2; relay reference {port} # {port}"));
     join();
     text output = {0};
     assert_false(link_relay_is_down(tested, &output));
     link_relay_output(tested, &output);
     assert_non_null(strstr(output.bytes, "y\nlast\\x1b\n"));
-    assert_true(output.length < 100);
+    assert_true(output.length < 200);
+    assert_non_null(strstr(output.bytes, "y\n[the middle is left out]\ny\n"));
+    assert_memory_equal(output.bytes, "first\ny\n", 8);
     text_free(&output);
 }
 
-static void stopping_ends_a_stubborn_background_relay(void **state) {
+static void stopping_ends_a_relay_wherever_it_has_gone(void **state) {
     (void)state;
-    start_link(launching("trap '' TERM; relay reference {port} &"));
-    join();
+    const char *commands[] = {"trap '' TERM; relay reference {port} &",
+                              "timeout 100 \"$RELAY\" reference {port}; true",
+                              "setsid \"$RELAY\" reference {port}",
+                              "(setsid sh -c 'env -i \"$RELAY\" reference {port} >/dev/null 2>&1 &' &)"};
+    setenv("RELAY", program, 1);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        start_link(launching(commands[i]));
+        join();
+        stop_link(NULL);
+        assert_no_process_is_left();
+    }
+}
+
+static void stopping_one_relay_spares_another(void **state) {
+    (void)state;
+    launched_relay other = {0};
+    target detached = launching("(relay reference {port} &)");
+    text words = {0};
+    assert_true(launch_start(&other, &detached, true, &words));
+    start_link(detached);
     stop_link(NULL);
+    assert_false(launch_is_down(&other, &words));
+    launch_stop(&other);
     assert_no_process_is_left();
 }
 
@@ -78,7 +100,8 @@ static void a_relay_does_not_outlive_a_killed_runner(void **state) {
     (void)state;
     pid_t runner = fork();
     if (runner == 0) {
-        start_link(launching("relay reference {port}"));
+        setenv("RELAY", program, 1);
+        start_link(launching("setsid \"$RELAY\" reference {port}"));
         raise(SIGKILL);
     }
     alarm(120);
@@ -187,7 +210,8 @@ int main(int argc, char **argv) {
     }
     const struct CMUnitTest tests[] = {
         LINK_TEST(a_talkative_relay_is_drained_into_a_bounded_tail),
-        LINK_TEST(stopping_ends_a_stubborn_background_relay),
+        LINK_TEST(stopping_ends_a_relay_wherever_it_has_gone),
+        LINK_TEST(stopping_one_relay_spares_another),
         LINK_TEST(a_relay_does_not_outlive_a_killed_runner),
         LINK_TEST(a_failed_launch_is_explained),
         LINK_TEST(a_crash_shows_as_a_reset_and_an_exit_status),

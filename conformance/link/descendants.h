@@ -1,0 +1,12 @@
+/* Keeping hold of a process's descendants, which takes Linux. These may be called after a fork. */
+#ifndef LINK_DESCENDANTS_H
+#define LINK_DESCENDANTS_H
+
+#include <sys/types.h>
+
+/* From now on, a descendant whose parent ends becomes this process's child, whatever its group or session.
+ * Returns a descriptor that has input whenever a child has ended, or -1. SIGCHLD must be blocked. */
+int descendants_adopt(void);
+void descendants_visit_children(void (*visit)(pid_t child, void *user), void *user);
+
+#endif

@@ -1,0 +1,143 @@
+/* The supervisor is a fork of a program with threads, so it allocates nothing and takes no lock. It signals
+ * only its own children and the groups that they lead, whose ids cannot pass to a stranger until it reaps
+ * them. */
+#include "link/supervisor.h"
+
+#include "link/clock.h"
+#include "link/descendants.h"
+#include "support/memory.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define GRACE_TIME COPROTO_SECOND
+/* A process of another user cannot be killed. */
+#define GIVE_UP_TIME (6 * COPROTO_SECOND)
+
+enum { CONTROL = 3, SEARCH_MILLISECONDS = 10, CANNOT_RUN = 127 };
+
+typedef struct {
+    pid_t shell; /* 0 once it is reaped */
+    int child_ended;
+    pid_t asked[256]; /* the processes and groups that have had SIGTERM */
+    size_t asked_count;
+} supervisor;
+
+/* In a new process group, with none of this program's signal settings. Returns 0 on failure. */
+static pid_t start_shell(const char *command) {
+    sigset_t all, none;
+    sigfillset(&all);
+    sigemptyset(&none);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+    char *arguments[] = {"/bin/sh", "-c", (char *)command, NULL};
+    pid_t shell = 0;
+    int failure = posix_spawn(&shell, arguments[0], NULL, &attributes, arguments, environ);
+    posix_spawnattr_destroy(&attributes);
+    return failure == 0 ? shell : 0;
+}
+
+/* Returns whether any descendant is left. */
+static bool reap(supervisor *self) {
+    for (char notices[1024]; read(self->child_ended, notices, sizeof notices) > 0;) {
+    }
+    int status = 0;
+    pid_t ended;
+    while ((ended = waitpid(-1, &status, WNOHANG)) > 0) {
+        if (ended == self->shell) {
+            self->shell = 0;
+            send(CONTROL, &status, sizeof status, MSG_NOSIGNAL);
+        }
+    }
+    return ended == 0;
+}
+
+static void signal_with_group(pid_t child, int number) {
+    kill(getpgid(child) == child ? -child : child, number);
+}
+
+/* Only once, since many programs take a second SIGTERM as the order to skip their cleaning up. */
+static void ask_to_end(pid_t child, void *user) {
+    supervisor *self = user;
+    pid_t group = getpgid(child);
+    for (size_t i = 0; i < self->asked_count; i++) {
+        if (self->asked[i] == child || self->asked[i] == group) {
+            return;
+        }
+    }
+    if (self->asked_count < COUNT_OF(self->asked)) {
+        self->asked[self->asked_count++] = child;
+    }
+    signal_with_group(child, SIGTERM);
+}
+
+static void force_to_end(pid_t child, void *user) {
+    (void)user;
+    signal_with_group(child, SIGKILL);
+}
+
+/* As each process ends, its children become the supervisor's. Most commands end before the first search. */
+static void end_descendants(supervisor *self) {
+    if (self->shell != 0) {
+        ask_to_end(self->shell, self);
+    }
+    coproto_time began = clock_now();
+    coproto_time searched = 0;
+    for (coproto_time waited; reap(self) && (waited = clock_now() - began) < GIVE_UP_TIME;) {
+        if (waited - searched >= SEARCH_MILLISECONDS * COPROTO_MILLISECOND) {
+            descendants_visit_children(waited < GRACE_TIME ? ask_to_end : force_to_end, self);
+            searched = waited;
+        }
+        poll(&(struct pollfd){.fd = self->child_ended, .events = POLLIN}, 1, SEARCH_MILLISECONDS);
+    }
+}
+
+static void keep_only(int output, int control) {
+    dup2(output, STDOUT_FILENO);
+    dup2(output, STDERR_FILENO);
+    dup2(control, CONTROL);
+    fcntl(CONTROL, F_SETFD, FD_CLOEXEC);
+    closefrom(CONTROL + 1);
+    close(STDIN_FILENO);
+    open("/dev/null", O_RDWR); /* takes the lowest free descriptor */
+}
+
+static _Noreturn void supervise(const char *command, int output, int control) {
+    keep_only(output, control);
+    /* What kills this program's group must leave the supervisor to clean up. */
+    setpgid(0, 0);
+    supervisor self = {.child_ended = descendants_adopt()};
+    self.shell = self.child_ended >= 0 ? start_shell(command) : 0;
+    if (self.shell == 0) {
+        send(CONTROL, &(int){W_EXITCODE(CANNOT_RUN, 0)}, sizeof(int), MSG_NOSIGNAL);
+    }
+    struct pollfd watched[] = {{.fd = CONTROL, .events = POLLIN}, {.fd = self.child_ended, .events = POLLIN}};
+    while (watched[0].revents == 0) {
+        poll(watched, COUNT_OF(watched), -1);
+        reap(&self);
+    }
+    end_descendants(&self);
+    _exit(0);
+}
+
+pid_t supervisor_start(const char *command, int output, int control) {
+    signal(SIGCHLD, SIG_DFL);
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pid_t started = fork();
+    if (started == 0) {
+        supervise(command, output, control);
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return started;
+}

@@ -1,0 +1,12 @@
+/* A process that runs one shell command, and in the end stops everything that the command started. */
+#ifndef LINK_SUPERVISOR_H
+#define LINK_SUPERVISOR_H
+
+#include <sys/types.h>
+
+/* The command writes to `output`. When it ends, its wait status is sent to the socket `control`, as an int.
+ * When the other end of that socket closes, as it does if this program is killed, the supervisor stops what
+ * is left and exits. Returns its id, or -1 with errno set. */
+pid_t supervisor_start(const char *command, int output, int control);
+
+#endif
