@@ -113,7 +113,13 @@ static void write_details(FILE *out, const cJSON *report, const cJSON *found) {
         html_lines(out, field(found, "scenarios"));
         markup(out, "</details>\n");
     }
-    write_repeats(out, report, found);
+    if (stored_is_audit(report)) {
+        write_repeats(out, report, found);
+    }
+}
+
+static bool is_first_of_its_rule(const cJSON *report, const cJSON *found) {
+    return found == find_by(field(report, "findings"), "rule", string_field(found, "rule"));
 }
 
 /* An effect is set in under its cause, with its details folded. */
@@ -121,10 +127,11 @@ static void write_finding(FILE *out, const cJSON *report, size_t index, const cJ
     const char *rule = string_field(found, "rule");
     const char *cause = string_field(found, "effect_of");
     rule_state state = stored_finding_state(found);
-    markup(out,
-           "<article class=\"card%s\" id=\"r%zu-%s\">\n<h3><span class=\"chip sign %s\">%s %s%s</span> "
-           "%s</h3>\n",
-           *cause != '\0' ? " effect" : "", index, rule, rule_state_name(state), rule,
+    markup(out, "<article class=\"card%s\"", *cause != '\0' ? " effect" : "");
+    if (is_first_of_its_rule(report, found)) {
+        markup(out, " id=\"r%zu-%s\"", index, rule);
+    }
+    markup(out, ">\n<h3><span class=\"chip sign %s\">%s %s%s</span> %s</h3>\n", rule_state_name(state), rule,
            string_field(found, "level"), state == STATE_KNOWN ? ", known" : "",
            string_field(found, "message"));
     write_doubts(out, report, rule);
@@ -143,7 +150,7 @@ static void write_side(FILE *out, const cJSON *report, size_t index, const char 
     bool any = false;
     cJSON_ArrayForEach(found, findings) {
         if (field_is(found, "side", side) &&
-            found == find_by(findings, "rule", string_field(found, "rule"))) {
+            (!stored_is_audit(report) || is_first_of_its_rule(report, found))) {
             write_finding(out, report, index, found);
             any = true;
         }
