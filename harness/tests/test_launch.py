@@ -75,7 +75,7 @@ for player in range(1, 1000):
 def test_each_different_crash_has_one_block_with_its_own_output():
     launch = f"{shlex.quote(sys.executable)} {write('relay.py', CRASHING_RELAY)} {{port}}"
     scripts = [
-        write(f"{kind}.session", f'title Sends\nrules FRM-9\njoin alice\nalice send {{"type":"{kind}"}}\n')
+        write(f"{kind}.session", f'title Sends\nrules FRM-9\njoin alice\nalice > {{"type":"{kind}"}}\n')
         for kind in ("one", "three", "two")
     ]
     outcome, report = run("--jobs", 1, "--launch", launch, "--html", "report.html", *scripts, status=BROKEN)
