@@ -163,12 +163,19 @@ static void drop_cut_lines(transcript *record, size_t connections) {
     free(before_gap);
 }
 
-/* A capture of a faulty relay matters up to its last finding, and any other to its end. A finding is one
- * under the capture's own limits, which the replay's may differ from. */
+static bool is_mended_by_closing(const finding *found) {
+    return (found->symptoms & SYMPTOM_NO_CLOSE) != 0 || found->rule == COPROTO_SES_6 ||
+           found->rule == COPROTO_LIM_10;
+}
+
+/* A capture of a faulty relay matters up to its last finding, and any other to its end. Returns 0 if the
+ * relay kept a client that it had to close, since a mended one will close it. The findings are those under
+ * the capture's own limits, which the replay's may differ from. */
 static uint64_t last_place_that_matters(audit_request asked) {
     run_results judged = {0};
     text unread = {0};
     uint64_t last = 0;
+    bool must_close = false;
     audit_run((audit_request){.path = asked.path, .port = asked.port, .patience = asked.patience}, &judged,
               &unread);
     const finding_list *findings = &judged.cases.items[0].findings;
@@ -176,10 +183,14 @@ static uint64_t last_place_that_matters(audit_request asked) {
         const finding *found = &findings->items[i];
         if (coproto_rule_binds_relay(found->rule)) {
             last = found->place > last ? found->place : last;
+            must_close |= is_mended_by_closing(found);
         }
     }
     run_results_free(&judged);
     text_free(&unread);
+    if (must_close) {
+        return 0;
+    }
     return last > 0 ? last : UINT64_MAX;
 }
 
@@ -224,14 +235,21 @@ static void write_script(const run_results *recorded, transcript *record, uint64
     replay_pace_free(&pace);
 }
 
+static bool has_something_to_replay(const run_results *recorded, const transcript *record) {
+    return transcript_has(record, EVENT_SEND) || transcript_has(record, EVENT_RELAY_CLOSE) ||
+           recorded->cases.items[0].findings.count > 0;
+}
+
 bool replay_script_of(audit_request asked, bool realtime, replay_script *made, text *error) {
     transcript record = {0};
     run_results recorded = {0};
     asked.client_side = &record;
-    bool read =
-        audit_run(asked, &recorded, error) &&
-        (recorded.capture.connections <= CAPTURE_MOST_LISTED ||
-         user_file_error(error, asked.path, 0, "a replay takes at most %d connections", CAPTURE_MOST_LISTED));
+    bool read = audit_run(asked, &recorded, error) &&
+                (recorded.capture.connections <= CAPTURE_MOST_LISTED ||
+                 user_file_error(error, asked.path, 0, "a replay takes at most %d connections",
+                                 CAPTURE_MOST_LISTED)) &&
+                (has_something_to_replay(&recorded, &record) ||
+                 user_file_error(error, asked.path, 0, "nothing to replay: its clients sent nothing"));
     if (read) {
         bool has_findings = recorded.cases.items[0].findings.count > 0;
         write_script(&recorded, &record, has_findings ? last_place_that_matters(asked) : UINT64_MAX, realtime,

@@ -47,8 +47,8 @@ static const char *replay_shortfall(const run_results *results) {
         const case_result *each = &results->cases.items[i];
         if (each->outcome == VERDICT_SKIP) {
             shortfall = "a capture could not be played as far as it matters";
-        } else if (!each->is_known) {
-            shortfall = traffic_shortfall(&each->reached);
+        } else if (!each->is_known && !rule_set_has(&each->reached, COPROTO_FRM_7)) {
+            shortfall = "the relay said nothing";
         }
     }
     return shortfall;

@@ -39,7 +39,10 @@ static bool play_one(worker *self, const scenario *played, opening *so_far) {
         so_far->forwards_nothing = must != NULL && result.outcome.delays.count == 0;
     } else {
         if (must != NULL) {
-            so_far->types_failed |= played->types_sent;
+            /* Any other fault ends a case at once, so the cases that meet it cost no waiting. */
+            if (must->overdue || result.relay != RELAY_SERVING) {
+                so_far->types_failed |= played->types_sent;
+            }
             skip_if_none_can_join(self, played, must);
         }
         worker_record(self, index, &result);

@@ -39,7 +39,7 @@ def test_a_written_list_does_not_pass_a_relay_that_closes_every_connection():
 
 
 def test_a_listed_crash_fails_the_run_unless_the_cases_that_it_blocks_are_listed():
-    arguments = [*quirky_relay("crashes-on-transform"), "basics/1-*", "basics/2-*/in-full", "INT-3", "--quick"]
+    arguments = [*quirky_relay("crashes-on-transform"), "basics/[12]-*", "INT-3", "--quick"]
     outcome, report = run(*arguments, "--known-failures", write("known.txt", "FRM-9\n"), status=BROKEN)
     assert "pass" in verdicts(report) and "not on the list" in verdict_line(outcome)
     blocked = [case["name"] for case in report["scenarios"] if case["verdict"] == "skip"]
@@ -47,7 +47,7 @@ def test_a_listed_crash_fails_the_run_unless_the_cases_that_it_blocks_are_listed
 
 
 def test_an_honest_list_passes_and_the_verdict_counts_it():
-    arguments = [*python_relay("--fault", "transform-is-echoed"), "basics"]
+    arguments = [*python_relay("--fault", "transform-is-echoed"), "basics", "CMB-5"]
     run(*arguments, "--write-known-failures", "known.txt", status=BROKEN)
     assert "excused as known" in verdict_line(run(*arguments, "--known-failures", "known.txt")[0])
 
@@ -79,6 +79,12 @@ def test_a_replay_whose_clients_are_turned_away_is_untested(capture):
     run("--simulate", "--max-players", 1, "kept.session", status=UNTESTED)
 
 
+def test_a_mended_relay_passes_the_replay_of_a_client_that_it_now_refuses():
+    faulty = python_relay("--fault", "no-player-limit")
+    run(*faulty, "--save", "saved", "sessions/capacity/race-for-last-slot", status=BROKEN)
+    relaycheck("replay", "saved", "--simulate", "--max-players", 16)
+
+
 def test_an_audit_that_judged_almost_nothing_is_untested():
     ready = {"event": "receive", "data": '{"type":"sessionReady","playerId":1,"worldStateHostPlayerId":1}\n'}
     joined = [OPENED, WELCOME, HELLO, ready]
@@ -107,7 +113,8 @@ def test_every_format_says_what_a_small_relay_leaves_untested():
     assert f"{verdicts(report).count('skip')} cases skipped" in basis
     assert "--max-players to 6" in basis and "without --quick" in basis
     assert verdict_line(outcome) == "PASS: " + basis
-    assert ElementTree.parse("junit.xml").find(".//property[@name='verdict']").get("value") == "PASS: " + basis
+    in_junit = ElementTree.parse("junit.xml").find(".//property[@name='verdict']")
+    assert in_junit.get("value") == "PASS: " + basis
     assert basis in Path("summary.md").read_text()
     assert basis in html.unescape(Path("page.html").read_text())
 
