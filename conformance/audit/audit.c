@@ -121,6 +121,11 @@ static void count_breaches(audit *self, const judge_verdict *seen) {
 
 static void on_event(void *user, const event *happened) {
     audit *self = user;
+    if (self->asked.interrupted != NULL && self->asked.interrupted() != 0) {
+        self->capture.is_abandoned = true;
+        self->results->ending = WAS_INTERRUPTED;
+        return;
+    }
     if (self->judging == NULL) {
         start_judge(self);
     }
@@ -213,7 +218,9 @@ bool audit_run(audit_request asked, run_results *results, text *error) {
         .asked = asked, .results = results, .summary = &results->capture, .judged = results->cases.items};
     bool read = capture_read(asked.path, asked.port, &self.capture, on_event, &self, error) &&
                 (self.summary->connections > 0 ||
-                 user_file_error(error, asked.path, 0, "the capture has no connection"));
+                 user_file_error(error, asked.path, 0, "%s",
+                                 self.capture.is_abandoned ? "interrupted before any of it was judged"
+                                                           : "the capture has no connection"));
     if (read) {
         finish(&self);
     } else {

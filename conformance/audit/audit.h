@@ -10,7 +10,8 @@ typedef struct {
     const coproto_limits *limits; /* NULL for the capture's own, or else the standard ones */
     uint32_t max_players;         /* 0 to leave it as the limits have it */
     double patience;
-    transcript *client_side; /* optional: gets all events but the relay's bytes, which are left empty */
+    transcript *client_side;  /* optional: gets all events but the relay's bytes, which are left empty */
+    int (*interrupted)(void); /* optional: once it is not 0, the rest of the capture is left out */
 } audit_request;
 
 /* Fills in all of `results` but `strict`. Free them whatever it returns. */

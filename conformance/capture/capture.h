@@ -8,7 +8,7 @@
 
 #include <stdio.h>
 
-/* All but the last three members are set before the first event is given. */
+/* All but the last four members are set before the first event is given. */
 typedef struct {
     double epoch;     /* the Unix time of moment 0 */
     bool from_runner; /* the runner had the relay to itself, and knew the following two */
@@ -18,6 +18,7 @@ typedef struct {
     const char *place_name; /* what the events' places count: "line" or "packet" */
     char *remark;           /* why the end of the file could not be read, or NULL; the caller frees it */
     steady_clock clock;
+    bool is_abandoned;      /* the listener sets it to have the rest of the file left unread */
 } capture_info;
 
 typedef void capture_listener(void *user, const event *happened);

@@ -174,7 +174,7 @@ bool lines_read(const capture_reading *reading, FILE *in) {
     line_reader self = {.reading = reading};
     char *line = memory_new(CAPTURE_MAX_LINE);
     bool read = true;
-    while (read && fgets(line, CAPTURE_MAX_LINE, in) != NULL) {
+    while (read && !reading->info->is_abandoned && fgets(line, CAPTURE_MAX_LINE, in) != NULL) {
         self.line++;
         read = read_line(&self, line, feof(in) != 0);
     }

@@ -27,7 +27,7 @@ static bool for_each_segment(const capture_reading *reading, segment_visitor *vi
     const uint8_t *frame;
     dated_segment next = {0};
     int status = 0;
-    while (known && (status = pcap_next_ex(file, &header, &frame)) == 1) {
+    while (known && !reading->info->is_abandoned && (status = pcap_next_ex(file, &header, &frame)) == 1) {
         if (++next.place == 1) {
             /* A second early, since packets can be stored out of order. */
             reading->info->epoch = (double)header->ts.tv_sec - 1;

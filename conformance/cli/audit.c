@@ -34,13 +34,15 @@ int command_audit(int argc, char **argv) {
                            .port = (uint16_t)port,
                            .limits = relay.profile != NULL ? &limits : NULL,
                            .max_players = relay.max_players,
-                           .patience = relay.patience};
+                           .patience = relay.patience,
+                           .interrupted = link_interrupted};
     run_results results = {.strict = reports.strict};
     text error = {0};
     command_files touched = {0};
     command_files_add(&touched, FILE_INPUT, "the capture", asked.path);
     command_files_add(&touched, FILE_INPUT, "--profile", relay.profile);
     report_options_add_files(&reports, &touched);
+    link_catch_interrupts_in_calls();
     bool judged = command_files_prepare(&touched, &error) && target_options_limits(&relay, &limits, &error) &&
                   audit_run(asked, &results, &error);
     status = judged ? report_options_write(&reports, &results) : command_error("%s", text_string(&error));

@@ -52,13 +52,14 @@ static int explore(const explore_options *given, run_results *results, text *err
     link_catch_interrupts();
     bool tested = explorer_run(&plan, results, error);
     text_free(&rerun);
-    int status =
-        tested || results->cases.count > 0 ? report_options_write(&given->reports, results) : STATUS_UNTESTED;
-    if (run_results_verdict(results) == VERDICT_FAIL) {
-        return STATUS_BROKEN;
+    results->ending = link_interrupted() != 0 ? WAS_INTERRUPTED : tested ? RAN_TO_END : MET_AN_ERROR;
+    bool has_played = results->ending == WAS_INTERRUPTED ? results->explored.sessions > 0 : tested;
+    if (!has_played && results->cases.count == 0) {
+        text_add_string(error, error->length == 0 ? "interrupted before any session had ended" : "");
+        return STATUS_UNTESTED;
     }
-    text_add_string(error, link_interrupted() != 0 && error->length == 0 ? "interrupted" : "");
-    return status;
+    int status = report_options_write(&given->reports, results);
+    return results->explored.lost_a_file ? STATUS_UNTESTED : status;
 }
 
 int command_explore(int argc, char **argv) {
@@ -98,8 +99,7 @@ int command_explore(int argc, char **argv) {
     text error = {0};
     status = explore(&given, &results, &error);
     if (error.length > 0) {
-        int untested = command_error("%s", error.bytes);
-        status = status == STATUS_BROKEN ? status : untested;
+        command_error("%s", error.bytes);
     }
     run_results_free(&results);
     text_free(&error);

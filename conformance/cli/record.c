@@ -1,10 +1,10 @@
+#include "cli/command_files.h"
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "link/link.h"
 #include "record/proxy.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
 
 static int record(recording_proxy *proxy, const char *listen_name, const socket_address *relay,
@@ -21,7 +21,6 @@ static int record(recording_proxy *proxy, const char *listen_name, const socket_
             stderr);
     }
     link_catch_interrupts();
-    signal(SIGXFSZ, SIG_IGN);
     printf("listening on %s\n", listen_name);
     fflush(stdout);
     int failure = proxy_run(proxy, capture);
@@ -63,7 +62,10 @@ int command_record(int argc, char **argv) {
     text error = {0};
     recording_proxy *proxy = NULL;
     int failure = 0;
-    if (!endpoint_resolve(listen_name, &own, &error) || !endpoint_resolve(relay_name, &relay, &error)) {
+    command_files files = {0};
+    command_files_add(&files, FILE_RECORDING, "--out", path);
+    if (!command_files_prepare(&files, &error) || !endpoint_resolve(listen_name, &own, &error) ||
+        !endpoint_resolve(relay_name, &relay, &error)) {
         status = command_error("%s", text_string(&error));
     } else if (endpoint_reaches(&relay, &own)) {
         status = command_error("--connect %s leads back to --listen %s; the relay needs a port of its own",

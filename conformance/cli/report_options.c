@@ -1,6 +1,7 @@
 #include "cli/report_options.h"
 
 #include "cli/commands.h"
+#include "link/link.h"
 #include "report/github/github.h"
 #include "report/html/html.h"
 #include "report/json/json.h"
@@ -49,7 +50,10 @@ static bool write_files(const report_options *given, const run_results *results,
     cJSON_Delete(tree);
     written &= report_file_write(given->junit, write_junit, results, error);
     written &= report_file_write(given->summary, write_summary, results, error);
-    written &= report_file_write(given->failures, write_failures, results, error);
+    /* A partial list would lose the failures that were not reached. */
+    if (results->ending == RAN_TO_END) {
+        written &= report_file_write(given->failures, write_failures, results, error);
+    }
     return written;
 }
 
@@ -63,6 +67,7 @@ void report_options_add_files(const report_options *given, command_files *files)
 
 int report_options_write(const report_options *given, const run_results *results) {
     text error = {0};
+    link_catch_interrupts_in_calls();
     /* A report file can be the log too. */
     uint64_t token = given->annotations ? github_stop_commands(stdout) : 0;
     report_terminal(stdout, results, given->verbose);

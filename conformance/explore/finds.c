@@ -129,6 +129,7 @@ static char *new_path(const finds *self, coproto_rule rule, const char *ending) 
 static void check_written(finds *self, bool written, const char *path) {
     if (!written) {
         char *cause = string_printf("%s: cannot write the finding: %s", path, strerror(errno));
+        self->results->explored.lost_a_file = true;
         stop(self, cause);
         free(cause);
     }

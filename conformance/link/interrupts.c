@@ -10,12 +10,20 @@ static void on_signal(int number) {
     atomic_store(&caught, number);
 }
 
-void link_catch_interrupts(void) {
-    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+static void catch_with(int flags) {
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = flags};
     sigemptyset(&action.sa_mask);
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     sigaction(SIGHUP, &action, NULL);
+}
+
+void link_catch_interrupts(void) {
+    catch_with(SA_RESTART);
+}
+
+void link_catch_interrupts_in_calls(void) {
+    catch_with(0);
 }
 
 int link_interrupted(void) {

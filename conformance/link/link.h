@@ -72,5 +72,7 @@ void link_take_relay_output(relay_link *link, text *out);
 void link_catch_interrupts(void);
 /* The signal that was caught, or 0. */
 int link_interrupted(void);
+/* The same signals now also fail a call that blocks, such as opening a pipe that nobody reads. */
+void link_catch_interrupts_in_calls(void);
 
 #endif

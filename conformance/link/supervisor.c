@@ -37,8 +37,9 @@ static pid_t start_shell(const char *command) {
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigdefault(&attributes, &all);
     posix_spawnattr_setsigmask(&attributes, &none);
+    /* In a session of its own, the relay has no terminal to write to. */
     posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
     char *arguments[] = {"/bin/sh", "-c", (char *)command, NULL};
     pid_t shell = 0;
     int failure = posix_spawn(&shell, arguments[0], NULL, &attributes, arguments, environ);

@@ -117,7 +117,7 @@ verdict run_results_side_verdict(const run_results *results, bool of_relay) {
             warns = true;
         }
     }
-    if (!is_tested) {
+    if (!is_tested || results->ending != RAN_TO_END) {
         return VERDICT_SKIP;
     }
     return warns ? VERDICT_WARN : VERDICT_PASS;
@@ -130,6 +130,11 @@ conclusion conclusion_of(const run_results *results) {
         const case_result *each = &results->cases.items[i];
         fails |= !each->is_known && case_result_breaks(each, results->strict);
         warns |= !each->is_known && each->findings.count > 0;
+    }
+    if (results->ending != RAN_TO_END) {
+        return (conclusion){fails ? VERDICT_FAIL : VERDICT_SKIP, results->ending == WAS_INTERRUPTED
+                                                                     ? "partial, since it was interrupted"
+                                                                     : "partial, since an error stopped it"};
     }
     if (fails) {
         return (conclusion){.outcome = VERDICT_FAIL};

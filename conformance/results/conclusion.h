@@ -7,7 +7,7 @@
 
 typedef struct {
     verdict outcome; /* VERDICT_SKIP if too little was tested */
-    /* Why it is no pass, though no finding or stale entry fails it; else NULL. A constant. */
+    /* Why it is no pass, apart from any finding or stale entry; or NULL. A constant. */
     const char *shortfall;
 } conclusion;
 

@@ -34,6 +34,7 @@ typedef struct {
     char *target; /* the relay in words, or the capture's path */
     coproto_limits limits;
     bool strict;
+    enum { RAN_TO_END, WAS_INTERRUPTED, MET_AN_ERROR } ending; /* any but the first leaves them partial */
     LIST(case_result) cases;
     LIST(char *) notes; /* what a reader must know about how the run went */
     LIST(stale_entry) stale_entries;

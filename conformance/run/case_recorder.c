@@ -24,9 +24,24 @@ void case_recorder_init(case_recorder *recorder, const run_plan *plan, const sce
                              .case_line = played->case_line,
                              .rerun = string_printf("%s%s", plan->rerun, played->selector),
                              .aim = {.rules = played->rules, .first_rule = played->first_rule},
-                             .is_built_in = played->built_in};
+                             .is_built_in = played->built_in,
+                             .outcome = VERDICT_SKIP};
         LIST_ADD(results->cases, blank);
     }
+}
+
+bool case_recorder_mark_interrupted(case_recorder *recorder) {
+    recorder->results->ending = WAS_INTERRUPTED;
+    bool any_ended = false;
+    for (size_t i = 0; i < recorder->results->cases.count; i++) {
+        case_result *each = &recorder->results->cases.items[i];
+        if (each->outcome == VERDICT_SKIP && each->skip_reason == NULL) {
+            each->skip_reason = string_printf("the run was interrupted");
+        } else {
+            any_ended = true;
+        }
+    }
+    return any_ended;
 }
 
 void case_recorder_free(case_recorder *recorder) {
@@ -59,6 +74,10 @@ static bool shows_its_point(const case_result *ended) {
 void case_recorder_add(case_recorder *recorder, size_t index, trial *result) {
     case_result *ended = &recorder->results->cases.items[index];
     const drive_outcome *outcome = &result->outcome;
+    if (link_interrupted() != 0) {
+        return;
+    }
+    ended->outcome = VERDICT_PASS;
     /* A case is one worker's alone, so only what the cases share needs the lock. */
     for (size_t i = 0; i < outcome->findings.count; i++) {
         const finding *found = &outcome->findings.items[i];
@@ -90,7 +109,7 @@ void case_recorder_add(case_recorder *recorder, size_t index, trial *result) {
 
 void case_recorder_amend(case_recorder *recorder, size_t index, trial *result) {
     case_result *ended = &recorder->results->cases.items[index];
-    if (ended->outcome == VERDICT_FAIL) {
+    if (ended->outcome == VERDICT_FAIL || link_interrupted() != 0) {
         return;
     }
     case_result_drop_findings(ended);
@@ -103,6 +122,9 @@ void case_recorder_amend(case_recorder *recorder, size_t index, trial *result) {
 }
 
 void case_recorder_skip(case_recorder *recorder, size_t index, const char *reason) {
+    if (link_interrupted() != 0) {
+        return;
+    }
     case_result *ended = &recorder->results->cases.items[index];
     pthread_mutex_lock(&recorder->lock);
     ended->outcome = VERDICT_SKIP;

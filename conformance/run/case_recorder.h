@@ -1,5 +1,5 @@
 /* Writes how each case of a run ended into its results. Any thread may call these, for the cases that it
- * took. */
+ * took. Nothing is recorded after an interrupt: it cuts confirming short, and may have hit the relay too. */
 #ifndef RUN_CASE_RECORDER_H
 #define RUN_CASE_RECORDER_H
 
@@ -16,6 +16,9 @@ typedef struct {
 
 void case_recorder_init(case_recorder *recorder, const run_plan *plan, const scenario_list *scenarios,
                         run_results *results);
+/* Once all workers have ended: says so of the run, and of each case that has not ended. Returns whether any
+ * had. */
+bool case_recorder_mark_interrupted(case_recorder *recorder);
 void case_recorder_free(case_recorder *recorder);
 
 /* Takes what it needs out of the trial. */

@@ -139,7 +139,8 @@ void known_failures_apply(const known_failures *self, const scenario_list *playe
         coproto_rule rule = entry->rule;
         if (!entry->exists) {
             complain(self, entry, "is no scenario, and no rule of a relay", results);
-        } else if (rule_set_has(&standing.held, rule) && cases_about[rule] >= self->cases_about[rule]) {
+        } else if (results->ending == RAN_TO_END && rule_set_has(&standing.held, rule) &&
+                   cases_about[rule] >= self->cases_about[rule]) {
             complain(self, entry, "holds; take it off the list", results);
         }
     }

@@ -85,7 +85,9 @@ bool runner_run(const run_plan *plan, const scenario_list *scenarios, run_result
     lane_stop(&first.on);
     if (link_interrupted() != 0) {
         text_clear(error);
-        text_add_string(error, "interrupted");
+        if (!case_recorder_mark_interrupted(&recorder)) {
+            text_add_string(error, "interrupted before any case had ended");
+        }
     } else if (error->length == 0) {
         text_add(error, first.error.bytes, first.error.length);
     }

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from support import BINARY, BROKEN, ENVIRONMENT, HANG_SECONDS, HELD, ROOT, mock_relay, write
+from support import BINARY, BROKEN, ENVIRONMENT, HANG_SECONDS, HELD, ROOT, UNTESTED, mock_relay, write
 
 from proof.suite import python_relay
 
@@ -54,6 +54,14 @@ def test_the_action_annotates_a_failure_and_keeps_the_reports():
     assert Path("summary.md").read_text().startswith("## relaycheck: FAIL")
     assert "CMB-5" in Path("relaycheck-reports/report.html").read_text()
     assert list(Path("relaycheck-reports/captures").iterdir())
+
+
+def test_the_action_keeps_no_report_of_an_earlier_job():
+    Path("relaycheck-reports").mkdir()
+    for name in "report.json", "junit.xml", "report.html":
+        write(f"relaycheck-reports/{name}", "old")
+    run_action(UNTESTED, launch="false {port}")
+    assert not list(Path("relaycheck-reports").glob("*.*"))
 
 
 def test_the_action_takes_known_failures_and_shards():
