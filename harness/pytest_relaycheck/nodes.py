@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -39,10 +40,23 @@ class CaseItem(pytest.Item):
     def runtest(self) -> None:
         if self.result.failure is not None:
             pytest.fail(self.result.failure, pytrace=False)
+        if self.result.is_known_failure:
+            pytest.xfail(self.result.skip_reason or "")
         if self.result.skip_reason is not None:
             pytest.skip(self.result.skip_reason)
         if self.result.warning is not None:
             warnings.warn_explicit(self.result.warning, BrokenShould, self.nodeid, 0)
+
+    def teardown(self) -> None:
+        """One item has, as an error, the failures that belong to none: a stale list's, for example."""
+        batches = self.config.stash[BATCHES]
+        if not hasattr(self, "result") or self.get_closest_marker("xfail"):
+            return
+        if batches.first_to_report("other-failures", self.nodeid) == self.nodeid:
+            # The items of a batch that cannot be played say so themselves.
+            with suppress(CannotTest):
+                if failures := batches.other_failures():
+                    pytest.fail("\n".join(["relaycheck fails the run as a whole:", *failures]), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.case.selector
@@ -50,7 +64,7 @@ class CaseItem(pytest.Item):
     def _give_up(self, problem: str) -> NoReturn:
         """One item has the error, and the rest point to it. One that may fail would hide it."""
         if not self.get_closest_marker("xfail"):
-            reporter = self.config.stash[BATCHES].first_to_report_error(self.nodeid)
+            reporter = self.config.stash[BATCHES].first_to_report("error", self.nodeid)
             if reporter != self.nodeid:
                 pytest.skip(f"relaycheck could not test: see the error of {reporter}")
         pytest.fail(problem, pytrace=False)
@@ -66,6 +80,7 @@ class CaseCollector(pytest.Collector):
             cases = self.cases(self.config.stash[RUNNER])
         except CannotTest as error:
             raise self.CollectError(str(error)) from None
+        self.config.stash[BATCHES].collected.extend(cases.values())
         for name, case in cases.items():
             yield CaseItem.from_parent(self, name=name, case=case)
 

@@ -6,6 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
+KNOWN_FAILURE = "a known failure"
+# How the runner says that a run has no fault but that of passing no case.
+NOTHING_PASSED = ("no case passed", "no case reached its point")
+
 
 @dataclass(frozen=True)
 class Result:
@@ -15,6 +19,14 @@ class Result:
     warning: str | None
     skip_reason: str | None
 
+    @property
+    def is_known_failure(self) -> bool:
+        return self.skip_reason == KNOWN_FAILURE
+
+    @property
+    def passed(self) -> bool:
+        return self.failure is None and self.skip_reason is None
+
 
 @dataclass(frozen=True)
 class Report:
@@ -23,14 +35,15 @@ class Report:
 
 
 def findings_in(case: ElementTree.Element, tag: str) -> str | None:
-    block = case.findtext(tag)
-    return None if block is None else block.strip()
+    block = case.find(tag)
+    return None if block is None else (block.text or block.get("message") or "").strip()
 
 
 def result_of(case: ElementTree.Element) -> Result:
     skipped = case.find("skipped")
     reason = None if skipped is None else skipped.get("message", "")
-    return Result(findings_in(case, "failure"), findings_in(case, "system-out"), reason)
+    failure = findings_in(case, "error" if case.find("failure") is None else "failure")
+    return Result(failure, findings_in(case, "system-out"), reason)
 
 
 def read_report(path: Path) -> Report | None:

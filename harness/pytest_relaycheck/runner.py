@@ -56,10 +56,10 @@ class Runner:
             [(_, rules, slow)] = self._list(script)
         return Case("replay", capture, capture, rules, slow)
 
-    def play(self, command: str, selectors: list[str], report: Path) -> None:
+    def play(self, command: str, operands: list[str], report: Path) -> None:
         """Leaves a JUnit report, which is the one with a block for every finding, or none at all."""
         draft = report.with_suffix(".draft")
-        ended = self._call(command, *self.settings.arguments, "--junit", str(draft), *selectors)
+        ended = self._call(command, *self.settings.arguments, "--junit", str(draft), *operands)
         # The status does not tell: it is 2 both for a relay that never came up and for nothing but skips.
         if ended.returncode not in (0, 1, 2) or read_report(draft) is None:
             raise failure_of(ended)

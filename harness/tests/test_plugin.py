@@ -11,16 +11,20 @@ from pathlib import Path
 
 import pytest
 
-from support import BINARY, ENVIRONMENT, HANG_SECONDS, ROOT, RULE_LEVELS, mock_relay, relaycheck, run, write
+from support import (BINARY, ENVIRONMENT, HANG_SECONDS, ROOT, RULE_LEVELS, mock_relay, quirky_command,
+                     relaycheck, run, write)
 
 CAPTURES = ROOT / "corpus" / "captures"
 SIMULATE = "--relaycheck-simulate"
 TWO_CASES = "rules SES-2\ncase one who=alice\ncase two who=bob\njoin $who\n"
+GOOD_AND_BAD = 'scenario good\njoin alice\nscenario bad\njoin alice\n[WLD-1] alice < {"type":"worldState"}\n'
+PYTEST_9_PYTHON = sys.executable if pytest.version_tuple >= (9,) else os.environ.get("PYTEST_9_PYTHON", "")
+needs_pytest_9 = pytest.mark.skipif(not shutil.which(PYTEST_9_PYTHON), reason="no $PYTEST_9_PYTHON")
 
 
-def python(*arguments, cwd=None, **environment):
+def python(*arguments, cwd=None, program=sys.executable, **environment):
     return subprocess.run(
-        [sys.executable, *map(str, arguments)], env={**ENVIRONMENT, "PYTEST_ADDOPTS": "", **environment},
+        [program, *map(str, arguments)], env={**ENVIRONMENT, "PYTEST_ADDOPTS": "", **environment},
         cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=HANG_SECONDS,
     )
 
@@ -57,6 +61,13 @@ def configure(**settings):
 
 def example_relay(*arguments):
     return shlex.join([sys.executable, str(ROOT / "harness/example_relay.py"), *arguments]) + " --port {port}"
+
+
+def logging_program():
+    """relaycheck, with each call noted in the file `calls`."""
+    Path("logged").write_text(f'#!/bin/sh\necho "$@" >>calls\nexec {shlex.quote(str(BINARY))} "$@"\n')
+    Path("logged").chmod(0o755)
+    return "./logged"
 
 
 def collected(output):
@@ -120,9 +131,7 @@ def test_selection(user_pytest, option, expression, wanted):
 
 
 def test_workers_share_one_run_of_each_command(user_pytest, served, join_script):
-    Path("logged").write_text(f'#!/bin/sh\necho "$@" >>calls\nexec {shlex.quote(str(BINARY))} "$@"\n')
-    Path("logged").chmod(0o755)
-    configure(launch="false {port}", binary="./logged")
+    configure(launch="false {port}", launch_port=1, binary=logging_program())
     shutil.copy(CAPTURES / "transform-is-echoed.pcap", ".")
     selection = ["relaycheck::basics/2-transform", join_script, "transform-is-echoed.pcap"]
     output = user_pytest("-n2", f"--relaycheck-connect={served.endpoint}", *selection)
@@ -155,9 +164,10 @@ def test_a_skip_has_its_reason_and_paths_start_from_the_ini_file(user_pytest):
     write("small.profile", "max-players = 1\n")
     Path("scripts").mkdir()
     write("scripts/pair.session", "join alice bob\n")
-    output = user_pytest("pair.session", cwd="scripts", RELAYCHECK="", PATH=str(BINARY.parent))
+    output = user_pytest("pair.session", cwd="scripts", RELAYCHECK="", PATH=str(BINARY.parent), status=1)
     _, report = run("--simulate", "--profile", "small.profile", "scripts/pair.session", status=None)
-    assert "1 skipped in" in output and report["scenarios"][0]["reason"] in output
+    assert report["scenarios"][0]["reason"] in output
+    assert "1 skipped, 1 error in" in output and "no case reached its point" in output
 
 
 @pytest.mark.parametrize("options", [[], ["-n2"]])
@@ -175,6 +185,72 @@ def test_bad_files_and_names_are_collection_errors(user_pytest):
     write("bad.pcap", "rubbish\n")
     output = user_pytest(SIMULATE, "bad.session", "bad.pcap", "relaycheck::nowhere", status=2)
     assert "bad.session:2: " in output and "no scenario nowhere" in output and "3 errors in" in output
+
+
+@pytest.mark.parametrize("listed, status, shown", [
+    ("my/bad\n", 0, "1 passed, 1 xfailed in"),
+    ("\ufeff./my/bad \t# why\r\n", 0, "1 passed, 1 xfailed in"),
+    ("WLD-1\nsoak/short\n", 0, "1 passed, 1 xfailed in"),
+    ("TRN-1\n", 1, "1 failed, 1 passed in"),
+    ("my/bad\nmy/good\n", 1, "line 2: ./my/good passes"),
+    ("my/bad\n\nno/such\n", 1, "line 3: no/such is no scenario"),
+])
+def test_known_failures_are_strict_expected_failures(user_pytest, listed, status, shown):
+    configure(simulate=True, known_failures=write("known.txt", listed))
+    assert shown in user_pytest(write("my.session", GOOD_AND_BAD), status=status)
+
+
+def test_one_list_serves_all_batches_and_selections(user_pytest):
+    configure(launch=example_relay("--fault", "transform-is-echoed"))
+    write("my.session", GOOD_AND_BAD)
+    shutil.copy(CAPTURES / "transform-is-echoed.pcap", "echo.pcap")
+    options = ["--relaycheck-known-failures=" + write("known.txt", "my/bad\necho.pcap\n"), "-n2"]
+    assert "1 passed, 1 xfailed in" in user_pytest(*options, "my.session", "echo.pcap", "-k", "not bad")
+
+
+def test_no_list_makes_a_run_pass_in_which_nothing_did(user_pytest):
+    configure(simulate=True, known_failures=write("known.txt", "my/bad"))
+    assert "no case passed" in user_pytest(write("my.session", GOOD_AND_BAD) + "::bad", status=1)
+
+
+def test_a_known_failure_that_keeps_other_cases_from_being_played_fails(user_pytest):
+    relay = shlex.join(quirky_command("crashes-on-transform")) + " --port {port}"
+    configure(launch=relay, known_failures=write("known.txt", "FRM-9"))
+    selectors = ["basics/1-handshake", "basics/2-transform/in-full", "transforms/position"]
+    output = user_pytest(*(f"relaycheck::{selector}" for selector in selectors), status=1)
+    assert "a known failure kept cases" in output
+    assert re.search(r"^1 passed, \d+ skipped, 1 xfailed, 1 error in", output, re.MULTILINE)
+
+
+def test_a_launched_relay_has_its_own_start_up_limit(user_pytest, join_script):
+    configure(launch="sleep 60 # {port}", startup_seconds=0.125)
+    assert "0.125 s" in user_pytest(join_script, status=1)
+
+
+def test_a_missing_list_is_one_error(user_pytest, join_script):
+    configure(simulate=True, known_failures="nowhere.txt")
+    assert "nowhere.txt: No such file" in user_pytest(join_script, status=1)
+
+
+@needs_pytest_9
+@pytest.mark.parametrize("spell", [json.dumps, lambda value: json.dumps(str(value))], ids=["typed", "string"])
+def test_toml_values_have_their_own_type_or_are_strings(user_pytest, spell):
+    settings = {"simulate": True, "strict": True, "one_address": False, "allow_remote": False, "jobs": 2,
+                "max_players": 16, "patience": 1.5, "known_failures": write("known.txt", "my/bad"),
+                "profile": write("own.profile", ""), "binary": logging_program()}
+    lines = [f"relaycheck_{key} = {spell(value)}\n" for key, value in settings.items()]
+    write("pyproject.toml", "[tool.pytest]\nstrict = true\n" + "".join(lines))
+    output = user_pytest("-Werror", write("my.session", GOOD_AND_BAD), program=PYTEST_9_PYTHON)
+    assert "1 passed, 1 xfailed in" in output
+    expected = f"run --simulate --max-players 16 --profile {Path.cwd()}/own.profile --strict --patience 1.5"
+    assert f"{expected} --jobs 2 --junit " in Path("calls").read_text()
+
+
+@needs_pytest_9
+@pytest.mark.parametrize("key, value", [("max_players", "[16]"), ("launch", "true"), ("strict", '"very"')])
+def test_a_toml_value_of_a_wrong_type_is_a_usage_error(user_pytest, key, value):
+    write("pyproject.toml", f"[tool.pytest]\nrelaycheck_{key} = {value}\n")
+    assert f"relaycheck_{key} takes " in user_pytest(SIMULATE, program=PYTEST_9_PYTHON, status=4)
 
 
 def test_a_missing_program_is_a_usage_error(user_pytest):
