@@ -2,6 +2,7 @@
 #include "driver/play.h"
 #include "driver/should_causes.h"
 
+#include <coproto/descriptor.h>
 #include <string.h>
 
 enum { MAX_REASON = 600 };
@@ -118,6 +119,10 @@ static bool excuse(play *self, const shortfall *unmet) {
         }
     } else if (dropped != NULL) {
         play_skip(self, "the relay closed `%s`, which the case still needed (line %u)", dropped->name,
+                  self->current->line);
+    } else if (coproto_is_forwarded(unmet->type) &&
+               self->outcome->unjudged.packets[NOT_JUDGED_PAST_RATE] > 0) {
+        play_skip(self, "it sends more packets than the relay's rate, and some were dropped (line %u)",
                   self->current->line);
     }
     return self->outcome->skipped != NULL;

@@ -1,8 +1,7 @@
 #include "judge/lines.h"
 
-#include "support/characters.h"
-
 #include "judge/excuses.h"
+#include "support/characters.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +11,9 @@ enum { EXCERPT_LIMIT = 200 };
 sent_line *line_add(judge *self, client *sender, coproto_type type, const char *line, size_t length) {
     stream *lines = &sender->streams[coproto_is_forwarded(type) ? (int)type : OTHER_STREAM];
     size_t words = (self->slot_taken.count + 63) / 64;
-    size_t excerpt_length = length < EXCERPT_LIMIT ? length : character_start(line, length, EXCERPT_LIMIT);
+    static const char REST[] = "...";
+    size_t kept = length <= EXCERPT_LIMIT ? length : character_start(line, length, EXCERPT_LIMIT);
+    size_t excerpt_length = kept < length ? kept + strlen(REST) : kept;
     sent_line *added = memory_new(sizeof *added + words * sizeof(uint64_t) + excerpt_length);
     added->type = type;
     added->sent = self->now;
@@ -21,7 +22,8 @@ sent_line *line_add(judge *self, client *sender, coproto_type type, const char *
     added->excerpt = (char *)(added->delivered + words);
     added->excerpt_length = excerpt_length;
     if (excerpt_length > 0) {
-        memcpy(added->excerpt, line, excerpt_length);
+        memcpy(added->excerpt, line, kept);
+        memcpy(added->excerpt + kept, REST, excerpt_length - kept);
     }
     LIST_ADD(lines->kept, added);
     return added;

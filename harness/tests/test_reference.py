@@ -84,3 +84,10 @@ def test_nothing_listening_is_no_verdict(dead_endpoint):
 
 def test_serve_reports_a_port_in_use(served):
     assert str(served.port) in relaycheck("serve", "--port", served.port, status=UNTESTED).stderr
+
+
+def test_the_reference_passes_under_limits_that_some_cases_exceed():
+    profile = write("low.profile",
+                    "packet-rate = 10\nattempts = 3\nidle-timeout = 5\nlegacy-activation = no\n")
+    _, report = run("--simulate", "--strict", "--max-players", 2, "--profile", profile)
+    assert report["findings"] == [] and any("rate" in case.get("reason", "") for case in report["scenarios"])

@@ -77,6 +77,11 @@ static void a_finding_on_interest_gives_both_places_and_the_distance(void **stat
                    STEPS(ON_THE_MAP, "0> " NPCS(NPC(1, CC)), "1< " NPCS_OF(1, NPC(1, CC))));
 }
 
+static void a_line_that_is_quoted_in_part_says_so(void **state) {
+    (void)state;
+    assert_expects("aaa...", STEPS(TWO, "0> " WORLD_WITH(DAY(1) ",'note':'<300*a>'")));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ids_are_out_of_order_only_if_the_openings_were_not),
@@ -85,6 +90,7 @@ int main(void) {
         cmocka_unit_test(a_close_a_whole_idle_time_after_junk_shows_that_it_may_count),
         cmocka_unit_test(the_expected_host_is_one_that_is_there),
         cmocka_unit_test(a_finding_on_interest_gives_both_places_and_the_distance),
+        cmocka_unit_test(a_line_that_is_quoted_in_part_says_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
