@@ -18,6 +18,7 @@ typedef struct {
     capture_info capture;
     judge *judging;
     recent_events recent;
+    coproto_time jumped; /* how far the clock has, in all; a replay must not wait that out */
     uint64_t midway, gaps;
 } audit;
 
@@ -129,13 +130,16 @@ static void on_event(void *user, const event *happened) {
     if (self->judging == NULL) {
         start_judge(self);
     }
+    self->jumped += happened->follows_clock_jump ? happened->time - self->results->duration : 0;
     self->results->duration = happened->time;
     note_connection(self, happened);
     judge_feed(self->judging, happened);
     recent_events_add(&self->recent, happened);
     take_new_findings(self);
     if (self->asked.client_side != NULL) {
-        keep_client_side(self->asked.client_side, *happened);
+        event steady = *happened;
+        steady.time -= self->jumped;
+        keep_client_side(self->asked.client_side, steady);
     }
 }
 

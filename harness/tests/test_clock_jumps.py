@@ -30,6 +30,7 @@ def test_a_busy_pcap_stays_clean(shift):
     rules, notes = audit(pcaps.pcap([(time + 10**6 * SHIFTS[shift](number, at), ip)
                                      for number, (time, ip) in enumerate(packets)]))
     assert rules == [] and "clock" in notes
+    relaycheck("replay", "capture", "--simulate")
 
 
 def quiet_capture(times, server_times=None):
