@@ -58,7 +58,16 @@ static int explore(const explore_options *given, run_results *results, text *err
         text_add_string(error, error->length == 0 ? "interrupted before any session had ended" : "");
         return STATUS_UNTESTED;
     }
-    int status = report_options_write(&given->reports, results);
+    /* The findings' names were not known at the start, and one may be the report's. */
+    report_options reports = given->reports;
+    text clash = {0};
+    bool is_clear = prepare_files(given, &clash);
+    reports.json = is_clear ? reports.json : NULL;
+    int status = report_options_write(&reports, results);
+    if (!is_clear) {
+        status = command_error("%s", text_string(&clash));
+    }
+    text_free(&clash);
     return results->explored.lost_a_file ? STATUS_UNTESTED : status;
 }
 

@@ -187,6 +187,12 @@ def test_explore_cannot_test_if_it_cannot_write_a_finding():
     assert "cannot write the finding" in outcome.stderr and json.loads(Path("r.json").read_text())["partial"]
 
 
+def test_the_report_of_explore_does_not_replace_its_finding():
+    options = ["--seed", 1, "--jobs", 2, "--max-findings", 1, "--out", ".", "--json", "CMB-5.session"]
+    assert "would replace a script" in relaycheck("explore", *SELF_HIT, *options, status=UNTESTED).stderr
+    assert "combatHit" in relaycheck("run", *SELF_HIT, "CMB-5.session", status=BROKEN).stdout
+
+
 def test_a_relay_that_fails_to_start_commands_nothing():
     printed = "::error::a\n \u00a0::add-mask::b\nc ##[error]d\r::warning::e\x1b[2J\n"
     command = shlex.join([sys.executable, "-c", f"print({printed!a})"]) + "; false {port}"

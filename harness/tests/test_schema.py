@@ -156,7 +156,7 @@ def test_out_writes_each_type_that_the_side_sends():
         (["--from", "client", "welcome"], "that side"),
         (["--from", "nobody"], "--from"),
         (["hello", "welcome"], "one TYPE"),
-        (["--out", "absent/schemas"], "absent/schemas"),
+        (["--out", "/dev/null/schemas"], "/dev/null/schemas"),
     ],
 )
 def test_bad_usage(arguments, named):

@@ -26,7 +26,7 @@ def test_every_command_has_help(command):
         (["run", "--simulate", "no-such-scenario"], "no-such-scenario"),
         (["run", "--simulate", "absent.session"], "absent.session"),
         (["run", "--simulate", "--profile", "absent.profile"], "absent.profile"),
-        (["run", "--simulate", "--json", "absent/report.json", "basics"], "absent/report.json"),
+        (["run", "--simulate", "--json", "/dev/null/report.json", "basics"], "/dev/null/report.json"),
         (["explain", "TRN-99"], "TRN-99"),
         (["validate", "absent.jsonl"], "absent.jsonl"),
         (["validate", "--from", "nobody"], "--from"),

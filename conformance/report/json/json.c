@@ -37,11 +37,11 @@ cJSON *report_tree(const run_results *results) {
     cJSON *report = cJSON_CreateObject();
     put_count(report, "version", REPORT_VERSION);
     put_string(report, "verdict", verdict_name(run_results_verdict(results)));
-    put(report, "partial", cJSON_CreateBool(results->ending != RAN_TO_END));
     put(report, "strict", cJSON_CreateBool(results->strict));
     char *basis = verdict_basis(results, &standing);
     put_string(report, "basis", basis);
     free(basis);
+    put(report, "partial", cJSON_CreateBool(results->ending != RAN_TO_END));
     put_rules(report, "in_doubt", &standing.in_doubt);
     put_not_judged(report, &results->unjudged);
     put_findings(report, results, &standing);
