@@ -155,12 +155,12 @@ static void add_clock_notes(audit *self) {
                 (unsigned long long)clock->wrong_stamps));
     }
     if (seen->clock_jumps > 0) {
-        LIST_ADD(self->results->notes,
-                 string_printf(
-                     "The capture's clock seems to jump at %s %llu (%llu in all). What was under way "
-                     "then, and closes and timeouts for one idle time after it, are not judged.",
-                     self->capture.place_name, (unsigned long long)seen->first_clock_jump,
-                     (unsigned long long)seen->clock_jumps));
+        LIST_ADD(
+            self->results->notes,
+            string_printf("The capture's clock seems to jump at %s %llu (%llu in all). What was under way "
+                          "then, and closes and timeouts for one idle time after it, are not judged.",
+                          self->capture.place_name, (unsigned long long)seen->first_clock_jump,
+                          (unsigned long long)seen->clock_jumps));
     }
 }
 

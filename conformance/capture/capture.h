@@ -18,7 +18,7 @@ typedef struct {
     const char *place_name; /* what the events' places count: "line" or "packet" */
     char *remark;           /* why the end of the file could not be read, or NULL; the caller frees it */
     steady_clock clock;
-    bool is_abandoned;      /* the listener sets it to have the rest of the file left unread */
+    bool is_abandoned; /* the listener sets it to have the rest of the file left unread */
 } capture_info;
 
 typedef void capture_listener(void *user, const event *happened);

@@ -52,6 +52,6 @@ def test_what_does_not_come_back_is_reported_with_its_capture():
 
 @pytest.mark.parametrize("arguments, cause", [
     (["--launch", "exit 3 # {port}"], "status 3"), (["--seed", "1.5"], "whole"),
-    (["--out", "no/such/folder"], "no/such/folder")])
+    (["--out", "/dev/null/folder"], "/dev/null/folder")])
 def test_what_cannot_be_explored_is_no_verdict(arguments, cause):
     assert cause in relaycheck("explore", *arguments, status=UNTESTED).stderr

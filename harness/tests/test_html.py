@@ -195,7 +195,8 @@ def test_effects_are_folded_and_doubts_are_not(tab):
     table = relaycheck("compare", write("more.json", json.dumps(report)), "--html", "page.html").stdout
     assert re.search(r"INT-2 +MUST +in doubt", table)
     tab.show("page.html", width=340)
-    assert tab.text("header p") == "FAIL; a MUST is in doubt: INT-2"
+    assert tab.text("header p") == (
+        "FAIL: 0 rules held; only the selection was played; a MUST is in doubt: INT-2")
     assert tab.text("header .unjudged") == "3 packets, because of a gap"
     assert tab.each("article", "[e.id, e.innerText.includes('Expected')]") == [
         ["r0-HST-4", True], ["r0-WLD-1", False], ["r0-SES-12", True]]
@@ -252,4 +253,5 @@ def test_compare_names_the_file_that_is_no_report(content, cause):
 
 
 def test_an_audit_says_which_page_it_cannot_write():
-    assert "no/page.html" in relaycheck("audit", ECHOED, "--html", "no/page.html", status=UNTESTED).stderr
+    page = "/dev/null/page.html"
+    assert page in relaycheck("audit", ECHOED, "--html", page, status=UNTESTED).stderr

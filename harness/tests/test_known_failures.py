@@ -47,8 +47,8 @@ def test_a_listed_rule_is_stale_only_once_all_its_cases_pass():
 
 
 def test_a_list_that_cannot_be_written_shows_before_the_run():
-    outcome = relaycheck("run", "--write-known-failures", "no/such", status=UNTESTED)
-    assert "no/such" in outcome.stderr and outcome.stdout == ""
+    outcome = relaycheck("run", "--write-known-failures", "/dev/null/list", status=UNTESTED)
+    assert "/dev/null/list" in outcome.stderr and outcome.stdout == ""
 
 
 def test_a_list_in_utf_16_says_so():
