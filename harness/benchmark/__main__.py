@@ -17,6 +17,7 @@ LEAST_OF_CJSON = 0.8
 MOST_GROWTH_KIB = 1024
 MOST_LINE_MS = 10
 WORST_LINE_COPIES = 20
+ONE_PACKET = b'{"type":"keepAlive"}\n'
 
 
 class Bench:
@@ -24,7 +25,7 @@ class Bench:
         self.input = scratch / "input.jsonl"
         self.rounds = rounds
         self.contenders = all_contenders(build, scratch)
-        self.start_up = {each.name: min(self.run(each, b"", 0)[0] for _ in range(rounds))
+        self.start_up = {each.name: min(self.run(each, ONE_PACKET, 1)[0] for _ in range(rounds))
                          for each in self.contenders}
 
     def write(self, sample: bytes, copies: int) -> Path:
