@@ -42,14 +42,6 @@ bool transcript_has(const transcript *record, event_kind kind) {
     return false;
 }
 
-size_t transcript_bytes(const transcript *record) {
-    size_t bytes = 0;
-    for (size_t i = 0; i < record->events.count; i++) {
-        bytes += record->events.items[i].length;
-    }
-    return bytes;
-}
-
 void transcript_free(transcript *record) {
     for (size_t i = 0; i < record->events.count; i++) {
         free((char *)record->events.items[i].bytes);
