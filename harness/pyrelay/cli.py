@@ -22,6 +22,7 @@ def new_parser() -> argparse.ArgumentParser:
     add("--switch", action="append", default=[], metavar="NAME", help="turn a switch on; may be repeated")
     add("--mix", type=int, metavar="SEED", help="turn on a seeded mix of switches")
     add("--fault", metavar="NAME", help="run with a deliberate bug")
+    add("--twin", action="store_true", help="with --fault: run its design without the bug")
     add("--handshake-timeout", type=float, default=10.0, metavar="S", help="time to become active (10)")
     add("--idle-timeout", type=float, default=60.0, metavar="S", help="silence allowed once active (60)")
     add("--attempt-window", type=float, default=10.0, metavar="S", help="window of the connection limit (10)")
@@ -73,7 +74,7 @@ def main() -> None:
         from .faults import FAULTS
         if given.fault not in FAULTS:
             parser.error(f"no fault is called {given.fault}; see --list")
-        faulty = FAULTS[given.fault].relay
+        faulty = FAULTS[given.fault].twin if given.twin else FAULTS[given.fault].relay
         switches |= FAULTS[given.fault].switches
 
     settings = Settings(given.port, given.max_players, given.handshake_timeout, given.idle_timeout,

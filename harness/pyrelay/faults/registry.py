@@ -16,6 +16,7 @@ class Origin(Enum):
     FIRST_SET = "first set"  # to give every relay MUST a fault
     SECOND_SET = "second set"  # from the rules alone, without sight of the scenarios
     STATEFUL_SET = "stateful set"  # likewise, to take several steps to show
+    PRODUCTION_SET = "production set"  # likewise, to take load, time or a coincidence; each has a legal twin
 
 
 class Fault(NamedTuple):
@@ -25,6 +26,11 @@ class Fault(NamedTuple):
     switches: frozenset[str]  # legal switches that it needs; the relay turns them on itself
     origin: Origin
     relay: type[Relay]
+
+    @property
+    def twin(self) -> type[Relay]:
+        """The same design without the mistake: the class that the fault derives from."""
+        return self.relay.__bases__[0]
 
 
 FAULTS: dict[str, Fault] = {}
