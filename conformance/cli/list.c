@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "script/script.h"
+#include "suite/select.h"
 
 #include <cjson/cJSON.h>
 #include <stdio.h>
@@ -85,7 +86,7 @@ int command_list(int argc, char **argv) {
     limits.max_players = LISTED_CAPACITY;
     scenario_list list = {0};
     text error = {0};
-    if (!script_select(selectors.items, selectors.count, &limits, &list, &error)) {
+    if (!suite_select(selectors.items, selectors.count, &limits, &list, &error)) {
         status = command_error("%s", text_string(&error));
     } else if (as_json) {
         print_json_list(&list);

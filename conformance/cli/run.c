@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/playing.h"
+#include "suite/select.h"
 
 #include <stdlib.h>
 
@@ -53,7 +54,7 @@ static bool select_scenarios(const run_options *given, const coproto_limits *lim
                              text *error) {
     return wants_soak(given)
                ? add_soak(given, limits, scenarios, error)
-               : script_select(given->selectors.items, given->selectors.count, limits, scenarios, error);
+               : suite_select(given->selectors.items, given->selectors.count, limits, scenarios, error);
 }
 
 int command_run(int argc, char **argv) {

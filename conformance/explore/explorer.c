@@ -1,8 +1,8 @@
 #include "explore/explorer.h"
 
 #include "explore/finds.h"
-#include "explore/generator.h"
 #include "explore/session_play.h"
+#include "generator/generator.h"
 #include "link/clock.h"
 #include "run/evidence.h"
 #include "run/opening_cases.h"

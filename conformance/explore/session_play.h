@@ -2,7 +2,7 @@
 #ifndef EXPLORE_SESSION_PLAY_H
 #define EXPLORE_SESSION_PLAY_H
 
-#include "explore/session.h"
+#include "generator/session.h"
 #include "run/trial.h"
 
 /* Plays it once, and again without a doubtful step if it has one; nothing is confirmed. A relay that has

@@ -2,7 +2,7 @@
 #ifndef EXPLORE_SHRINK_H
 #define EXPLORE_SHRINK_H
 
-#include "explore/session.h"
+#include "generator/session.h"
 
 /* Whether the candidate still shows the fault. It may drop the moves that came after that. */
 typedef bool shrink_test(void *user, session *candidate);

@@ -2,7 +2,7 @@
 #ifndef EXPLORE_TRIAGE_H
 #define EXPLORE_TRIAGE_H
 
-#include "explore/session.h"
+#include "generator/session.h"
 #include "run/trial.h"
 
 /* A session and what came before it on the same relay, oldest first; fewer than 32. */

@@ -3,6 +3,7 @@
 #include "run/address_check.h"
 #include "run/calibration.h"
 #include "run/prerequisites.h"
+#include "suite/select.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -55,7 +56,7 @@ bool opening_cases_play(worker *self) {
     char *selector = "basics";
     scenario_list cases = {0};
     opening so_far = {0};
-    bool testable = script_select(&selector, 1, &self->on.relay.limits, &cases, &self->error) &&
+    bool testable = suite_select(&selector, 1, &self->on.relay.limits, &cases, &self->error) &&
                     lane_start(&self->on, &self->error);
     self->on.keeps_delays = true;
     for (size_t i = 0; testable && i < cases.count && link_interrupted() == 0; i++) {

@@ -22,6 +22,7 @@ typedef struct {
     char *case_file; /* where its `case` line or vector stands, or NULL */
     unsigned case_line;
     bool built_in;
+    bool is_extra; /* a further seed of a generated kind, for the time that a run would spend waiting */
     rule_set rules;
     coproto_rule first_rule;
     bool wants_fresh_relay;
@@ -45,12 +46,5 @@ void scenario_free(scenario *freed);
 void scenario_list_free(scenario_list *list);
 /* How much of a script's path its scenarios' names begin with: all but the .session. */
 size_t script_stem_length(const char *path);
-
-/* Adds what the selectors pick, each scenario once, built-in ones in their own order. A selector is a
- * name, a leading part of names up to a slash, a glob, a rule id, a script, a folder of scripts, or
- * `script.session:NAME`; with none, all built-in scenarios are picked. A selector that picks nothing is a
- * mistake. */
-bool script_select(char *const *selectors, size_t count, const coproto_limits *limits, scenario_list *out,
-                   text *error);
 
 #endif

@@ -1,6 +1,6 @@
-#include "explore/generator.h"
 #include "explore/session_play.h"
 #include "explore/shrink.h"
+#include "generator/generator.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

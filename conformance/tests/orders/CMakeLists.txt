@@ -1,7 +1,7 @@
 # ci/prove builds this without the unit tests, so it needs no cmocka.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(orders ${sources})
-target_link_libraries(orders PRIVATE rc_driver rc_report)
+target_link_libraries(orders PRIVATE rc_driver rc_suite rc_report)
 set_target_properties(orders PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(NOT RELAYCHECK_TESTS)
   set_target_properties(orders PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -3,6 +3,7 @@
 #include "awkward_link.h"
 #include "driver/driver.h"
 #include "report/shared/wire_excerpt.h"
+#include "suite/select.h"
 
 #include <coproto/relay.h>
 #include <stdio.h>
@@ -136,7 +137,7 @@ int main(int argc, char **argv) {
     self.limits.max_players = COPROTO_DEFAULT_MAX_PLAYERS;
     text error = {0};
     int status = BAD_USAGE;
-    if (script_select(argv + 3, (size_t)argc - 3, &self.limits, &self.scenarios, &error)) {
+    if (suite_select(argv + 3, (size_t)argc - 3, &self.limits, &self.scenarios, &error)) {
         status = play_seeds(&self, first, last);
     } else {
         fprintf(stderr, "orders: %s\n", text_string(&error));

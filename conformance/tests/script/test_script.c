@@ -1,6 +1,7 @@
 #include "script/script.h"
 
 #include "script/steps.h"
+#include "suite/select.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -145,7 +146,7 @@ static size_t count_selected(char *first, char *second) {
     coproto_limits limits = coproto_limits_standard();
     scenario_list list = {0};
     text error = {0};
-    bool picked = script_select(selectors, second != NULL ? 2 : 1, &limits, &list, &error);
+    bool picked = suite_select(selectors, second != NULL ? 2 : 1, &limits, &list, &error);
     size_t count = list.count;
     assert_int_equal(picked, count > 0);
     scenario_list_free(&list);

@@ -1,6 +1,6 @@
 /* What can be done to a finished line. */
-#ifndef EXPLORE_LINE_DAMAGE_H
-#define EXPLORE_LINE_DAMAGE_H
+#ifndef GENERATOR_LINE_DAMAGE_H
+#define GENERATOR_LINE_DAMAGE_H
 
 #include "support/random.h"
 #include "support/text.h"

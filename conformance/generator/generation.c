@@ -1,4 +1,4 @@
-#include "explore/generation.h"
+#include "generator/generation.h"
 
 bool participant_is_any(const participant *candidate) {
     return !candidate->is_group;

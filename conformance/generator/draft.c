@@ -1,4 +1,4 @@
-#include "explore/draft.h"
+#include "generator/draft.h"
 
 #include "mutator/values.h"
 

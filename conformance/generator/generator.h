@@ -1,9 +1,9 @@
 /* Random sessions. They keep to the packet rate and the connection limits, and no legal relay makes one
  * skip, if its capacity is known or at least four. */
-#ifndef EXPLORE_GENERATOR_H
-#define EXPLORE_GENERATOR_H
+#ifndef GENERATOR_GENERATOR_H
+#define GENERATOR_GENERATOR_H
 
-#include "explore/session.h"
+#include "generator/session.h"
 
 #include <coproto/limits.h>
 

@@ -1,6 +1,6 @@
-#include "explore/packets.h"
+#include "generator/packets.h"
 
-#include "explore/places.h"
+#include "generator/places.h"
 #include "mutator/values.h"
 
 /* The packet or entry that is being drafted. */

@@ -1,11 +1,11 @@
-#include "explore/generator.h"
+#include "generator/generator.h"
 
-#include "explore/arrivals.h"
-#include "explore/capacity.h"
-#include "explore/departures.h"
-#include "explore/places.h"
-#include "explore/sending.h"
-#include "explore/series.h"
+#include "generator/arrivals.h"
+#include "generator/capacity.h"
+#include "generator/departures.h"
+#include "generator/places.h"
+#include "generator/sending.h"
+#include "generator/series.h"
 
 enum { MOST_CONNECTIONS = 100 };
 

@@ -1,7 +1,7 @@
-#include "explore/series.h"
+#include "generator/series.h"
 
-#include "explore/arrivals.h"
-#include "explore/sending.h"
+#include "generator/arrivals.h"
+#include "generator/sending.h"
 
 #include <stdlib.h>
 

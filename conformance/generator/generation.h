@@ -1,9 +1,9 @@
 /* What the generator believes about the session that it is making. It only guides the choices: the judge
  * decides what really holds. */
-#ifndef EXPLORE_GENERATION_H
-#define EXPLORE_GENERATION_H
+#ifndef GENERATOR_GENERATION_H
+#define GENERATOR_GENERATION_H
 
-#include "explore/session.h"
+#include "generator/session.h"
 #include "support/random.h"
 
 #include <coproto/descriptor.h>

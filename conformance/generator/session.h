@@ -1,6 +1,6 @@
 /* A generated session: moves of numbered clients. Any part of its moves is a session too. */
-#ifndef EXPLORE_SESSION_H
-#define EXPLORE_SESSION_H
+#ifndef GENERATOR_SESSION_H
+#define GENERATOR_SESSION_H
 
 #include "support/memory.h"
 #include "support/text.h"

@@ -1,7 +1,7 @@
-#include "explore/sending.h"
+#include "generator/sending.h"
 
-#include "explore/line_damage.h"
-#include "explore/packets.h"
+#include "generator/line_damage.h"
+#include "generator/packets.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "explore/session.h"
+#include "generator/session.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Several packets in a row, with one purpose. */
-#ifndef EXPLORE_SERIES_H
-#define EXPLORE_SERIES_H
+#ifndef GENERATOR_SERIES_H
+#define GENERATOR_SERIES_H
 
-#include "explore/generation.h"
+#include "generator/generation.h"
 
 /* As many packets of one client as its rate allows, or half of that. */
 void series_burst(generation *self);

@@ -1,8 +1,8 @@
 /* Clients that connect and become active. */
-#ifndef EXPLORE_ARRIVALS_H
-#define EXPLORE_ARRIVALS_H
+#ifndef GENERATOR_ARRIVALS_H
+#define GENERATOR_ARRIVALS_H
 
-#include "explore/generation.h"
+#include "generator/generation.h"
 
 /* Opens a client or a group of `size` connections. Returns its number, or -1 if the limits leave no room. */
 int arrivals_open(generation *self, move opening, unsigned size);

@@ -1,5 +1,5 @@
 /* Writes a session in the language of scripts. */
-#include "explore/session.h"
+#include "generator/session.h"
 
 #include <stdlib.h>
 

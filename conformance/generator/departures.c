@@ -1,7 +1,7 @@
-#include "explore/departures.h"
+#include "generator/departures.h"
 
-#include "explore/arrivals.h"
-#include "explore/sending.h"
+#include "generator/arrivals.h"
+#include "generator/sending.h"
 
 static void depart(generation *self, int who) {
     participant *leaver = &self->participants[who];

@@ -1,8 +1,8 @@
 /* How a packet gets onto the wire: whole or cut, alone or with others, sound or spoilt. */
-#ifndef EXPLORE_SENDING_H
-#define EXPLORE_SENDING_H
+#ifndef GENERATOR_SENDING_H
+#define GENERATOR_SENDING_H
 
-#include "explore/generation.h"
+#include "generator/generation.h"
 
 enum { SPARE_LINES = 4 }; /* kept under the packet rate, for texts that hold an LF */
 

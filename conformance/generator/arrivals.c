@@ -1,6 +1,6 @@
-#include "explore/arrivals.h"
+#include "generator/arrivals.h"
 
-#include "explore/sending.h"
+#include "generator/sending.h"
 
 enum {
     MOST_PENDING = 15,   /* SES-1 excuses a relay from 16 on */

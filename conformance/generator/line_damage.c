@@ -1,4 +1,4 @@
-#include "explore/line_damage.h"
+#include "generator/line_damage.h"
 
 #include "mutator/mutator.h"
 #include "support/memory.h"

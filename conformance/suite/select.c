@@ -1,5 +1,5 @@
-/* Picks scenarios by the selectors of a command line. */
-#include "script/script.h"
+#include "suite/select.h"
+
 #include "script/words.h"
 #include "support/user_file.h"
 
@@ -147,8 +147,8 @@ static void hand_over(scenario_list *from, const bool *wanted, scenario_list *ou
     }
 }
 
-bool script_select(char *const *selectors, size_t count, const coproto_limits *limits, scenario_list *out,
-                   text *error) {
+bool suite_select(char *const *selectors, size_t count, const coproto_limits *limits, scenario_list *out,
+                  text *error) {
     if (count == 0) {
         return script_read_built_in(limits, out, error);
     }

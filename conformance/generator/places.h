@@ -1,8 +1,8 @@
 /* Places that lie where a relay has to decide what is relevant. */
-#ifndef EXPLORE_PLACES_H
-#define EXPLORE_PLACES_H
+#ifndef GENERATOR_PLACES_H
+#define GENERATOR_PLACES_H
 
-#include "explore/generation.h"
+#include "generator/generation.h"
 
 /* Draws the session's cells and worldspaces. */
 void places_draw_map(generation *self);

@@ -1,6 +1,6 @@
 /* A packet in the making, and the legal and illegal ways of writing it down. Texts are those of moves. */
-#ifndef EXPLORE_DRAFT_H
-#define EXPLORE_DRAFT_H
+#ifndef GENERATOR_DRAFT_H
+#define GENERATOR_DRAFT_H
 
 #include "support/memory.h"
 #include "support/random.h"

@@ -1,4 +1,4 @@
-#include "explore/places.h"
+#include "generator/places.h"
 
 #include <math.h>
 

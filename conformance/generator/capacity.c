@@ -1,8 +1,8 @@
-#include "explore/capacity.h"
+#include "generator/capacity.h"
 
-#include "explore/arrivals.h"
-#include "explore/departures.h"
-#include "explore/sending.h"
+#include "generator/arrivals.h"
+#include "generator/departures.h"
+#include "generator/sending.h"
 
 enum { LARGEST_CROWD = 64 };
 

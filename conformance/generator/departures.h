@@ -1,8 +1,8 @@
 /* Clients that leave. */
-#ifndef EXPLORE_DEPARTURES_H
-#define EXPLORE_DEPARTURES_H
+#ifndef GENERATOR_DEPARTURES_H
+#define GENERATOR_DEPARTURES_H
 
-#include "explore/generation.h"
+#include "generator/generation.h"
 
 void departures_of_one(generation *self);
 void departures_of_host(generation *self);
