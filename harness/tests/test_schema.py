@@ -108,7 +108,7 @@ def disagreements(lines, options):
 def test_it_agrees_on_the_vectors(options):
     lines = list(vectors())
     expressible = [line for line in lines if not beyond_a_schema(line)]
-    assert len(expressible) > 0.75 * len(lines)
+    assert len(expressible) > 0.9 * sum(beyond_a_schema(line) != "not JSON" for line in lines)
     assert disagreements(expressible, options) == []
 
 
