@@ -8,6 +8,7 @@ typedef enum {
     SUBJECT,   /* it concerns the holder, or its line; such a line must itself be sent within the span */
     NAMED,     /* the packet carries the holder's id */
     OUTSIDE,   /* the holder is no client: a player that the transcript lacks, or its clock */
+    BYSTANDER, /* it showed on another client's connection */
     ANY_PART   /* the holder may have changed what all clients share */
 } part;
 
@@ -63,7 +64,7 @@ static const struct {
     [EXCUSE_HELLO_OF_HOST]    = {.covers = {{ANY_PART, SYMPTOM_WRONG_HOST | NOT_SENT, SYMPTOM_BY_HOST}}},
     [EXCUSE_HELLO_OF_OTHER]   = {.covers = {{SUBJECT, SYMPTOM_WRONG_HOST, SYMPTOM_BY_HOST},
                                   {ANY_PART, SYMPTOM_WRONG_HOST | NOT_SENT, SYMPTOM_BY_ELECTION}}},
-    [EXCUSE_HELLO_SLOT]       = {.covers = {{ANY_PART, SYMPTOM_NO_NOTICE | SYMPTOM_CLOSE, SYMPTOM_BY_CAPACITY}}},
+    [EXCUSE_HELLO_SLOT]       = {.covers = {{BYSTANDER, SYMPTOM_NO_NOTICE | SYMPTOM_CLOSE, SYMPTOM_BY_CAPACITY}}},
 };
 /* clang-format on */
 
@@ -144,7 +145,8 @@ static excuse *held_by(judge *self, part holder, excuse_kind kind, const sightin
         return seen->about != NULL ? held_during(&seen->about->excuses, kind, seen, when) : NULL;
     }
     FOR_EACH_CLIENT(self, each) {
-        bool has_part = holder == ANY_PART || (each->id != 0 && each->id == seen->player_id);
+        bool has_part = holder == NAMED ? each->id != 0 && each->id == seen->player_id
+                                        : holder == ANY_PART || each != seen->at;
         excuse *held = has_part ? held_during(&each->excuses, kind, seen, seen->when) : NULL;
         if (held != NULL) {
             return held;

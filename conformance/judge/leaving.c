@@ -96,8 +96,9 @@ static breach groundless_close(judge *self, const client *leaver, const sent_lin
 }
 
 /* Returns true if a timeout or the capacity allows the close, and notes what that shows. */
-static bool is_due_close(judge *self, const client *leaver) {
+static bool is_due_close(judge *self, client *leaver) {
     if (close_for_handshake(self, leaver)) {
+        leaver->activation.timed_out = self->now;
         note_exercised(self, COPROTO_LIM_1);
         return true;
     }

@@ -89,6 +89,8 @@ typedef struct {
         bool needs_answer;
         coproto_rule promise; /* the SHOULD that asks a relay to accept it; NONE if a relay must */
     } demand;
+    /* When the relay closed it at the handshake timeout; 0 if it has not. */
+    coproto_time timed_out;
     coproto_time proven; /* active by then, whatever is learnt later */
     coproto_time after;  /* its own lines sent after this find it active */
     bool shown;          /* the relay has treated it as active */

@@ -18,13 +18,21 @@ static bool awaits_welcome(const judge *self, const client *each) {
     return !each->greeted && each->closed > each->opened + self->settings.deadline;
 }
 
+/* A leave ends what is owed. But a deadline can outlast the handshake timeout, and a relay that has had half
+ * of that time to answer does not get out of it by closing. */
+static bool leave_ends_demand(const judge *self, const client *asker, coproto_time due) {
+    coproto_time timeout = self->settings.limits.handshake_timeout;
+    coproto_time waited_until = earlier(asker->activation.timed_out, asker->opened + timeout);
+    return asker->leave.earliest <= due && waited_until - timeout / 2 < asker->activation.demand.sent;
+}
+
 static owed_notice owed_for_demand(judge *self, client *asker) {
     const activation *state = &asker->activation;
     time_span waited = {state->demand.sent, state->demand.sent + self->settings.deadline};
     owed_notice owed = {
         .seen = {.at = asker, .expected = "sessionReady", .place = state->demand.place, .when = waited}};
     session_infer(self);
-    if (!state->has_room || asker->leave.earliest <= waited.latest || asker->id == 0) {
+    if (!state->has_room || leave_ends_demand(self, asker, waited.latest) || asker->id == 0) {
         return owed;
     }
     bool others_pending = false;

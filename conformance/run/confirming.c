@@ -28,8 +28,7 @@ static play_terms terms_for(const confirmation *self, try_summary next, const om
                         .left_out = left_out};
     if (next.number > 1 && on->relay.kind != TARGET_SIMULATED &&
         !rule_set_has_trait(&self->played->rules, COPROTO_ABOUT_DELAY)) {
-        terms.deadline = retry_deadline(timing_deadline(on->timing), timing_deadline_under_load(on->timing),
-                                        on->relay.limits.handshake_timeout);
+        terms.deadline = timing_deadline_under_load(on->timing);
     }
     return terms;
 }

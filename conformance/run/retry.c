@@ -40,10 +40,3 @@ retry_decision retry_decide(try_summary tried) {
     }
     return tried.number < RETRY_MOST_TRIES ? RETRY_PLAY_AGAIN : RETRY_GIVE_UP;
 }
-
-coproto_time retry_deadline(coproto_time plain, coproto_time under_load, coproto_time handshake_timeout) {
-    /* The rest is for the steps between opening a connection and waiting on it. */
-    coproto_time most = handshake_timeout / 10 * 7;
-    coproto_time stretched = under_load < most ? under_load : most;
-    return stretched > plain ? stretched : plain;
-}

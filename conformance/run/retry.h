@@ -3,7 +3,6 @@
 #ifndef RUN_RETRY_H
 #define RUN_RETRY_H
 
-#include <coproto/limits.h>
 #include <stdbool.h>
 
 enum { RETRY_LAST_LEVEL = 2, RETRY_MOST_TRIES = 5 };
@@ -49,9 +48,5 @@ typedef enum {
 } retry_decision;
 
 retry_decision retry_decide(try_summary tried);
-
-/* The deadline of a later try. The load stretches it, but not up to the handshake timeout: then the relay may
- * close a pending connection, and an answer that it owed would no longer be missed. */
-coproto_time retry_deadline(coproto_time plain, coproto_time under_load, coproto_time handshake_timeout);
 
 #endif

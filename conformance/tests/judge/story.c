@@ -188,6 +188,8 @@ static const char *const *take_loop(story *told, const char *range, const char *
 static bool take_setting(judge_settings *settings, const char *step) {
     if (take(&step, "capacity ")) {
         settings->limits.max_players = (uint32_t)take_number(&step);
+    } else if (take(&step, "deadline ")) {
+        settings->deadline = (coproto_time)take_number(&step) * COPROTO_MILLISECOND;
     } else if (strcmp(step, "used relay") == 0) {
         settings->fresh_relay = false;
     } else if (strcmp(step, "real traffic") == 0) {
@@ -216,7 +218,7 @@ judge *story_judge(const char *const *steps) {
             take_step(&told, step);
         }
     }
-    judge_finish(told.judging, told.cut ? told.now : told.now + JUDGE_DEADLINE + COPROTO_MILLISECOND);
+    judge_finish(told.judging, told.cut ? told.now : told.now + settings.deadline + COPROTO_MILLISECOND);
     return told.judging;
 }
 

@@ -3,6 +3,7 @@
  *
  * Settings, which come first:
  *   capacity 2                  the relay's slots: 3 unless given, and 0 for unknown
+ *   deadline 10000              the delivery deadline, in milliseconds
  *   used relay                  it may have caches from before the transcript
  *   real traffic                a capture of real clients, which are judged too
  *   no legacy                   SES-3 is switched off

@@ -183,6 +183,23 @@ static void an_empty_snapshot_need_not_replace_the_cached_one(void **state) {
                    "1< " NPCS_OF(1, NPC(1, AA)));
 }
 
+static void a_close_at_the_handshake_timeout_does_not_end_an_answer_that_was_long_owed(void **state) {
+    (void)state;
+    ASSERT_VERDICT("SES-2", "deadline 10000", "0 pending 1 0", "+100", "0> " HELLO, "+9900", "0 dropped");
+    ASSERT_VERDICT("SES-2", "deadline 10000", "0 pending 1 0", "+4900", "0> " HELLO, "+5100",
+                   "0< {'type':'sessionEnded','code':'late'}", "0 dropped");
+    /* A slow relay may not have got to a late hello, and a client may give up. */
+    ASSERT_VERDICT("", "deadline 10000", "0 pending 1 0", "+5100", "0> " HELLO, "+6000", "0 dropped");
+    ASSERT_VERDICT("", "deadline 10000", "0 pending 1 0", "0> " HELLO, "+9000", "0 close");
+    /* Its own second hello cannot have taken the slot that it asks for. */
+    ASSERT_VERDICT("SES-2", "deadline 10000", "capacity 1", "0 join 1 1", "1 pending 2 1", "1> " HELLO,
+                   "+100", "settle", "0 close", "0 dropped", "+100", "settle", "1> " HELLO, "+9800",
+                   "1 dropped");
+    /* A full relay owes no answer. */
+    ASSERT_VERDICT("", "deadline 10000", "capacity 1", "0 join 1 1", "1 pending 2 1", "1> " HELLO, "+10000",
+                   "1 dropped");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(either_of_two_racing_hellos_may_win_but_not_both),
@@ -194,6 +211,7 @@ int main(void) {
         cmocka_unit_test(a_successor_that_is_leaving_too_may_be_passed_over),
         cmocka_unit_test(a_departed_hosts_world_may_be_caught_up_but_not_an_older_one),
         cmocka_unit_test(timeouts_have_their_tolerance_on_both_sides),
+        cmocka_unit_test(a_close_at_the_handshake_timeout_does_not_end_an_answer_that_was_long_owed),
         cmocka_unit_test(a_broken_should_causes_no_must),
         cmocka_unit_test(a_refusal_may_cross_a_second_hello),
         cmocka_unit_test(a_packet_that_an_unreadable_line_excuses_is_not_missing),

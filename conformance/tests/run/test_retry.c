@@ -92,16 +92,6 @@ static void a_hang_is_probed_longer_where_a_new_relay_would_not_tell(void **stat
     DECIDES(RETRY_PLAY_AGAIN, FIRST, .relay = RELAY_PAUSED);
 }
 
-static void the_load_does_not_stretch_a_deadline_to_the_handshake_timeout(void **state) {
-    (void)state;
-    const coproto_time second = COPROTO_SECOND;
-    assert_int_equal(retry_deadline(2 * second, 2 * second, 10 * second), 2 * second);
-    assert_int_equal(retry_deadline(2 * second, 6 * second, 10 * second), 6 * second);
-    assert_in_range(retry_deadline(2 * second, 10 * second, 10 * second), 6 * second, 8 * second);
-    assert_int_equal(retry_deadline(2 * second, 10 * second, 60 * second), 10 * second);
-    assert_int_equal(retry_deadline(8 * second, 40 * second, 10 * second), 8 * second);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_clean_try_is_accepted),
@@ -114,7 +104,6 @@ int main(void) {
         cmocka_unit_test(an_exit_needs_no_second_try),
         cmocka_unit_test(a_hang_has_to_come_back_on_a_new_relay),
         cmocka_unit_test(a_hang_is_probed_longer_where_a_new_relay_would_not_tell),
-        cmocka_unit_test(the_load_does_not_stretch_a_deadline_to_the_handshake_timeout),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
