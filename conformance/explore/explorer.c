@@ -17,11 +17,11 @@ enum {
     HISTORY_LENGTH = 12,
     REFERENCE_LANES = 16,    /* they need no process each */
     LANES_DURING_TRIAGE = 2, /* so that shrinking has the processor */
+    PLAYS_PER_TRIAGE = 10,   /* of the session, beyond USUAL_TRIAGE */
     USE_PER_START = 4        /* a relay is kept that many times as long as it took to start */
 };
 
-#define LONGEST_SHRINK (30 * COPROTO_SECOND)
-#define SHRINK_OVERTIME (10 * COPROTO_SECOND)
+#define USUAL_TRIAGE (40 * COPROTO_SECOND)
 
 typedef struct {
     lane on;
@@ -83,16 +83,21 @@ static void follow_up(explorer *self, trial *first, const finding *found, sighti
     /* Most of what rests on the settle time is a busy machine's doing, and not worth a long search. */
     size_t reach =
         lane_can_restart(&self->on) && (is_proven || is_out || !seen.is_first) ? self->history_count : 1;
-    coproto_time latest = self->shared->began + self->shared->plan->duration + SHRINK_OVERTIME;
-    coproto_time give_up = clock_now() + LONGEST_SHRINK < latest ? clock_now() + LONGEST_SHRINK : latest;
+    coproto_time enough = clock_now() + USUAL_TRIAGE + PLAYS_PER_TRIAGE * first->duration;
+    lane_set_cutoff(&self->on, enough < self->shared->ends ? enough : self->shared->ends);
+    bool counts_alone = is_proven && (!self->is_suspect || is_out);
     reproducer made;
-    if (triage_reproduce(&self->on, (session_history){last + 1 - reach, reach}, found, give_up, &made)) {
+    if (triage_reproduce(&self->on, (session_history){last + 1 - reach, reach}, found, &made)) {
         breach_tally_confirm(self->on.tally, &made.shown.outcome.findings);
         finds_add_reproducer(self->shared, &made, seen);
+    } else if (counts_alone && link_interrupted() == 0) {
+        finds_add_unreproduced(self->shared, first, found, lane_must_stop(&self->on) ? last : NULL, seen);
+    } else if (lane_must_stop(&self->on)) {
+        bool was_long_awaited =
+            found->overdue && !first->late && first->judging.deadline >= timing_deadline(self->on.timing);
+        finds_note_unsettled(self->shared, found, is_proven || is_out || was_long_awaited);
     } else if (!is_proven) {
         timing_lengthen_settle(self->on.timing);
-    } else if ((!self->is_suspect || is_out) && link_interrupted() == 0) {
-        finds_add_unreproduced(self->shared, first, found, NULL, seen);
     }
     reproducer_free(&made);
 }
@@ -101,6 +106,8 @@ static bool explore_once(explorer *self, uint64_t number) {
     const target *relay = &self->on.relay;
     session drawn =
         session_generate(self->shared->results->explored.seed, number, &relay->limits, relay->one_address);
+    /* However long the relay took to start, it gets one. */
+    lane_set_cutoff(&self->on, number > 0 ? self->shared->ends : 0);
     bool started = start_relay(self, drawn.wants_fresh_relay || self->is_suspect);
     remember(self, drawn);
     play_terms terms = {.settle = timing_settle(self->on.timing), .deadline = lane_first_deadline(&self->on)};
@@ -108,7 +115,7 @@ static bool explore_once(explorer *self, uint64_t number) {
     if (!started || !session_play(&self->on, &drawn, terms, &result, &self->error)) {
         return false;
     }
-    if (!result.outcome.interrupted) {
+    if (link_interrupted() == 0 && (!result.outcome.interrupted || result.outcome.findings.count > 0)) {
         finds_count(self->shared, &result.outcome);
         sighting seen = {.session = number};
         const finding *found = finds_claim(self->shared, &result.outcome.findings, &seen);
@@ -128,7 +135,7 @@ static void *explore(void *argument) {
         if (self->index >= LANES_DURING_TRIAGE && finds_has_triage(self->shared)) {
             clock_pause(WAIT_SLICE);
         } else if (finds_next_session(self->shared, &number) && !explore_once(self, number) &&
-                   link_interrupted() == 0) {
+                   !lane_must_stop(&self->on)) {
             text_add_string(&self->error, self->index > 0
                                               ? "\nIf only one such relay can run at a time, use --jobs 1."
                                               : "");

@@ -10,11 +10,29 @@
 
 void finds_init(finds *self, const explore_plan *plan, run_results *results) {
     *self = (finds){.plan = plan, .results = results, .began = clock_now()};
+    self->ends = self->began + plan->duration;
     pthread_mutex_init(&self->lock, NULL);
+}
+
+static case_result *entry_for(finds *self, coproto_rule rule) {
+    for (size_t i = 0; i < self->results->cases.count; i++) {
+        if (self->results->cases.items[i].findings.items[0].rule == rule) {
+            return &self->results->cases.items[i];
+        }
+    }
+    return NULL;
 }
 
 bool finds_finish(finds *self, text *error) {
     self->results->duration = clock_now() - self->began;
+    FOR_EACH_RULE(rule) {
+        if (self->rules[rule].is_unsettled && entry_for(self, rule) == NULL) {
+            LIST_ADD(self->results->notes,
+                     string_printf("A session seemed to break %s, but there was no time to make sure. "
+                                   "Explore for longer, with the same seed.",
+                                   coproto_rule_id(rule)));
+        }
+    }
     text_add(error, self->error.bytes, self->error.length);
     text_free(&self->error);
     pthread_mutex_destroy(&self->lock);
@@ -22,7 +40,7 @@ bool finds_finish(finds *self, text *error) {
 }
 
 static void stop(finds *self, const char *cause) {
-    self->is_over = true;
+    self->is_stopped = true;
     if (cause != NULL && self->error.length == 0) {
         text_add_string(&self->error, cause);
     }
@@ -36,10 +54,8 @@ void finds_stop(finds *self, const char *cause) {
 
 bool finds_next_session(finds *self, uint64_t *number) {
     pthread_mutex_lock(&self->lock);
-    /* However long the relay took to start, it gets one. */
-    self->is_over |= link_interrupted() != 0 ||
-                     (self->next_session > 0 && clock_now() - self->began >= self->plan->duration);
-    bool goes_on = !self->is_over;
+    bool goes_on = !self->is_stopped && link_interrupted() == 0 &&
+                   (self->next_session == 0 || !clock_is_past(self->ends));
     if (number != NULL) {
         *number = self->next_session++;
     }
@@ -94,7 +110,7 @@ const finding *finds_claim(finds *self, const finding_list *findings, sighting *
     for (size_t i = findings->count; claimed == NULL && i-- > 0;) {
         rule_record *record = &self->rules[findings->items[i].rule];
         if (!is_explained(self, &findings->items[i]) && ++record->sightings >= record->next_try &&
-            !self->is_over) {
+            !self->is_stopped) {
             claimed = &findings->items[i];
             record->in_triage = true;
             record->next_try = 2 * record->sightings;
@@ -109,8 +125,17 @@ const finding *finds_claim(finds *self, const finding_list *findings, sighting *
 void finds_release(finds *self, coproto_rule claimed) {
     pthread_mutex_lock(&self->lock);
     self->rules[claimed].in_triage = false;
-    self->is_over |=
+    self->is_stopped |=
         self->plan->most_findings != 0 && self->results->cases.count >= self->plan->most_findings;
+    pthread_mutex_unlock(&self->lock);
+}
+
+void finds_note_unsettled(finds *self, const finding *claimed, bool is_likely) {
+    bool would_fail = self->results->strict || coproto_rule_level(claimed->rule) == COPROTO_MUST ||
+                      claimed->in_doubt != COPROTO_RULE_NONE;
+    pthread_mutex_lock(&self->lock);
+    self->rules[claimed->rule].is_unsettled = true;
+    self->results->explored.left_a_likely_fault |= is_likely && would_fail;
     pthread_mutex_unlock(&self->lock);
 }
 
@@ -147,15 +172,6 @@ static void write_script(finds *self, const session *shown, case_result *entry) 
                 coproto_rule_level(rule) == COPROTO_MUST ? "" : " --strict");
     text_add_shell_word(&rerun, entry->file);
     entry->rerun = rerun.bytes;
-}
-
-static case_result *entry_for(finds *self, coproto_rule rule) {
-    for (size_t i = 0; i < self->results->cases.count; i++) {
-        if (self->results->cases.items[i].findings.items[0].rule == rule) {
-            return &self->results->cases.items[i];
-        }
-    }
-    return NULL;
 }
 
 static case_result case_of(const finds *self, trial *source, const finding *found, sighting seen) {

@@ -10,16 +10,17 @@ typedef struct {
     uint64_t sightings;
     uint64_t next_try; /* the sighting that is worth a triage; it doubles with each that comes to nothing */
     bool in_triage, is_written;
+    bool is_unsettled;
 } rule_record;
 
 typedef struct {
     pthread_mutex_t lock;
     const explore_plan *plan;
     run_results *results;
-    coproto_time began;
+    coproto_time began, ends;
     uint64_t next_session;
     rule_record rules[COPROTO_RULE_COUNT];
-    bool is_over;
+    bool is_stopped; /* before its time */
     text error;
 } finds;
 
@@ -45,6 +46,8 @@ void finds_show_progress(finds *self);
 /* Picks a finding that is worth a triage, or NULL. End the triage with finds_release. */
 const finding *finds_claim(finds *self, const finding_list *findings, sighting *seen);
 void finds_release(finds *self, coproto_rule claimed);
+/* The time ran out on it. One that is likely to be real keeps the relay from passing. */
+void finds_note_unsettled(finds *self, const finding *claimed, bool is_likely);
 /* Each takes the trial's relay output. */
 void finds_add_reproducer(finds *self, reproducer *made, sighting seen);
 /* `untried` is the session if it could not be played again, and else NULL. */

@@ -7,8 +7,10 @@
 
 #include <stdlib.h>
 
-/* Confirming a longer session could take minutes. */
-enum { STEADY_TRIES = 3, MOST_MOVES = 120 };
+enum { STEADY_TRIES = 3, CONFIRMING_TRIES = 3 };
+
+/* About what a step takes in the last try of confirming. */
+#define CONFIRMING_STEP (250 * COPROTO_MILLISECOND)
 
 typedef struct {
     lane *on;
@@ -16,7 +18,8 @@ typedef struct {
     coproto_rule rule;
     rule_set suspects;
     bool on_new_relay;
-    coproto_time give_up;
+    coproto_time began;
+    coproto_time confirming_takes; /* an estimate, for the last session that showed the fault */
     text error;
 } triage;
 
@@ -61,7 +64,24 @@ static bool may_have_gone_down(const triage *self, const trial *result) {
            !result->outcome.interrupted;
 }
 
+static void estimate_confirming(triage *self, const trial *shown, const finding *found, coproto_time took) {
+    coproto_time each_try = took + (found->overdue ? timing_deadline(self->on->timing) : 0);
+    self->confirming_takes =
+        CONFIRMING_TRIES * each_try + (coproto_time)shown->outcome.steps * CONFIRMING_STEP;
+}
+
+/* Shrinking makes confirming quicker, so it gets half of the time in any case. */
+static coproto_time end_of_shrinking(const triage *self) {
+    coproto_time half = (self->on->cutoff - self->began) / 2;
+    return self->on->cutoff - (self->confirming_takes < half ? self->confirming_takes : half);
+}
+
+static bool has_time_to_shrink(const triage *self) {
+    return link_interrupted() == 0 && clock_now() < end_of_shrinking(self);
+}
+
 static bool shows_fault(triage *self, session *candidate, bool may_move) {
+    coproto_time before = clock_now();
     if (self->on_new_relay) {
         lane_retire_used(self->on);
     }
@@ -69,7 +89,7 @@ static bool shows_fault(triage *self, session *candidate, bool may_move) {
     play_terms terms = {.settle = 2 * timing_settle(timing), .deadline = timing_short_deadline(timing)};
     trial result;
     const finding *found = NULL;
-    if (link_interrupted() == 0 && session_play(self->on, candidate, terms, &result, &self->error)) {
+    if (!lane_must_stop(self->on) && session_play(self->on, candidate, terms, &result, &self->error)) {
         if (may_have_gone_down(self, &result)) {
             trial_check_relay(self->on, &result);
         }
@@ -78,8 +98,11 @@ static bool shows_fault(triage *self, session *candidate, bool may_move) {
             lane_retire_used(self->on);
         }
         size_t played = moves_played(candidate, &result.outcome.record);
-        found = find_again(self, &result.outcome.findings, may_move && played == candidate->moves.count);
+        if (!lane_must_stop(self->on)) {
+            found = find_again(self, &result.outcome.findings, may_move && played == candidate->moves.count);
+        }
         if (found != NULL) {
+            estimate_confirming(self, &result, found, clock_now() - before);
             self->rule = found->rule;
             self->suspects = found->suspects;
             session_remove(candidate, played, is_out ? 0 : candidate->moves.count - played);
@@ -100,7 +123,7 @@ static bool can_be_played_out(triage *self, const session *candidate) {
 
 static bool test_candidate(void *user, session *candidate) {
     triage *self = user;
-    return clock_now() < self->give_up && can_be_played_out(self, candidate) &&
+    return has_time_to_shrink(self) && can_be_played_out(self, candidate) &&
            shows_fault(self, candidate, true);
 }
 
@@ -113,14 +136,13 @@ static bool confirm(triage *self, const session *candidate, reproducer *made) {
     session_write_reproducer(candidate, self->rule, &script);
     self->on->tally = &empty;
     const finding *found = NULL;
-    if (candidate->moves.count <= MOST_MOVES &&
-        script_read_text("session", script.bytes, script.length, &self->on->relay.limits, &read,
+    if (script_read_text("session", script.bytes, script.length, &self->on->relay.limits, &read,
                          &self->error) &&
         confirm_scenario(self->on, &read.items[0], &made->shown, &self->error)) {
         if (may_have_gone_down(self, &made->shown)) {
             confirm_outage(self->on, &made->shown);
         }
-        found = find_again(self, &made->shown.outcome.findings, true);
+        found = lane_must_stop(self->on) ? NULL : find_again(self, &made->shown.outcome.findings, true);
     }
     if (found != NULL) {
         made->shortest = session_copy(candidate);
@@ -137,7 +159,7 @@ static bool confirm(triage *self, const session *candidate, reproducer *made) {
 /* Shrinking tends to stop at the very edge of a fault, where it may show only now and then. */
 static bool is_steady(triage *self, const session *candidate) {
     bool shows = true;
-    for (int tries = 0; shows && tries < STEADY_TRIES; tries++) {
+    for (int tries = 0; shows && tries < STEADY_TRIES && has_time_to_shrink(self); tries++) {
         session copy = session_copy(candidate);
         shows = shows_fault(self, &copy, false);
         session_free(&copy);
@@ -190,26 +212,25 @@ static uint32_t find_needed(triage *self, session_history history) {
         }
         needed = needed == 1 ? 3 : all;
     }
-    for (size_t back = history.count; needed > 3 && back-- > 1 && clock_now() < self->give_up;) {
+    for (size_t back = history.count; needed > 3 && back-- > 1 && has_time_to_shrink(self);) {
         uint32_t fewer = needed & ~(UINT32_C(1) << back);
         needed = history_shows_fault(self, history, fewer) ? fewer : needed;
     }
     return needed;
 }
 
-bool triage_reproduce(lane *on, session_history history, const finding *found, coproto_time give_up,
-                      reproducer *made) {
+bool triage_reproduce(lane *on, session_history history, const finding *found, reproducer *made) {
     triage self = {.on = on,
                    .reference = lane_on_reference(on),
                    .rule = found->rule,
                    .suspects = found->suspects,
-                   .give_up = give_up};
+                   .began = clock_now()};
     *made = (reproducer){0};
     uint32_t needed = find_needed(&self, history);
     session whole = joined(history, needed);
-    bool confirmed = needed != 0 && ((needed == 1 && shrink_and_confirm(&self, &whole, false, made)) ||
-                                     shrink_and_confirm(&self, &whole, true, made) ||
-                                     (clock_now() < give_up && confirm(&self, &whole, made)));
+    bool confirmed =
+        needed != 0 && ((needed == 1 && shrink_and_confirm(&self, &whole, false, made)) ||
+                        shrink_and_confirm(&self, &whole, true, made) || confirm(&self, &whole, made));
     session_free(&whole);
     lane_retire_used(on);
     lane_stop(&self.reference);

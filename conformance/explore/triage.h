@@ -21,9 +21,9 @@ typedef struct {
 size_t session_write_reproducer(const session *self, coproto_rule rule, text *script);
 
 /* Looks for the finding again, in the last session and then with those before it, and shrinks what shows
- * it until `give_up` on the real clock. Returns false if it did not come back. Free `made` either way. */
-bool triage_reproduce(lane *on, session_history history, const finding *found, coproto_time give_up,
-                      reproducer *made);
+ * it. The lane needs a cutoff, and shrinking ends soon enough to confirm before that. Returns false if the
+ * finding did not come back, or the lane had to stop. Free `made` either way. */
+bool triage_reproduce(lane *on, session_history history, const finding *found, reproducer *made);
 void reproducer_free(reproducer *made);
 
 #endif

@@ -1,4 +1,5 @@
 /* What all links share: the connections' states, and the events. */
+#include "link/clock.h"
 #include "link/transport.h"
 
 #include <stdio.h>
@@ -108,8 +109,16 @@ void link_set_reading(relay_link *link, uint32_t connection, bool reading) {
 
 bool link_wait(relay_link *link, coproto_time until) {
     link->heard = false;
+    coproto_time left = link->cutoff - clock_now();
+    if (link->cutoff != 0 && left < until - link_now(link)) {
+        until = link_now(link) + (left > 0 ? left : 0);
+    }
     link->transport->wait(link, until);
-    return link_interrupted() == 0;
+    return link_interrupted() == 0 && !clock_is_past(link->cutoff);
+}
+
+void link_set_cutoff(relay_link *link, coproto_time cutoff) {
+    link->cutoff = cutoff;
 }
 
 coproto_time link_lateness(const relay_link *link) {

@@ -56,6 +56,8 @@ void link_set_reading(relay_link *link, uint32_t connection, bool reading);
 /* Returns once the listener has got something from the relay, or at `until`, after one last look at
  * the sockets. Returns false if the run was interrupted. */
 bool link_wait(relay_link *link, coproto_time until);
+/* From that moment of the real clock on, this link's waits end as if interrupted; 0 for never. */
+void link_set_cutoff(relay_link *link, coproto_time cutoff);
 
 /* The longest that a wait overran since link_listen: how late this process, not the relay, was. */
 coproto_time link_lateness(const relay_link *link);

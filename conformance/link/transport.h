@@ -42,6 +42,7 @@ struct relay_link {
     bool has_addresses;
     char system_address[LINK_ADDRESS_TEXT_SIZE];
     coproto_time lateness;
+    coproto_time cutoff;
     bool heard; /* the relay has caused an event during this wait */
     link_listener *listener;
     void *user;

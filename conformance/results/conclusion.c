@@ -37,6 +37,9 @@ static const char *exploration_shortfall(const run_results *results) {
         return "most sessions ended at a fault that could not be confirmed; try 'relaycheck run basics', "
                "more --seconds or more --patience";
     }
+    if (shortfall == NULL && results->explored.left_a_likely_fault) {
+        return "the time ran out before a likely fault was confirmed; give more --seconds";
+    }
     return shortfall;
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     uint32_t seed;
     uint64_t sessions, steps;
     uint64_t failed_sessions; /* those that ended at a broken MUST, confirmed or not */
+    bool left_a_likely_fault; /* there was no time to make sure of it */
     bool lost_a_file;         /* a finding could not be written */
 } exploration_figures;
 

@@ -1,5 +1,7 @@
 #include "run/lane.h"
 
+#include "link/clock.h"
+
 #include <coproto/relay.h>
 #include <semaphore.h>
 #include <stdlib.h>
@@ -41,6 +43,28 @@ void lane_count_attempt(lane *self) {
     }
 }
 
+void lane_set_cutoff(lane *self, coproto_time cutoff) {
+    self->cutoff = cutoff;
+    if (self->link != NULL) {
+        link_set_cutoff(self->link, cutoff);
+    }
+}
+
+bool lane_must_stop(const lane *self) {
+    return link_interrupted() != 0 || clock_is_past(self->cutoff);
+}
+
+static relay_link *start_before_cutoff(const lane *self, text *error) {
+    target relay = self->relay;
+    coproto_time left = self->cutoff - clock_now();
+    if (self->cutoff != 0 && left <= 0) {
+        text_add_string(error, "no time was left to start the relay");
+        return NULL;
+    }
+    relay.startup = self->cutoff != 0 && left < relay.startup ? left : relay.startup;
+    return link_start(&relay, error);
+}
+
 bool lane_start(lane *self, text *error) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (self->link != NULL) {
@@ -50,11 +74,12 @@ bool lane_start(lane *self, text *error) {
     pthread_once(&once, init_start_permits);
     while (sem_wait(&start_permits) != 0) {
     }
-    self->link = link_start(&self->relay, error);
+    self->link = start_before_cutoff(self, error);
     sem_post(&start_permits);
     if (self->link == NULL) {
         return false;
     }
+    link_set_cutoff(self->link, self->cutoff);
     self->fresh = lane_can_restart(self);
     if (!self->fresh) {
         /* The relay may still hold packets of an earlier run, which had other values. */

@@ -68,6 +68,13 @@ class Hangs(Relay):
 
 
 @fault("FRM-9")
+class HangsOnTransform(Hangs):
+    """Never gets past a transform."""
+
+    on_transform = Hangs.on_unknown_type
+
+
+@fault("FRM-9")
 class HangsOnce(Hangs):
     """Like a relay that the machine has starved: it happens once in all its lives."""
 

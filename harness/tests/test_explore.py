@@ -50,6 +50,20 @@ def test_what_does_not_come_back_is_reported_with_its_capture():
     assert list(Path("found").glob("*.session")) == []
 
 
+def test_what_there_is_no_time_to_shrink_is_reported_and_saved_whole():
+    faulty = quirky_relay("crashes-on-transform")
+    outcome, report = explore(*faulty, "--seconds", 0.1, "--jobs", 1)
+    [found] = report["findings"]
+    assert (found["rule"], found["reproduced"], report["sessions"]) == ("FRM-9", False, 1)
+    assert "whole session" in " ".join(outcome.stdout.split()) and Path(found["capture"]).exists()
+    assert broken_rules(run(*faulty, found["file"], status=BROKEN)[1]) == ["FRM-9"]
+
+
+def test_a_hang_that_there_is_no_time_to_confirm_is_no_pass():
+    _, report = explore(*quirky_relay("hangs-on-transform"), "--seconds", 0.1, "--jobs", 1, status=UNTESTED)
+    assert report["findings"] == [] and any("FRM-9" in note for note in report["notes"])
+
+
 @pytest.mark.parametrize("arguments, cause", [
     (["--launch", "exit 3 # {port}"], "status 3"), (["--seed", "1.5"], "whole"),
     (["--out", "/dev/null/folder"], "/dev/null/folder")])

@@ -106,7 +106,12 @@ static void add_wire(page *self, const wire_steps *steps) {
 static void add_unreproduced(page *self, const case_result *in) {
     if (in->discovered.capture != NULL) {
         page_take_paragraph(
-            self, "note", string_printf("It was not reproduced. Its capture is %s", in->discovered.capture));
+            self, "note",
+            string_printf("It was not reproduced%s. Its capture is %s",
+                          in->file != NULL
+                              ? ", for want of time or of a new relay, so its script is the whole session"
+                              : "",
+                          in->discovered.capture));
     }
 }
 
