@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     judge_settings judging; /* the driver sets `epoch` and `names` */
     coproto_time settle;
+    coproto_time delay; /* the part of `settle` that is the relay's forwarding delay; the rest is a margin */
     uint32_t first_unique; /* the first value of $n */
     attempt_pacer *pacer;  /* NULL if each connection can have an address of its own */
     void (*on_pacing)(void *user, coproto_time duration); /* told of each wait for the pacer; may be NULL */

@@ -61,6 +61,9 @@ static bool record(play *self, event happened) {
     transcript_add(kept, &happened);
     judge_feed(self->judge, &happened);
     self->last_event = happened.time;
+    if (happened.kind != EVENT_RECEIVE && happened.kind != EVENT_SETTLED) {
+        self->last_change = happened.time;
+    }
     self->recorded_bytes += happened.length;
     if (self->keeps_only_recent && self->recorded_bytes > RECENT_MEGABYTES << 20) {
         self->recorded_bytes -= transcript_forget(kept, kept->events.count / 2);
@@ -113,6 +116,18 @@ static bool is_owed(play *self, coproto_time give_up) {
     return due != 0 && due >= now && now < give_up;
 }
 
+static coproto_time later_of(coproto_time a, coproto_time b) {
+    return a > b ? a : b;
+}
+
+/* The forwarding delay runs beside the wait for what is owed, and markers end it. The margin always follows.
+ */
+static coproto_time handled_at(const play *self) {
+    const drive_settings *settings = self->settings;
+    coproto_time delay_ends = judge_has_markers(self->judge) ? 0 : self->last_change + settings->delay;
+    return later_of(link_now(self->link), delay_ends) + settings->settle - settings->delay;
+}
+
 bool play_sync(play *self) {
     coproto_time give_up = link_now(self->link) + MAX_SYNC_DEADLINES * self->settings->judging.deadline;
     do {
@@ -121,13 +136,20 @@ bool play_sync(play *self) {
                 return false;
             }
         }
-        if (!play_wait_until(self, link_now(self->link) + self->settings->settle)) {
+        if (self->unsettled) {
+            self->silent_at = link_now(self->link) + self->settings->settle;
+        }
+        if (!play_wait_until(self, handled_at(self))) {
             return false;
         }
     } while (is_owed(self, give_up));
     record(self, (event){.kind = EVENT_SETTLED, .time = link_now(self->link)});
     self->unsettled = false;
     return can_go_on(self);
+}
+
+bool play_await_silence(play *self) {
+    return link_now(self->link) >= self->silent_at || play_wait_until(self, self->silent_at);
 }
 
 static void copy_verdict(const judge_verdict *verdict, drive_outcome *outcome) {
@@ -150,7 +172,12 @@ void play_conclude(play *self) {
     if (self->concluded) {
         return;
     }
-    play_sync(self);
+    if (play_sync(self)) {
+        /* No later step will come across a packet that is a whole tick late. */
+        const drive_settings *settings = self->settings;
+        self->silent_at = later_of(self->silent_at, self->last_change + settings->settle + settings->delay);
+        play_await_silence(self);
+    }
     bool cut_short = self->overflowed || self->outcome->interrupted;
     /* The transcript has to show for how long something that is missing was awaited. */
     if (judge_has_failed(self->judge)) {

@@ -75,10 +75,12 @@ typedef struct {
     uint64_t arrivals;
     size_t recorded_bytes;
     coproto_time last_event;
-    bool keeps_only_recent; /* a long transcript loses its beginning, and so never gets full */
-    bool unsettled;         /* something was done since the last settle time */
-    bool overflowed;        /* the transcript is full */
-    bool concluded;         /* the verdict is in, and the judge hears no more */
+    coproto_time last_change; /* the last thing that a client did, or the last close */
+    coproto_time silent_at;   /* a whole settle time after the last sync had all that was owed */
+    bool keeps_only_recent;   /* a long transcript loses its beginning, and so never gets full */
+    bool unsettled;           /* something was done since the last settle time */
+    bool overflowed;          /* the transcript is full */
+    bool concluded;           /* the verdict is in, and the judge hears no more */
 } play;
 
 /* The play_ functions that return bool return false when the scenario cannot go on. */
@@ -91,8 +93,11 @@ void play_listen(void *user, const event *happened);
 /* Waits for one delivery or a short while, and no longer than `until`. */
 bool play_wait_once(play *self, coproto_time until);
 bool play_wait_until(play *self, coproto_time until);
-/* Waits for all that the relay owes, and then for its settle time. */
+/* Waits for all that the relay owes, and until it has surely handled all that was done. */
 bool play_sync(play *self);
+/* A packet that should not come may be later than those that should. Waits for it, before a step that would
+ * miss it. */
+bool play_await_silence(play *self);
 /* Syncs, and takes the judge's verdict. Only the first call does anything. */
 void play_conclude(play *self);
 /* How long to wait for the relay to answer a FIN with its own. */

@@ -11,6 +11,20 @@ static bool settle_if_needed(play *self) {
     return !self->unsettled || self->mode.racing || play_sync(self);
 }
 
+static bool settle_in_full(play *self) {
+    return self->mode.racing || (settle_if_needed(self) && play_await_silence(self));
+}
+
+/* What a client is wrongly sent has to reach it before it stops reading. */
+static bool may_stop_reading(const step *first) {
+    for (const step *each = first; each <= first + first->block_length; each++) {
+        if (each->kind == STEP_CLOSE || each->kind == STEP_RESET || each->kind == STEP_STALL) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool for_each_client(play *self, bool (*act)(play *, script_client *)) {
     client_list who = {0};
     bool goes_on = play_find_clients(self, &self->current->who, &who);
@@ -150,17 +164,17 @@ static bool perform(play *self) {
     case STEP_EXPECT:
         return for_each_client(self, play_expect);
     case STEP_FORBID:
-        return settle_if_needed(self) && for_each_client(self, play_forbid);
+        return settle_in_full(self) && for_each_client(self, play_forbid);
     case STEP_CLOSED:
         return for_each_client(self, play_expect_closed);
     case STEP_ALIVE:
-        return settle_if_needed(self) && for_each_client(self, play_expect_alive);
+        return settle_in_full(self) && for_each_client(self, play_expect_alive);
     case STEP_STILL_OPEN:
         return for_each_client(self, require_open);
     case STEP_REQUIRE:
         return play_require(self);
     case STEP_SHOWN:
-        return settle_if_needed(self) && play_shown(self);
+        return settle_in_full(self) && play_shown(self);
     }
     return false;
 }
@@ -180,6 +194,9 @@ static bool play_action(play *self) {
 }
 
 static bool play_step(play *self, const step *next) {
+    if (may_stop_reading(next) && !self->mode.racing && !play_await_silence(self)) {
+        return false;
+    }
     self->current = next;
     self->step_began = link_now(self->link);
     if (++self->outcome->steps > STEPS_MAX_PLAYED) {

@@ -59,6 +59,9 @@ void judge_advance(judge *self, coproto_time now);
 /* The moment until which to wait for what the relay still owes, or 0 if it owes nothing. Timeouts
  * (LIM-1, LIM-2) are not owed in this sense. */
 coproto_time judge_owed_until(judge *self);
+/* Whether the clients have done something since EVENT_SETTLED, and each thing has a marker: a packet that
+ * shows it handled, such as a copy of the line, `sessionReady` for a `hello`, or `disconnect` for a leave. */
+bool judge_has_markers(const judge *self);
 /* The transcript ends. What is not yet due is not held against the relay. */
 void judge_finish(judge *self, coproto_time now);
 

@@ -18,13 +18,19 @@ static bool is_left(const case_queue *queue, size_t index, bool slow) {
     return !queue->taken[index] && case_is_slow(&queue->scenarios->items[index]) == slow;
 }
 
+/* Roughly, so that the many short cases keep their order. */
+static coproto_time length_of(const scenario *played) {
+    enum { FEW_STEPS = 16 };
+    return played->waiting + (coproto_time)(played->steps / FEW_STEPS) * COPROTO_MILLISECOND;
+}
+
 size_t case_queue_take(case_queue *queue, bool slow) {
     const scenario *all = queue->scenarios->items;
     size_t chosen = NO_CASE;
     pthread_mutex_lock(&queue->lock);
     for (size_t i = 0; i < queue->scenarios->count; i++) {
         /* The longest first, so that they end along with the rest. */
-        if (is_left(queue, i, slow) && (chosen == NO_CASE || all[i].waiting > all[chosen].waiting)) {
+        if (is_left(queue, i, slow) && (chosen == NO_CASE || length_of(&all[i]) > length_of(&all[chosen]))) {
             chosen = i;
         }
     }

@@ -24,7 +24,7 @@ void case_queue_init(case_queue *queue, const scenario_list *scenarios);
 void case_queue_free(case_queue *queue);
 
 /* Each of these returns an index into the scenarios, or NO_CASE. */
-/* Takes the case that waits longest, of the quick or the slow ones. */
+/* Takes the case that lasts longest, of the quick or the slow ones. */
 size_t case_queue_take(case_queue *queue, bool slow);
 /* Takes the first case that the filter picks; NULL picks any. */
 size_t case_queue_take_picked(case_queue *queue, case_filter *picks, const void *detail);

@@ -74,7 +74,9 @@ bool lane_start(lane *self, text *error) {
     pthread_once(&once, init_start_permits);
     while (sem_wait(&start_permits) != 0) {
     }
+    coproto_time began = clock_now();
     self->link = start_before_cutoff(self, error);
+    self->start_took = clock_now() - began;
     sem_post(&start_permits);
     if (self->link == NULL) {
         return false;
@@ -115,12 +117,14 @@ static void note_pacing(void *user, coproto_time duration) {
 }
 
 judge_settings lane_play(lane *self, const scenario *played, play_terms terms, drive_outcome *outcome) {
+    coproto_time delay = timing_delay(self->timing);
     drive_settings settings = {
         .judging = {.limits = self->relay.limits,
                     .deadline = terms.deadline,
                     .epoch = link_epoch(self->link),
                     .fresh_relay = self->fresh},
         .settle = terms.settle,
+        .delay = delay < terms.settle ? delay : 0,
         .first_unique = self->next_unique,
         .pacer = link_has_addresses(self->link) ? NULL : &self->pacer,
         .on_pacing = note_pacing,

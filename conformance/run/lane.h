@@ -19,6 +19,7 @@ typedef struct {
     bool keeps_delays; /* its outcomes list the forwarding delays */
     uint32_t next_unique;
     coproto_time cutoff; /* see lane_set_cutoff */
+    coproto_time start_took;
 } lane;
 
 /* How to play a scenario once. */

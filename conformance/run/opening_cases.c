@@ -19,7 +19,16 @@ static bool is_untestable(const lane *on, const scenario *played, const drive_ou
            outcome->findings.count == 0 && on->relay.limits.max_players != 1 && !outcome->interrupted;
 }
 
+/* Such a case stays in the queue, where it need not wait for its turn. */
+static bool shows_nothing_new(const scenario *played, const opening *so_far) {
+    unsigned forwarded = so_far->measured.types_forwarded;
+    return forwarded != 0 && (played->types_sent & ~forwarded) == 0;
+}
+
 static bool play_one(worker *self, const scenario *played, opening *so_far) {
+    if (shows_nothing_new(played, so_far)) {
+        return true;
+    }
     size_t index = case_queue_take_named(self->queue, played->name);
     bool is_about_addresses = strcmp(played->name, ADDRESS_CASE) == 0;
     bool is_informative = is_about_addresses ? address_check_is_needed(&self->on)

@@ -2,10 +2,15 @@
 
 #include "run/opening_cases.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* A quick scenario mostly waits for the settle time, so the longer that is, the more run at once. */
-enum { FEWEST_QUICK_LANES = 6, MOST_QUICK_LANES = 24, CASES_PER_LANE = 8, MOST_SLOW_LANES = 40 };
+enum { FEWEST_QUICK_LANES = 6, MOST_QUICK_LANES = 24, CASES_PER_LANE = 8, MOST_LANES = 96 };
+enum { DELAYS_PER_CASE = 12 };
+
+#define DELAY_PER_LANE (COPROTO_MILLISECOND / 2)
 
 static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
@@ -15,12 +20,23 @@ size_t runner_quick_lanes(coproto_time settle) {
     return smaller(FEWEST_QUICK_LANES + (size_t)(settle / (2 * COPROTO_MILLISECOND)), MOST_QUICK_LANES);
 }
 
-static void count_lanes(const run_plan *plan, case_queue *queue, relay_timing *timing, size_t *quick,
+/* A relay that flushes on a tick leaves the processors idle. Each further lane shortens the waiting by less,
+ * and costs a start. */
+static size_t lanes_worth_starting(const lane *first, size_t cases) {
+    coproto_time delay = timing_delay(first->timing);
+    double waiting = (double)cases * DELAYS_PER_CASE * (double)delay;
+    double start = (double)(first->start_took + 1) / (double)sysconf(_SC_NPROCESSORS_ONLN);
+    size_t worth = smaller((size_t)sqrt(waiting / (2 * start)), (size_t)(delay / DELAY_PER_LANE));
+    size_t usual = runner_quick_lanes(timing_settle(first->timing));
+    return worth > usual ? smaller(worth, MOST_LANES) : usual;
+}
+
+static void count_lanes(const run_plan *plan, case_queue *queue, const lane *first, size_t *quick,
                         size_t *slow) {
     size_t quick_cases = case_queue_count_left(queue, false);
     size_t slow_cases = case_queue_count_left(queue, true);
-    *quick = smaller(runner_quick_lanes(timing_settle(timing)), 1 + quick_cases / CASES_PER_LANE);
-    *slow = smaller(slow_cases, MOST_SLOW_LANES);
+    *quick = smaller(lanes_worth_starting(first, quick_cases), 1 + quick_cases / CASES_PER_LANE);
+    *slow = smaller(slow_cases, MOST_LANES);
     if (target_is_one_at_a_time(&plan->relay)) {
         *quick = 1;
         *slow = 0;
@@ -38,7 +54,7 @@ static void count_lanes(const run_plan *plan, case_queue *queue, relay_timing *t
 static void work_in_lanes(worker *first, text *error) {
     size_t quick = 0;
     size_t slow = 0;
-    count_lanes(first->recorder->plan, first->queue, first->on.timing, &quick, &slow);
+    count_lanes(first->recorder->plan, first->queue, &first->on, &quick, &slow);
     first->takes_quick = true;
     first->takes_slow = slow == 0;
     size_t count = quick + slow - 1;

@@ -40,9 +40,17 @@ void timing_calibrate(relay_timing *timing, coproto_time *delays, size_t count) 
     /* The longest is as likely to be this machine's doing as the relay's. */
     coproto_time usual = delays[count > 4 ? count - 2 : count - 1];
     pthread_mutex_lock(&timing->lock);
+    timing->delay = usual;
     timing->settle = timing_stretch(timing, usual * 3 / 2 + LEAST_SETTLE);
     timing->settle_ceiling = 2 * timing->settle + timing_stretch(timing, 2 * FIRST_SETTLE);
     pthread_mutex_unlock(&timing->lock);
+}
+
+coproto_time timing_delay(relay_timing *timing) {
+    pthread_mutex_lock(&timing->lock);
+    coproto_time delay = timing->delay;
+    pthread_mutex_unlock(&timing->lock);
+    return delay;
 }
 
 coproto_time timing_settle(relay_timing *timing) {

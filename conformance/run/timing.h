@@ -9,6 +9,7 @@
 typedef struct {
     pthread_mutex_t lock;
     double patience;
+    coproto_time delay; /* of forwarding, as measured; 0 until then */
     coproto_time settle, settle_ceiling;
 } relay_timing;
 
@@ -17,6 +18,7 @@ void timing_free(relay_timing *timing);
 
 /* Sets the settle time from forwarding delays. Sorts them. */
 void timing_calibrate(relay_timing *timing, coproto_time *delays, size_t count);
+coproto_time timing_delay(relay_timing *timing);
 coproto_time timing_settle(relay_timing *timing);
 /* A finding vanished with a longer settle time. */
 void timing_lengthen_settle(relay_timing *timing);

@@ -105,6 +105,7 @@ bool scenario_lines_finish(step_reader *reader) {
         return refuse(&reader->cause, "this expectation needs a rule: put `[ID]` before it, or add `rules`");
     }
     into->title = into->title != NULL ? into->title : memory_copy("", 0);
+    into->steps = (unsigned)reader->played;
     into->needs_capacity = reader->scope.used_capacity;
     into->waiting = llround(reader->waiting * COPROTO_SECOND);
     into->connections = (unsigned)fmin(reader->connections, INT32_MAX);

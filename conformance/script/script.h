@@ -29,6 +29,7 @@ typedef struct {
     bool needs_capacity;      /* it uses `capacity` */
     coproto_time waiting;     /* how long it must wait, under the limits that it was read with */
     unsigned connections;     /* how many it opens */
+    unsigned steps;           /* how many it plays */
     unsigned named_addresses; /* how many different `from` labels it has */
     bool all_from_named;      /* every connection has a `from` */
     unsigned types_sent;      /* a bit for each gameplay coproto_type that its text sends */
