@@ -26,7 +26,7 @@ bool play_dial(play *self, size_t slot) {
     size_t label = self->current->label;
     uint32_t address = label > 0 ? self->addresses[label - 1] : link_new_address(self->link);
     play_add_client(self, slot);
-    link_open(self->link, address);
+    (self->current->small_buffer ? link_open_small : link_open)(self->link, address);
     return true;
 }
 
@@ -99,5 +99,14 @@ bool play_set_reading(play *self, script_client *who) {
         who->stalled = stalled;
         link_set_reading(self->link, who->connection, !stalled);
     }
+    return true;
+}
+
+bool play_read_some(play *self, script_client *who) {
+    size_t bytes = 0;
+    if (!expression_count(&self->scope, span_of(self->current->count), EXPRESSION_MAX_COUNT, &bytes)) {
+        return play_skip_for_cause(self);
+    }
+    link_read_some(self->link, who->connection, bytes);
     return true;
 }

@@ -42,9 +42,7 @@ static char *reason_not_to_play(const scenario *played, const drive_settings *se
         return string_printf("it would open %u connections, and the most is %d", played->connections,
                              PLAY_MAX_CLIENTS);
     }
-    bool needs_addresses =
-        played->named_addresses > 1 || (played->named_addresses > 0 && !played->all_from_named);
-    if (settings->pacer != NULL && needs_addresses) {
+    if (settings->pacer != NULL && played->needs_addresses) {
         return string_printf(NEEDS_SECOND_ADDRESS);
     }
     return NULL;

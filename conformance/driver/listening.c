@@ -128,13 +128,28 @@ static coproto_time handled_at(const play *self) {
     return later_of(link_now(self->link), delay_ends) + settings->settle - settings->delay;
 }
 
+static coproto_time end_of_patience(play *self) {
+    return link_now(self->link) + MAX_SYNC_DEADLINES * self->settings->judging.deadline;
+}
+
+static bool await_owed_until(play *self, coproto_time give_up) {
+    while (is_owed(self, give_up)) {
+        if (!play_wait_once(self, judge_owed_until(self->judge) + 1)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool play_await_owed(play *self) {
+    return await_owed_until(self, end_of_patience(self));
+}
+
 bool play_sync(play *self) {
-    coproto_time give_up = link_now(self->link) + MAX_SYNC_DEADLINES * self->settings->judging.deadline;
+    coproto_time give_up = end_of_patience(self);
     do {
-        while (is_owed(self, give_up)) {
-            if (!play_wait_once(self, judge_owed_until(self->judge) + 1)) {
-                return false;
-            }
+        if (!await_owed_until(self, give_up)) {
+            return false;
         }
         if (self->unsettled) {
             self->silent_at = link_now(self->link) + self->settings->settle;

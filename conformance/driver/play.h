@@ -45,7 +45,8 @@ typedef struct {
     size_t round; /* $i */
     bool racing;  /* steps are not waited for */
     bool unpaced;
-    bool drops_sends; /* of closed clients, silently */
+    bool back_to_back; /* not even a look at the sockets between steps */
+    bool drops_sends;  /* of closed clients, silently */
 } block_mode;
 
 typedef struct {
@@ -93,6 +94,7 @@ void play_listen(void *user, const event *happened);
 /* Waits for one delivery or a short while, and no longer than `until`. */
 bool play_wait_once(play *self, coproto_time until);
 bool play_wait_until(play *self, coproto_time until);
+bool play_await_owed(play *self);
 /* Waits for all that the relay owes, and until it has surely handled all that was done. */
 bool play_sync(play *self);
 /* A packet that should not come may be later than those that should. Waits for it, before a step that would
@@ -120,6 +122,7 @@ bool play_dial(play *self, size_t slot);
 bool play_open(play *self);
 bool play_leave(play *self, script_client *who);
 bool play_set_reading(play *self, script_client *who);
+bool play_read_some(play *self, script_client *who);
 
 /* sending.c */
 bool play_send(play *self, script_client *who);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 static bool is_block(step_kind kind) {
-    return kind == STEP_TOGETHER || kind == STEP_REPEAT;
+    return kind == STEP_TOGETHER || kind == STEP_RELAY_PAUSED || kind == STEP_REPEAT;
 }
 
 static bool settle_if_needed(play *self) {
@@ -83,6 +83,10 @@ static bool play_block(play *self) {
         goes_on = for_all_clients(self, play_rounds);
     } else {
         self->mode.racing = self->mode.drops_sends = true;
+        if (block->kind == STEP_RELAY_PAUSED) {
+            self->mode.back_to_back = true;
+            link_pause_relay(self->link);
+        }
         goes_on = play_steps(self, block + 1, block->block_length);
     }
     self->mode = outer;
@@ -144,6 +148,8 @@ static bool perform(play *self) {
     case STEP_STALL:
     case STEP_RESUME:
         return for_each_client(self, play_set_reading);
+    case STEP_READ_SOME:
+        return for_each_client(self, play_read_some);
     case STEP_SEND:
     case STEP_SEND_PART:
     case STEP_SEND_IF_OPEN:
@@ -151,12 +157,15 @@ static bool perform(play *self) {
     case STEP_BURST:
         return for_each_client(self, play_send);
     case STEP_TOGETHER:
+    case STEP_RELAY_PAUSED:
     case STEP_REPEAT:
         return play_block(self);
     case STEP_FREE_PLAY:
         return play_freely(self);
     case STEP_WAIT:
         return play_wait(self);
+    case STEP_AWAIT_OWED:
+        return play_await_owed(self);
     case STEP_SORT:
         return for_all_clients(self, play_sort);
     case STEP_STRADDLE:
@@ -187,7 +196,7 @@ static bool play_action(play *self) {
         return false;
     }
     self->unsettled |= !is_block(kind);
-    if (kind == STEP_OPEN || kind == STEP_ATTEMPT || kind == STEP_DIAL) {
+    if (kind == STEP_OPEN || kind == STEP_ATTEMPT || kind == STEP_DIAL || self->mode.back_to_back) {
         return true;
     }
     return self->mode.racing ? play_wait_once(self, link_now(self->link)) : settle_if_needed(self);

@@ -23,7 +23,7 @@ struct tcp_connection {
     int watched; /* uv_poll events */
     text queue;
     size_t queue_sent;
-    bool connecting, stalled, fin_due, unwritable;
+    bool connecting, fin_due, unwritable;
     bool was_reset; /* as a write found out; reads then see only an end */
     bool released, watcher_closed;
 };
@@ -34,9 +34,13 @@ static void set_option(const tcp_connection *connection, int level, int name, in
     setsockopt(connection->socket, level, name, &value, sizeof value);
 }
 
+static const link_connection *state_of(const tcp_connection *connection) {
+    return &connection->link->connections.items[connection->number];
+}
+
 static void watch(tcp_connection *connection) {
     bool writing = connection->connecting || connection->queue.length > 0;
-    int wanted = (connection->stalled ? 0 : UV_READABLE) | (writing ? UV_WRITABLE : 0);
+    int wanted = (link_readable(state_of(connection)) > 0 ? UV_READABLE : 0) | (writing ? UV_WRITABLE : 0);
     if (wanted != connection->watched) {
         connection->watched = wanted;
         uv_poll_start(&connection->watcher, wanted, on_ready);
@@ -100,7 +104,8 @@ static void flush(tcp_connection *connection) {
 /* One read to a turn of the loop, so that endless input cannot hold a wait up. */
 static void read_once(tcp_connection *connection) {
     char input[READ_SIZE];
-    ssize_t length = recv(connection->socket, input, sizeof input, 0);
+    size_t readable = link_readable(state_of(connection));
+    ssize_t length = recv(connection->socket, input, readable < sizeof input ? readable : sizeof input, 0);
     if (length > 0) {
         /* A delayed acknowledgement would cost a relay that uses Nagle's algorithm 40 ms a packet. */
         set_option(connection, IPPROTO_TCP, TCP_QUICKACK, 1);
@@ -121,7 +126,7 @@ static void on_ready(uv_poll_t *watcher, int status, int events) {
         connection->connecting = false;
         flush(connection);
     }
-    if ((events & UV_READABLE) && !connection->stalled) {
+    if ((events & UV_READABLE) && link_readable(state_of(connection)) > 0) {
         read_once(connection);
     }
     if (connection->socket >= 0) {
@@ -135,7 +140,7 @@ tcp_connection *connection_open(relay_link *link, uint32_t number, uv_loop_t *lo
     connection->link = link;
     connection->number = number;
     int failure;
-    connection->socket = endpoint_dial(relay, source, &failure);
+    connection->socket = endpoint_dial(relay, source, state_of(connection)->has_small_buffer, &failure);
     connection->was_reset = failure != 0;
     connection->connecting = !socket_await(connection->socket, POLLOUT, clock_now() + CONNECT_WAIT);
     memory_require(uv_poll_init_socket(loop, &connection->watcher, connection->socket) == 0);
@@ -168,9 +173,11 @@ void connection_reset(tcp_connection *connection) {
     close_socket(connection);
 }
 
-void connection_set_reading(tcp_connection *connection, bool reading) {
-    connection->stalled = !reading;
-    set_option(connection, SOL_SOCKET, SO_RCVBUF, reading ? READING_BUFFER : STALLED_BUFFER);
+void connection_reading_changed(tcp_connection *connection) {
+    const link_connection *state = state_of(connection);
+    if (!state->has_small_buffer) {
+        set_option(connection, SOL_SOCKET, SO_RCVBUF, state->stalled ? STALLED_BUFFER : READING_BUFFER);
+    }
     watch(connection);
 }
 

@@ -14,7 +14,7 @@ void connection_send(tcp_connection *connection, const char *bytes, size_t lengt
 /* A FIN, after what is queued. */
 void connection_finish(tcp_connection *connection);
 void connection_reset(tcp_connection *connection);
-void connection_set_reading(tcp_connection *connection, bool reading);
+void connection_reading_changed(tcp_connection *connection);
 /* Resets it if it is still open. The next turn of the loop frees it. */
 void connection_release(tcp_connection *connection);
 

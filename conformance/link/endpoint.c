@@ -130,13 +130,24 @@ bool endpoint_takes_any_source(const socket_address *relay) {
            is_own_host(ipv4_address(loopback_address_at(0), 0));
 }
 
-int endpoint_dial(const socket_address *relay, uint32_t source, int *failure) {
+/* The relay's system sizes its send buffer by our segments. With loopback's own, that is about 3 MB however
+ * small our window; with those of an ordinary network, about 40 KB at first. */
+static void ask_for_small_buffers(int descriptor) {
+    enum { SEGMENT = 1400, RECEIVE_BUFFER = 16384 };
+    setsockopt(descriptor, IPPROTO_TCP, TCP_MAXSEG, &(int){SEGMENT}, sizeof(int));
+    setsockopt(descriptor, SOL_SOCKET, SO_RCVBUF, &(int){RECEIVE_BUFFER}, sizeof(int));
+}
+
+int endpoint_dial(const socket_address *relay, uint32_t source, bool small_buffer, int *failure) {
     int descriptor = socket(relay->any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (descriptor < 0 || (source != 0 && !bind_source(descriptor, source))) {
         perror("relaycheck: cannot make a socket");
         exit(2);
     }
     setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    if (small_buffer) {
+        ask_for_small_buffers(descriptor);
+    }
     socklen_t length = relay->any.sa_family == AF_INET ? sizeof relay->v4 : sizeof relay->v6;
     *failure = connect(descriptor, &relay->any, length) == 0 || errno == EINPROGRESS ? 0 : errno;
     return descriptor;

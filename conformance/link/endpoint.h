@@ -18,7 +18,7 @@ bool endpoint_takes_any_source(const socket_address *relay);
 /* Starts to connect from `source`, or for 0 from the system's address, and returns a non-blocking socket.
  * *failure is the errno of a connection that failed at once, or 0. Not to get a socket is no fault of
  * the relay's, so that ends the program with status 2. */
-int endpoint_dial(const socket_address *relay, uint32_t source, int *failure);
+int endpoint_dial(const socket_address *relay, uint32_t source, bool small_buffer, int *failure);
 /* Lets this process have as many sockets as the system allows, within reason. */
 void socket_raise_limit(void);
 /* Waits for poll events until `deadline` on clock_now, or an interrupt. Returns whether they came. */

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define LATENESS_MEMORY (10 * COPROTO_SECOND)
+
 static void report(relay_link *link, event happened) {
     happened.time = link_now(link);
     if (link->listener != NULL) {
@@ -17,6 +19,8 @@ static void report(relay_link *link, event happened) {
 }
 
 void link_report_bytes(relay_link *link, uint32_t connection, const char *bytes, size_t length) {
+    link_connection *state = &link->connections.items[connection];
+    state->may_read -= length < state->may_read ? length : state->may_read;
     link->heard = true;
     report(link, (event){.kind = EVENT_RECEIVE, .connection = connection, .bytes = bytes, .length = length});
 }
@@ -39,7 +43,7 @@ void link_stop(relay_link *link) {
 void link_listen(relay_link *link, link_listener *listener, void *user) {
     link->transport->clear(link);
     link->connections.count = 0;
-    link->lateness = 0;
+    link->lateness = link->earlier_lateness = 0;
     link->listener = listener;
     link->user = user;
 }
@@ -60,18 +64,26 @@ uint32_t link_new_address(relay_link *link) {
     return link->has_addresses ? link->transport->new_address(link) : 0;
 }
 
-uint32_t link_open(relay_link *link, uint32_t address) {
+static uint32_t open_as(relay_link *link, uint32_t address, link_connection state) {
     uint32_t source = link->has_addresses ? address : 0;
     char dotted[LINK_ADDRESS_TEXT_SIZE];
     snprintf(dotted, sizeof dotted, "%u.%u.%u.%u", source >> 24, source >> 16 & 255, source >> 8 & 255,
              source & 255);
     const char *name = source != 0 ? dotted : link->system_address;
     uint32_t connection = (uint32_t)link->connections.count;
-    LIST_ADD(link->connections, (link_connection){0});
+    LIST_ADD(link->connections, state);
     report(link,
            (event){.kind = EVENT_OPEN, .connection = connection, .bytes = name, .length = strlen(name)});
     link->transport->open(link, source);
     return connection;
+}
+
+uint32_t link_open(relay_link *link, uint32_t address) {
+    return open_as(link, address, (link_connection){0});
+}
+
+uint32_t link_open_small(relay_link *link, uint32_t address) {
+    return open_as(link, address, (link_connection){.has_small_buffer = true});
 }
 
 static bool is_open(const relay_link *link, uint32_t connection) {
@@ -97,6 +109,13 @@ void link_close(relay_link *link, uint32_t connection, bool reset) {
     link->transport->close(link, connection, reset);
 }
 
+static void allow_reading(relay_link *link, uint32_t connection, size_t bytes) {
+    link->connections.items[connection].may_read = bytes;
+    if (link->transport->reading_changed != NULL) {
+        link->transport->reading_changed(link, connection);
+    }
+}
+
 void link_set_reading(relay_link *link, uint32_t connection, bool reading) {
     link_connection *state = &link->connections.items[connection];
     if (state->over || state->stalled == !reading) {
@@ -104,7 +123,20 @@ void link_set_reading(relay_link *link, uint32_t connection, bool reading) {
     }
     state->stalled = !reading;
     report(link, (event){.kind = reading ? EVENT_RESUME : EVENT_STALL, .connection = connection});
-    link->transport->set_reading(link, connection, reading);
+    allow_reading(link, connection, 0);
+}
+
+void link_read_some(relay_link *link, uint32_t connection, size_t bytes) {
+    const link_connection *state = &link->connections.items[connection];
+    if (!state->over && state->stalled) {
+        allow_reading(link, connection, bytes);
+    }
+}
+
+void link_pause_relay(relay_link *link) {
+    if (link->transport->pause_relay != NULL) {
+        link->transport->pause_relay(link);
+    }
 }
 
 bool link_wait(relay_link *link, coproto_time until) {
@@ -121,8 +153,18 @@ void link_set_cutoff(relay_link *link, coproto_time cutoff) {
     link->cutoff = cutoff;
 }
 
+void link_note_lateness(relay_link *link, coproto_time lateness) {
+    coproto_time now = link_now(link);
+    if (now - link->lateness_since > LATENESS_MEMORY) {
+        link->earlier_lateness = link->lateness;
+        link->lateness = 0;
+        link->lateness_since = now;
+    }
+    link->lateness = lateness > link->lateness ? lateness : link->lateness;
+}
+
 coproto_time link_lateness(const relay_link *link) {
-    return link->lateness;
+    return link->lateness > link->earlier_lateness ? link->lateness : link->earlier_lateness;
 }
 
 bool link_relay_is_down(relay_link *link, text *how) {

@@ -13,6 +13,7 @@ typedef struct {
     const char *endpoint;  /* CONNECT: HOST:PORT */
     bool allow_remote;     /* CONNECT: the host need not be a loopback address */
     bool one_address;      /* use the system's source address for every connection */
+    bool never_pause;      /* LAUNCH: it does not survive being paused */
     coproto_limits limits; /* REFERENCE and SIMULATED run with these */
     coproto_time startup;  /* LAUNCH: how long the relay may take to listen */
     uint16_t fixed_port;   /* LAUNCH: the relay's own port, or 0 to give it a free one */
@@ -47,19 +48,26 @@ uint32_t link_new_address(relay_link *link);
 
 /* Returns the connection's number. It can be written to at once. */
 uint32_t link_open(relay_link *link, uint32_t address);
+/* The same for a connection that holds little, so that the relay's writes soon block if it is not read. */
+uint32_t link_open_small(relay_link *link, uint32_t address);
 /* One write, queued if the relay is not reading. Does nothing once either side has closed. */
 void link_send(relay_link *link, uint32_t connection, const char *bytes, size_t length);
 /* Without `reset`: a FIN after what is queued; reading goes on until the relay closes too.
  * Does nothing once either side has closed. */
 void link_close(relay_link *link, uint32_t connection, bool reset);
 void link_set_reading(relay_link *link, uint32_t connection, bool reading);
+/* A connection that is not reading takes in that many more bytes, as they come. */
+void link_read_some(relay_link *link, uint32_t connection, size_t bytes);
+/* Until the next link_wait, a launched relay does not run, so it finds all that is done till then at once. */
+void link_pause_relay(relay_link *link);
 /* Returns once the listener has got something from the relay, or at `until`, after one last look at
  * the sockets. Returns false if the run was interrupted. */
 bool link_wait(relay_link *link, coproto_time until);
 /* From that moment of the real clock on, this link's waits end as if interrupted; 0 for never. */
 void link_set_cutoff(relay_link *link, coproto_time cutoff);
 
-/* The longest that a wait overran since link_listen: how late this process, not the relay, was. */
+/* How late this process, not the relay, has lately been: the longest that a wait overran, or that the sockets
+ * went without a look. It covers at least the last 10 s, and nothing before link_listen. */
 coproto_time link_lateness(const relay_link *link);
 /* If the relay's process has ended, or it refuses connections, says how in `how` and returns true.
  * It may probe with a connection, which without link_has_addresses counts as an attempt. */

@@ -49,7 +49,7 @@ static void leave(int socket) {
 
 probe_result probe_relay(const socket_address *relay, bool own_address) {
     probe_result result = {.outcome = PROBE_FAILED};
-    int socket = endpoint_dial(relay, own_address ? loopback_address_next() : 0, &result.failure);
+    int socket = endpoint_dial(relay, own_address ? loopback_address_next() : 0, false, &result.failure);
     if (result.failure == 0) {
         result.failure = await_connection(socket);
     }

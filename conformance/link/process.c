@@ -12,23 +12,32 @@
 
 struct relay_process {
     pid_t supervisor;
-    int control;
+    int control, pausing;
     output_tail *output;
 };
 
 relay_process *process_start(const char *command) {
     int ends[2];
+    int pausing_ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+        return NULL;
+    }
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pausing_ends) != 0) {
+        close(ends[0]);
+        close(ends[1]);
         return NULL;
     }
     relay_process *process = memory_new(sizeof *process);
     int output = -1;
     process->control = ends[0];
+    process->pausing = pausing_ends[0];
     process->output = tail_start(&output);
-    process->supervisor = process->output != NULL ? supervisor_start(command, output, ends[1]) : -1;
+    process->supervisor =
+        process->output != NULL ? supervisor_start(command, output, ends[1], pausing_ends[1]) : -1;
     int failure = errno;
     close(output);
     close(ends[1]);
+    close(pausing_ends[1]);
     if (process->supervisor < 0) {
         process_stop(process);
         errno = failure;
@@ -50,12 +59,20 @@ process_state process_check(const relay_process *process, text *how) {
     return status == 0 ? PROCESS_SUCCEEDED : PROCESS_FAILED;
 }
 
+void process_set_paused(const relay_process *process, bool paused) {
+    if (send(process->pausing, &paused, sizeof paused, MSG_NOSIGNAL) == sizeof paused) {
+        while (recv(process->pausing, &paused, sizeof paused, 0) < 0 && errno == EINTR) {
+        }
+    }
+}
+
 output_tail *process_output(const relay_process *process) {
     return process->output;
 }
 
 void process_stop(relay_process *process) {
     close(process->control);
+    close(process->pausing);
     while (process->supervisor > 0 && waitpid(process->supervisor, NULL, 0) < 0 && errno == EINTR) {
     }
     if (process->output != NULL) {

@@ -89,25 +89,18 @@ static void simulated_close(relay_link *base, uint32_t connection, bool reset) {
     leave(link, link->ends.items[connection]);
 }
 
-/* deliver() reads the connection's state, so there is nothing to change. */
-static void simulated_set_reading(relay_link *link, uint32_t connection, bool reading) {
-    (void)link;
-    (void)connection;
-    (void)reading;
-}
-
 static void deliver(simulated_link *link) {
     for (uint32_t i = 0; i < link->ends.count; i++) {
         const link_connection *state = &link->base.connections.items[i];
         pipe_end *end = link->ends.items[i];
-        if (state->over || state->stalled) {
-            continue;
+        size_t readable = link_readable(state);
+        size_t length = end->unread.length < readable ? end->unread.length : readable;
+        if (length > 0) {
+            link_report_bytes(&link->base, i, end->unread.bytes, length);
+            end->unread.length -= length;
+            memmove(end->unread.bytes, end->unread.bytes + length, end->unread.length + 1);
         }
-        if (end->unread.length > 0) {
-            link_report_bytes(&link->base, i, end->unread.bytes, end->unread.length);
-            text_clear(&end->unread);
-        }
-        if (end->closed) {
+        if (end->closed && length < readable) {
             link_report_close(&link->base, i, end->reset);
         }
     }
@@ -149,7 +142,6 @@ static const link_transport SIMULATED = {
     .open = simulated_open,
     .send = simulated_send,
     .close = simulated_close,
-    .set_reading = simulated_set_reading,
     .wait = simulated_wait,
     .clear = simulated_clear,
     .stop = simulated_stop,

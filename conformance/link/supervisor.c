@@ -19,7 +19,7 @@
 /* A process of another user cannot be killed. */
 #define GIVE_UP_TIME (6 * COPROTO_SECOND)
 
-enum { CONTROL = 3, SEARCH_MILLISECONDS = 10, CANNOT_RUN = 127 };
+enum { CONTROL = 3, PAUSING = 4, MOST_PAUSE_MILLISECONDS = 50, SEARCH_MILLISECONDS = 10, CANNOT_RUN = 127 };
 
 typedef struct {
     pid_t shell; /* 0 once it is reaped */
@@ -102,18 +102,49 @@ static void end_descendants(supervisor *self) {
     }
 }
 
-static void keep_only(int output, int control) {
+static bool has_stopped(pid_t child) {
+    siginfo_t state = {0};
+    return waitid(P_PID, (id_t)child, &state, WSTOPPED | WEXITED | WNOHANG | WNOWAIT) != 0 ||
+           state.si_pid != 0;
+}
+
+static void pause_child(pid_t child, void *user) {
+    (void)user;
+    signal_with_group(child, SIGSTOP);
+    for (int waited = 0; waited < MOST_PAUSE_MILLISECONDS && !has_stopped(child); waited++) {
+        poll(NULL, 0, 1);
+    }
+}
+
+static void continue_child(pid_t child, void *user) {
+    (void)user;
+    signal_with_group(child, SIGCONT);
+}
+
+/* Returns whether the command is now paused. If nobody is left to ask, it is not. */
+static bool answer_pausing(void) {
+    bool paused = false;
+    paused = recv(PAUSING, &paused, sizeof paused, 0) == sizeof paused && paused;
+    descendants_visit_children(paused ? pause_child : continue_child, NULL);
+    send(PAUSING, &paused, sizeof paused, MSG_NOSIGNAL);
+    return paused;
+}
+
+static void keep_only(int output, int control, int pausing) {
+    pausing = fcntl(pausing, F_DUPFD, PAUSING + 1); /* it may have the number that `control` gets */
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
     dup2(control, CONTROL);
+    dup2(pausing, PAUSING);
     fcntl(CONTROL, F_SETFD, FD_CLOEXEC);
-    closefrom(CONTROL + 1);
+    fcntl(PAUSING, F_SETFD, FD_CLOEXEC);
+    closefrom(PAUSING + 1);
     close(STDIN_FILENO);
     open("/dev/null", O_RDWR); /* takes the lowest free descriptor */
 }
 
-static _Noreturn void supervise(const char *command, int output, int control) {
-    keep_only(output, control);
+static _Noreturn void supervise(const char *command, int output, int control, int pausing) {
+    keep_only(output, control, pausing);
     /* What kills this program's group must leave the supervisor to clean up. */
     setpgid(0, 0);
     supervisor self = {.child_ended = descendants_adopt()};
@@ -121,23 +152,30 @@ static _Noreturn void supervise(const char *command, int output, int control) {
     if (self.shell == 0) {
         send(CONTROL, &(int){W_EXITCODE(CANNOT_RUN, 0)}, sizeof(int), MSG_NOSIGNAL);
     }
-    struct pollfd watched[] = {{.fd = CONTROL, .events = POLLIN}, {.fd = self.child_ended, .events = POLLIN}};
+    struct pollfd watched[] = {{.fd = CONTROL, .events = POLLIN},
+                               {.fd = PAUSING, .events = POLLIN},
+                               {.fd = self.child_ended, .events = POLLIN}};
+    bool is_paused = false;
     while (watched[0].revents == 0) {
         poll(watched, COUNT_OF(watched), -1);
         reap(&self);
+        is_paused = watched[0].revents == 0 && watched[1].revents != 0 ? answer_pausing() : is_paused;
+    }
+    if (is_paused) {
+        descendants_visit_children(continue_child, NULL);
     }
     end_descendants(&self);
     _exit(0);
 }
 
-pid_t supervisor_start(const char *command, int output, int control) {
+pid_t supervisor_start(const char *command, int output, int control, int pausing) {
     signal(SIGCHLD, SIG_DFL);
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pid_t started = fork();
     if (started == 0) {
-        supervise(command, output, control);
+        supervise(command, output, control, pausing);
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return started;

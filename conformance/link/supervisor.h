@@ -6,7 +6,8 @@
 
 /* The command writes to `output`. When it ends, its wait status is sent to the socket `control`, as an int.
  * When the other end of that socket closes, as it does if this program is killed, the supervisor stops what
- * is left and exits. Returns its id, or -1 with errno set. */
-pid_t supervisor_start(const char *command, int output, int control);
+ * is left and exits. A bool sent to the socket `pausing` says whether the command is to be paused, and comes
+ * back once that is done. Returns its id, or -1 with errno set. */
+pid_t supervisor_start(const char *command, int output, int control, int pausing);
 
 #endif

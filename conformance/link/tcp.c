@@ -22,6 +22,7 @@ typedef struct {
     int alarm; /* a timerfd, since libuv's timers count whole milliseconds */
     uv_poll_t alarm_watcher;
     coproto_time started;
+    coproto_time last_look; /* when the loop last ran */
     tcp_relay relay;
     LIST(tcp_connection *) connections;
 } tcp_link;
@@ -54,8 +55,12 @@ static void tcp_close(relay_link *link, uint32_t connection, bool reset) {
     (reset ? connection_reset : connection_finish)(tcp_of(link)->connections.items[connection]);
 }
 
-static void tcp_set_reading(relay_link *link, uint32_t connection, bool reading) {
-    connection_set_reading(tcp_of(link)->connections.items[connection], reading);
+static void tcp_reading_changed(relay_link *link, uint32_t connection) {
+    connection_reading_changed(tcp_of(link)->connections.items[connection]);
+}
+
+static void tcp_pause_relay(relay_link *link) {
+    tcp_relay_set_paused(&tcp_of(link)->relay, true);
 }
 
 /* It only has to end the turn. Setting the alarm again silences it. */
@@ -65,14 +70,16 @@ static void on_alarm(uv_poll_t *watcher, int status, int events) {
     (void)events;
 }
 
+static void note_look(tcp_link *link, coproto_time due) {
+    link->last_look = tcp_now(&link->base);
+    link_note_lateness(&link->base, link->last_look - due);
+}
+
 static void run_turn(tcp_link *link, coproto_time wake) {
     struct itimerspec alarm = {.it_value = clock_timespec(link->started + wake)};
     timerfd_settime(link->alarm, TFD_TIMER_ABSTIME, &alarm, NULL);
     uv_run(&link->loop, UV_RUN_ONCE);
-    coproto_time overrun = tcp_now(&link->base) - wake;
-    if (overrun > link->base.lateness) {
-        link->base.lateness = overrun;
-    }
+    note_look(link, wake);
 }
 
 static int turns_for_a_look(const tcp_link *link) {
@@ -81,22 +88,27 @@ static int turns_for_a_look(const tcp_link *link) {
 
 static void tcp_wait(relay_link *base, coproto_time until) {
     tcp_link *link = tcp_of(base);
+    tcp_relay_set_paused(&link->relay, false);
+    note_look(link, link->last_look);
     for (coproto_time now; !base->heard && link_interrupted() == 0 && (now = tcp_now(base)) < until;) {
         run_turn(link, until - now < WAIT_SLICE ? until : now + WAIT_SLICE);
     }
     for (int turns = turns_for_a_look(link); turns > 0 && !base->heard; turns--) {
         uv_run(&link->loop, UV_RUN_NOWAIT);
+        note_look(link, link->last_look);
     }
 }
 
 static void tcp_clear(relay_link *base) {
     tcp_link *link = tcp_of(base);
+    tcp_relay_set_paused(&link->relay, false);
     while (link->connections.count > 0) {
         connection_release(link->connections.items[--link->connections.count]);
     }
     for (int turns = turns_for_a_look(link); turns > 0; turns--) {
         uv_run(&link->loop, UV_RUN_NOWAIT);
     }
+    link->last_look = tcp_now(base);
 }
 
 static void free_link(tcp_link *link) {
@@ -128,7 +140,8 @@ static const link_transport TCP = {
     .open = tcp_open,
     .send = tcp_send,
     .close = tcp_close,
-    .set_reading = tcp_set_reading,
+    .reading_changed = tcp_reading_changed,
+    .pause_relay = tcp_pause_relay,
     .wait = tcp_wait,
     .clear = tcp_clear,
     .stop = tcp_stop,

@@ -23,6 +23,7 @@ static bool start_reference(tcp_relay *self, const target *relay, uv_loop_t *loo
 static bool start_launched(tcp_relay *self, const target *relay, text *error) {
     bool started = launch_start(&self->launched, relay, self->has_addresses, error);
     self->address = endpoint_local(self->launched.port);
+    self->may_pause = started && !relay->never_pause;
     return started;
 }
 
@@ -86,6 +87,13 @@ bool tcp_relay_is_down(const tcp_relay *self, text *how) {
     }
     text_printf(how, "the relay takes no connections (%s)", strerror(result.failure));
     return true;
+}
+
+void tcp_relay_set_paused(tcp_relay *self, bool paused) {
+    if (self->may_pause && self->is_paused != paused) {
+        self->is_paused = paused;
+        process_set_paused(self->launched.process, paused);
+    }
 }
 
 void tcp_relay_stop(tcp_relay *self) {

@@ -13,7 +13,6 @@ typedef struct {
     void (*open)(relay_link *link, uint32_t address);
     void (*send)(relay_link *link, uint32_t connection, const char *bytes, size_t length);
     void (*close)(relay_link *link, uint32_t connection, bool reset);
-    void (*set_reading)(relay_link *link, uint32_t connection, bool reading);
     /* Returns when link->heard is set, at `until`, or on an interrupt. */
     void (*wait)(relay_link *link, coproto_time until);
     /* Resets and forgets every connection. */
@@ -23,6 +22,8 @@ typedef struct {
 
     /* These may be NULL. */
     void (*after_event)(relay_link *link);
+    void (*reading_changed)(relay_link *link, uint32_t connection); /* see link_readable */
+    void (*pause_relay)(relay_link *link);
     bool (*relay_is_down)(relay_link *link, text *how);
     output_tail *(*relay_output)(relay_link *link); /* NULL unless the relay was launched */
 } link_transport;
@@ -31,7 +32,14 @@ typedef struct {
     bool client_closed;
     bool over; /* reset by the client, or closed by the relay */
     bool stalled;
+    size_t may_read; /* bytes, though it is stalled */
+    bool has_small_buffer;
 } link_connection;
+
+/* How many bytes the connection takes in now. */
+static inline size_t link_readable(const link_connection *state) {
+    return state->over ? 0 : state->stalled ? state->may_read : SIZE_MAX;
+}
 
 enum { LINK_ADDRESS_TEXT_SIZE = 46 };
 
@@ -41,7 +49,8 @@ struct relay_link {
     double epoch;
     bool has_addresses;
     char system_address[LINK_ADDRESS_TEXT_SIZE];
-    coproto_time lateness;
+    coproto_time lateness, lateness_since; /* the greatest of this period, and when that began */
+    coproto_time earlier_lateness;         /* of the period before */
     coproto_time cutoff;
     bool heard; /* the relay has caused an event during this wait */
     link_listener *listener;
@@ -51,6 +60,7 @@ struct relay_link {
 
 void link_report_bytes(relay_link *link, uint32_t connection, const char *bytes, size_t length);
 void link_report_close(relay_link *link, uint32_t connection, bool reset);
+void link_note_lateness(relay_link *link, coproto_time lateness);
 
 relay_link *simulated_link_start(const target *relay);
 relay_link *tcp_link_start(const target *relay, text *error);

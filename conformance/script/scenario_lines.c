@@ -110,6 +110,7 @@ bool scenario_lines_finish(step_reader *reader) {
     into->waiting = llround(reader->waiting * COPROTO_SECOND);
     into->connections = (unsigned)fmin(reader->connections, INT32_MAX);
     into->named_addresses = (unsigned)reader->labels.count;
+    into->needs_addresses = into->named_addresses > 1 || (into->named_addresses > 0 && !into->all_from_named);
     into->body->unique_values = (size_t)fmin(reader->unique_values, INT32_MAX);
     return true;
 }

@@ -26,6 +26,8 @@ typedef struct {
     rule_set rules;
     coproto_rule first_rule;
     bool wants_fresh_relay;
+    bool needs_addresses; /* one source address is not enough for it */
+    bool pauses_relay;
     bool needs_capacity;      /* it uses `capacity` */
     coproto_time waiting;     /* how long it must wait, under the limits that it was read with */
     unsigned connections;     /* how many it opens */

@@ -110,6 +110,10 @@ static bool read_opening(step_line *line) {
     size_t opened = 0;
     char *word = NULL;
     while ((word = line_take_word(&line->rest)) != NULL && !is_word(word, "from")) {
+        if (is_word(word, "small-buffer")) {
+            made->small_buffer = true;
+            continue;
+        }
         client_range range;
         bool known = made->kind == STEP_JOIN && names_find(names_of(line), span_of(word), &range) != NULL;
         if (!(known ? add_known(line, word) : add_new(line, word, false, &made->who))) {
@@ -189,6 +193,16 @@ static bool read_free_play(step_line *line) {
 
 static bool read_together(step_line *line) {
     return step_reader_open_block(line->reader, 1, 0);
+}
+
+static bool read_relay_paused(step_line *line) {
+    line->reader->into->pauses_relay = true;
+    return read_together(line);
+}
+
+static bool read_byte_count(step_line *line) {
+    size_t bytes = 0;
+    return take_count(line, &bytes);
 }
 
 static bool read_repeat(step_line *line) {
@@ -330,6 +344,7 @@ static const step_form FORMS[] = {
     {"reset", STEP_RESET, true, read_nothing},
     {"stall", STEP_STALL, true, read_nothing},
     {"resume", STEP_RESUME, true, read_nothing},
+    {"read-some", STEP_READ_SOME, true, read_byte_count},
     {"closed", STEP_CLOSED, true, read_closed},
     {"alive", STEP_ALIVE, true, read_nothing},
     {"still-open", STEP_STILL_OPEN, true, read_nothing},
@@ -341,6 +356,8 @@ static const step_form FORMS[] = {
     {"straddle", STEP_STRADDLE, false, read_naming},
     {"wait", STEP_WAIT, false, read_wait},
     {"together", STEP_TOGETHER, false, read_together},
+    {"relay-paused", STEP_RELAY_PAUSED, false, read_relay_paused},
+    {"await-owed", STEP_AWAIT_OWED, false, read_nothing},
     {"repeat", STEP_REPEAT, false, read_repeat},
     {"free-play", STEP_FREE_PLAY, false, read_free_play},
     {"require", STEP_REQUIRE, false, read_require},

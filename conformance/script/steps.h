@@ -17,15 +17,18 @@ typedef enum {
     STEP_RESET,
     STEP_STALL,
     STEP_RESUME,
+    STEP_READ_SOME,
     STEP_SEND,
     STEP_SEND_PART,
     STEP_SEND_IF_OPEN,
     STEP_DRIP,
     STEP_BURST,
     STEP_TOGETHER,
+    STEP_RELAY_PAUSED,
     STEP_REPEAT,
     STEP_FREE_PLAY,
     STEP_WAIT,
+    STEP_AWAIT_OWED,
     STEP_SORT,
     STEP_STRADDLE,
     STEP_EXPECT,
@@ -45,6 +48,7 @@ typedef struct {
     range_list who;    /* of a `repeat`: its `until` clients */
     range_list named;  /* the names that `sort` or `straddle` gives */
     size_t label;      /* which `from` label, from 1; 0 for none */
+    bool small_buffer; /* of the connections that it opens */
     coproto_rule rule; /* its [ID], or that of `shown` */
     const char *text;  /* to send, or a pattern; NULL for the pattern $sent */
     const char *count, *duration;

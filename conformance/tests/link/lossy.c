@@ -196,8 +196,10 @@ static void lossy_close(relay_link *base, uint32_t connection, bool reset) {
     link_close(lossy_of(base)->inner, connection, reset);
 }
 
-static void lossy_set_reading(relay_link *base, uint32_t connection, bool reading) {
-    link_set_reading(lossy_of(base)->inner, connection, reading);
+static void lossy_reading_changed(relay_link *base, uint32_t connection) {
+    const link_connection *state = &base->connections.items[connection];
+    link_set_reading(lossy_of(base)->inner, connection, !state->stalled);
+    link_read_some(lossy_of(base)->inner, connection, state->may_read);
 }
 
 static void lossy_clear(relay_link *base) {
@@ -227,7 +229,7 @@ static const link_transport LOSSY = {
     .open = lossy_open,
     .send = lossy_send,
     .close = lossy_close,
-    .set_reading = lossy_set_reading,
+    .reading_changed = lossy_reading_changed,
     .wait = lossy_wait,
     .clear = lossy_clear,
     .stop = lossy_stop,

@@ -131,8 +131,8 @@ static void flush_all(awkward_link *link) {
 
 static coproto_time due_to_client(const awkward_link *link, uint32_t number) {
     const link_connection *state = &link->base.connections.items[number];
-    return state->over || state->stalled ? COPROTO_NEVER
-                                         : delay_line_due(&link->connections.items[number]->to_client);
+    return link_readable(state) == 0 ? COPROTO_NEVER
+                                     : delay_line_due(&link->connections.items[number]->to_client);
 }
 
 /* Does all that is due, starting at any connection, so that equal delays favour none. */
@@ -204,13 +204,6 @@ static void awkward_close(relay_link *base, uint32_t number, bool reset) {
     delay_line_close(&link->connections.items[number]->to_relay, reset, link->now);
 }
 
-/* due_to_client() reads the connection's state, so there is nothing to change. */
-static void awkward_set_reading(relay_link *link, uint32_t number, bool reading) {
-    (void)link;
-    (void)number;
-    (void)reading;
-}
-
 static void awkward_clear(relay_link *base) {
     awkward_link *link = awkward_of(base);
     while (link->connections.count > 0) {
@@ -236,7 +229,6 @@ static const link_transport AWKWARD = {
     .open = awkward_open,
     .send = awkward_send,
     .close = awkward_close,
-    .set_reading = awkward_set_reading,
     .wait = awkward_wait,
     .clear = awkward_clear,
     .stop = awkward_stop,
