@@ -4,6 +4,7 @@
 
 #include "judge/excuse.h"
 #include "judge/judge.h"
+#include "support/hash.h"
 #include "support/text.h"
 
 #include <coproto/descriptor.h>
@@ -150,6 +151,9 @@ typedef struct {
     coproto_time first_excess, last_crowded;
     coproto_time backlog_until; /* when a relay that reads the excess later has caught up */
     coproto_time throttled_until;
+    coproto_time least_delay;    /* of its forwarded lines; 0 for none */
+    coproto_time bunched_until;  /* lines that a relay found late still count toward its rate till then */
+    coproto_time last_bunchable; /* its last line that a relay which was held up could find past the rate */
     coproto_time second_began, flood_began, last_through;
     uint64_t lines_this_second;
     bool escalated;
@@ -261,15 +265,6 @@ struct judge {
          (self)->by_leave.items[each##_left]->leave.latest >= (moment);)                                     \
         for (client * (each) = (each##_goes_on = 0, (self)->by_leave.items[each##_left]); !each##_goes_on;   \
              each##_goes_on = 1)
-
-/* FNV-1a. */
-static inline uint64_t hash_of(const char *bytes, size_t length) {
-    uint64_t hash = UINT64_C(0xCBF29CE484222325);
-    for (size_t i = 0; i < length; i++) {
-        hash = (hash ^ (unsigned char)bytes[i]) * UINT64_C(0x100000001B3);
-    }
-    return hash;
-}
 
 static inline bool is_host_only(coproto_type type) {
     return coproto_describe(type)->sender == COPROTO_SENT_BY_HOST;

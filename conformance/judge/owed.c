@@ -32,7 +32,7 @@ static coproto_time next_copy_due(judge *self, client *sender, stream *lines) {
     }
     for (; lines->undelivered < stream_end(lines); lines->undelivered++) {
         sent_line *sent = stream_at(lines, lines->undelivered);
-        FOR_EACH_CLIENT(self, recipient) {
+        FOR_EACH_CLIENT_SINCE(self, sent->sent, recipient) {
             if (is_worth_waiting_for(self, &(delivery){sender, recipient, sent, lines->undelivered})) {
                 return sent->sent + self->settings.deadline;
             }

@@ -120,9 +120,12 @@ coproto_time owed_notices_due(judge *self, client *each) {
         due = later(due, each->activation.demand.sent + self->settings.deadline);
     }
     coproto_time news_due = leave_due(self, each);
-    for (size_t i = 0; news_due != NEVER && i < self->clients.count; i++) {
+    if (news_due == NEVER) {
+        return due;
+    }
+    FOR_EACH_CLIENT_SINCE(self, news_due, recipient) {
         for (news which = NEWS_OF_HOST; which < NEWS_COUNT; which++) {
-            if (is_awaited(self, owed_for_leave(self, each, self->clients.items[i], which, news_due))) {
+            if (is_awaited(self, owed_for_leave(self, each, recipient, which, news_due))) {
                 return later(due, news_due);
             }
         }
