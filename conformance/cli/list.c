@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "script/script.h"
+#include "suite/generated.h"
 #include "suite/select.h"
 
 #include <cjson/cJSON.h>
@@ -65,10 +66,24 @@ static void print_table(const scenario_list *list) {
     }
 }
 
+static int print_script(const char *name, const coproto_limits *limits) {
+    unsigned number = 0;
+    if (!generated_find(name, &number)) {
+        return command_error("--script takes the whole name of a generated case, such as time/quiet");
+    }
+    text script = {0};
+    generated_write(number, limits, &script);
+    fputs(script.bytes, stdout);
+    text_free(&script);
+    return STATUS_HELD;
+}
+
 int command_list(int argc, char **argv) {
     bool as_json = false;
+    const char *script_of = NULL;
     const option options[] = {
         {.name = "json", .help = "print a list of {name, rules, title, slow}", .flag = &as_json},
+        {"script", "NAME", "print the script of a generated case", .string = &script_of},
     };
     const command_syntax syntax = {
         .usage = "list [--json] [SELECTOR...]",
@@ -84,6 +99,9 @@ int command_list(int argc, char **argv) {
     }
     coproto_limits limits = coproto_limits_standard();
     limits.max_players = LISTED_CAPACITY;
+    if (script_of != NULL) {
+        return print_script(script_of, &limits);
+    }
     scenario_list list = {0};
     text error = {0};
     if (!suite_select(selectors.items, selectors.count, &limits, &list, &error)) {

@@ -36,7 +36,47 @@ static bool can_be_made(const move *made, const bool *opened) {
             return false;
         }
     }
-    return opened[made->client];
+    return !move_has_client(made) || opened[made->client];
+}
+
+/* Blocks were nested properly before any mark was lost, so the whole ones still are. */
+static void prune_blocks(session *self) {
+    unsigned *marks = memory_new(self->clients * sizeof *marks);
+    for (size_t i = 0; i < self->moves.count; i++) {
+        marks[self->moves.items[i].client] += self->moves.items[i].kind >= MOVE_LOOP;
+    }
+    move *moves = self->moves.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < self->moves.count; i++) {
+        if (moves[i].kind >= MOVE_LOOP && marks[moves[i].client] < 2) {
+            continue;
+        }
+        if (moves[i].kind == MOVE_END && move_opens_block(&moves[kept - 1])) {
+            kept--;
+        } else {
+            moves[kept++] = moves[i];
+        }
+    }
+    self->moves.count = kept;
+    free(marks);
+}
+
+/* `$i` has a value only in a loop. */
+static void prune_rounds(session *self) {
+    unsigned *loops = memory_new(self->clients * sizeof *loops);
+    unsigned depth = 0;
+    for (size_t i = 0; i < self->moves.count;) {
+        const move *made = &self->moves.items[i];
+        loops[made->client] += (made->kind == MOVE_LOOP);
+        depth += (made->kind == MOVE_LOOP) - (made->kind == MOVE_END ? loops[made->client] : 0);
+        if (depth == 0 && made->kind != MOVE_BURST && made->text != NULL &&
+            strstr(made->text, "$i") != NULL) {
+            session_remove(self, i, 1);
+        } else {
+            i++;
+        }
+    }
+    free(loops);
 }
 
 void session_prune(session *self) {
@@ -51,6 +91,29 @@ void session_prune(session *self) {
         }
     }
     free(opened);
+    prune_blocks(self);
+    prune_rounds(self);
+    prune_blocks(self);
+}
+
+double session_waiting(const session *self) {
+    double *outer_rounds = memory_new(self->clients * sizeof *outer_rounds);
+    double rounds = 1;
+    double waiting = 0;
+    for (size_t i = 0; i < self->moves.count; i++) {
+        const move *made = &self->moves.items[i];
+        if (move_opens_block(made)) {
+            outer_rounds[made->client] = rounds;
+            rounds *= made->kind == MOVE_LOOP ? made->count : 1;
+            waiting += rounds * made->beat / 1000;
+        } else if (made->kind == MOVE_END) {
+            rounds = outer_rounds[made->client];
+        } else if (made->kind == MOVE_WAIT) {
+            waiting += rounds * made->count;
+        }
+    }
+    free(outer_rounds);
+    return waiting;
 }
 
 static void close_all(session *self) {

@@ -1,6 +1,7 @@
 #include "run/known_failures.h"
 
 #include "results/by_rule.h"
+#include "suite/select.h"
 #include "support/user_file.h"
 
 #include <stdlib.h>
@@ -59,12 +60,12 @@ static void note_existing(known_failures *self, const scenario_list *scenarios) 
     }
 }
 
-/* A slow case that is mainly about another rule is not needed to show this one holding. */
+/* An extra case, or a slow one that is mainly about another rule, is not needed to show this one holding. */
 static void count_cases(const scenario_list *scenarios, size_t *cases_about) {
     for (size_t i = 0; i < scenarios->count; i++) {
         const scenario *each = &scenarios->items[i];
         FOR_EACH_RULE(rule) {
-            cases_about[rule] += each->built_in && rule_set_has(&each->rules, rule) &&
+            cases_about[rule] += each->built_in && !each->is_extra && rule_set_has(&each->rules, rule) &&
                                  (each->waiting < SCENARIO_SLOW || each->first_rule == rule);
         }
     }
@@ -75,7 +76,7 @@ bool known_failures_read(known_failures *self, const char *path, const coproto_l
     user_file file;
     scenario_list built_in = {0};
     self->path = path;
-    bool read = user_file_open(&file, path, error) && script_read_built_in(limits, &built_in, error);
+    bool read = user_file_open(&file, path, error) && suite_select(NULL, 0, limits, &built_in, error);
     for (char *line; read && (line = user_file_next(&file)) != NULL;) {
         add_entry(self, line, file.line);
     }

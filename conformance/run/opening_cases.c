@@ -2,6 +2,7 @@
 
 #include "run/address_check.h"
 #include "run/calibration.h"
+#include "run/pause_check.h"
 #include "run/prerequisites.h"
 #include "suite/select.h"
 
@@ -61,6 +62,15 @@ static bool play_one(worker *self, const scenario *played, opening *so_far) {
     return !untestable && lane_start(&self->on, &self->error);
 }
 
+/* With no scenarios, the caller has sessions of its own to play. */
+static bool may_pause(const scenario_list *scenarios) {
+    bool pauses = scenarios->count == 0;
+    for (size_t i = 0; i < scenarios->count; i++) {
+        pauses |= scenarios->items[i].pauses_relay;
+    }
+    return pauses;
+}
+
 bool opening_cases_play(worker *self) {
     char *selector = "basics";
     scenario_list cases = {0};
@@ -75,6 +85,10 @@ bool opening_cases_play(worker *self) {
         testable = !is_needed || play_one(self, &cases.items[i], &so_far);
     }
     self->on.keeps_delays = false;
+    if (testable && may_pause(self->queue->scenarios) && so_far.types_failed == 0 &&
+        link_interrupted() == 0) {
+        testable = pause_check(&self->on, self->recorder->results, &self->error);
+    }
     progress_note_opened(self->on.progress);
     skip_senders_of(self, so_far.types_failed & ~so_far.measured.types_forwarded);
     if (testable && !link_has_addresses(self->on.link)) {

@@ -48,12 +48,12 @@ relay_health relay_probe_longer(lane *on) {
     return health == RELAY_SERVING ? RELAY_PAUSED : RELAY_DOWN;
 }
 
-static bool is_empty(lane *on) {
+bool relay_plays_cleanly(lane *on, const char *steps) {
     drive_outcome outcome;
-    play_probe(on, "join probe", timing_deadline(on->timing), &outcome);
-    bool empty = outcome.skipped == NULL && finding_list_first_must(&outcome.findings) == NULL;
+    play_probe(on, steps, timing_deadline(on->timing), &outcome);
+    bool is_clean = outcome.skipped == NULL && finding_list_first_must(&outcome.findings) == NULL;
     drive_outcome_free(&outcome);
-    return empty;
+    return is_clean;
 }
 
 void relay_recover(lane *on) {
@@ -62,7 +62,8 @@ void relay_recover(lane *on) {
         return;
     }
     coproto_time give_up = link_now(on->link) + RECOVERY_LIMIT;
-    while (!is_empty(on) && link_now(on->link) < give_up && link_interrupted() == 0) {
+    while (!relay_plays_cleanly(on, "join probe") && link_now(on->link) < give_up &&
+           link_interrupted() == 0) {
         lane_pause(on, RECOVERY_PAUSE);
     }
 }

@@ -9,6 +9,8 @@
 relay_health relay_probe(lane *on, text *how);
 /* Gives a silent relay several times as long: RELAY_PAUSED if it then answers, and else RELAY_DOWN. */
 relay_health relay_probe_longer(lane *on);
+/* Whether the script is played to its end with no MUST broken. */
+bool relay_plays_cleanly(lane *on, const char *steps);
 /* Gets rid of what a scenario has left in the relay: by a restart if possible, else by waiting. */
 void relay_recover(lane *on);
 

@@ -10,6 +10,7 @@
 enum { FEWEST_QUICK_LANES = 6, MOST_QUICK_LANES = 24, CASES_PER_LANE = 8, MOST_LANES = 96 };
 enum { DELAYS_PER_CASE = 12 };
 
+#define SHARE_OF_LONGEST 0.7
 #define DELAY_PER_LANE (COPROTO_MILLISECOND / 2)
 
 static size_t smaller(size_t a, size_t b) {
@@ -31,12 +32,26 @@ static size_t lanes_worth_starting(const lane *first, size_t cases) {
     return worth > usual ? smaller(worth, MOST_LANES) : usual;
 }
 
+/* Enough to do all the waiting well within the longest wait. With more, the work of the busy cases would all
+ * fall into the first seconds, and make every relay late. */
+static size_t slow_lanes(const scenario_list *scenarios) {
+    double all = 0;
+    double longest = 1;
+    for (size_t i = 0; i < scenarios->count; i++) {
+        if (case_is_slow(&scenarios->items[i])) {
+            all += (double)scenarios->items[i].waiting;
+            longest = fmax(longest, (double)scenarios->items[i].waiting);
+        }
+    }
+    return smaller((size_t)ceil(all / (SHARE_OF_LONGEST * longest)), MOST_LANES);
+}
+
 static void count_lanes(const run_plan *plan, case_queue *queue, const lane *first, size_t *quick,
                         size_t *slow) {
     size_t quick_cases = case_queue_count_left(queue, false);
     size_t slow_cases = case_queue_count_left(queue, true);
     *quick = smaller(lanes_worth_starting(first, quick_cases), 1 + quick_cases / CASES_PER_LANE);
-    *slow = smaller(slow_cases, MOST_LANES);
+    *slow = smaller(slow_cases, slow_lanes(queue->scenarios));
     if (target_is_one_at_a_time(&plan->relay)) {
         *quick = 1;
         *slow = 0;
@@ -56,7 +71,7 @@ static void work_in_lanes(worker *first, text *error) {
     size_t slow = 0;
     count_lanes(first->recorder->plan, first->queue, &first->on, &quick, &slow);
     first->takes_quick = true;
-    first->takes_slow = slow == 0;
+    first->takes_slow = slow == 0 || first->on.relay.kind != TARGET_SIMULATED;
     size_t count = quick + slow - 1;
     worker *others = memory_new(count * sizeof *others);
     pthread_t *threads = memory_new(count * sizeof *threads);
@@ -65,7 +80,7 @@ static void work_in_lanes(worker *first, text *error) {
                              .queue = first->queue,
                              .recorder = first->recorder,
                              .takes_quick = i >= slow,
-                             .takes_slow = i < slow || slow == 0,
+                             .takes_slow = i < slow || first->takes_slow,
                              .previous = NO_CASE};
         memory_require(pthread_create(&threads[i], NULL, worker_work, &others[i]) == 0);
     }

@@ -9,7 +9,12 @@ if(NOT RELAYCHECK_TESTS)
 endif()
 
 # Most scenarios are one packet and its fate, so all get a few seeds, and those with races or handovers more.
-add_test(NAME orders_of_all COMMAND orders 1 2)
+# The long generated cases are left to ci/prove.
+set(sessions ${PROJECT_SOURCE_DIR}/conformance/sessions)
+file(GLOB scripted RELATIVE ${sessions} CONFIGURE_DEPENDS ${sessions}/*)
+list(TRANSFORM scripted REPLACE "\\.session$" "")
+add_test(NAME orders_of_scripts COMMAND orders 1 2 ${scripted})
+add_test(NAME orders_of_generated COMMAND orders 1 1 */brief pairs/*/one instant/*/1 wear/rejections time/quiet)
 add_test(NAME orders_of_races COMMAND orders 3 12 authority limits/connections sessions stories)
 
 set(assumptions ${CMAKE_CURRENT_SOURCE_DIR}/assumptions.session)
