@@ -18,7 +18,7 @@ typedef struct {
 /* clang-format off */
 static const plan PLANS[] = {
     {"steady", "Players send just under the rate for 30 s, while others are quiet", "LIM-4 SES-13 CMB-3", 30, 1, false, false},
-    {"steady-bursts", "Players send just under the rate in small bursts, beside a quiet host", "LIM-4 HST-5", 48, 4, true, true},
+    {"steady-bursts", "Players send just under the rate in small bursts, beside a quiet host", "LIM-4 HST-5", 42, 4, true, true},
     {"quiet", "All that the relay keeps still holds after nobody has sent for long", "HST-5 INT-3 CMB-3 FRM-1", 0, 0, true, false},
 };
 /* clang-format on */

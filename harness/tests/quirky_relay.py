@@ -1,6 +1,7 @@
 """The example relay, with faults that only the runner's own tests need."""
 
 import os
+import signal
 import sys
 import time
 from pathlib import Path
@@ -55,6 +56,30 @@ class CrashesOnTransform(Relay):
         if packet["type"] == "transform":
             os._exit(70)
         super().on_packet(client, packet)
+
+
+@fault("FRM-9")
+class ExitsWhenContinued(Relay):
+    """Keeps every rule, but does not get over a pause."""
+
+    def serve_forever(self):
+        signal.signal(signal.SIGCONT, lambda *_: os._exit(70))
+        super().serve_forever()
+
+
+@fault("SES-13")
+class ClosesThoseReadTogether(Relay):
+    """Closes a client if one turn of its loop has already read from three others."""
+
+    def turn(self, listener):
+        self.reads = 0
+        super().turn(listener)
+
+    def on_data(self, client, data):
+        super().on_data(client, data)
+        self.reads += 1
+        if self.reads > 3:
+            self.end_session(client, "crowded")
 
 
 @fault("FRM-9")

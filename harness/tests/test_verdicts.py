@@ -120,7 +120,7 @@ def test_every_format_says_what_a_small_relay_leaves_untested():
 
 
 def test_the_advised_capacity_is_enough_and_a_whole_run_is_brief():
-    outcome, report = run("--simulate", "--max-players", 6, "--complete")
+    outcome, report = run("--simulate", "--max-players", 8, "--complete")
     assert [case["name"] for case in report["scenarios"] if case["verdict"] == "skip"] == [
         "combat/sequence/reused-id"]
     assert verdict_line(outcome) == f"PASS: all {len(report['rules']['held'])} rules held; 1 case skipped"

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* The capacity at which no built-in scenario is skipped for want of room. */
-enum { ROOM_FOR_ALL_CASES = 6 };
+enum { ROOM_FOR_ALL_CASES = 8 };
 
 static void add_remedy(text *remedies, bool applies, const char *remedy) {
     if (applies) {

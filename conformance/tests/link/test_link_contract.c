@@ -68,6 +68,19 @@ static void a_stalled_client_gets_its_packets_later(void **state) {
     await_text(stalled, "disconnect");
 }
 
+static void a_stalled_client_reads_just_the_bytes_that_it_asks_for(void **state) {
+    (void)state;
+    start_link((target){.kind = kind});
+    uint32_t stalled = join(), witness = join();
+    link_set_reading(tested, stalled, false);
+    size_t before = heard[stalled].received.length;
+    link_read_some(tested, stalled, strlen("{\"type\":\"disc"));
+    link_close(tested, join(), true);
+    await_text(witness, "disconnect");
+    await_text(stalled, "disc");
+    assert_string_equal(heard[stalled].received.bytes + before, "{\"type\":\"disc");
+}
+
 static void a_backlog_ends_a_stalled_client(void **state) {
     (void)state;
     target relay = {.kind = kind, .limits = coproto_limits_standard()};
@@ -114,6 +127,7 @@ int main(void) {
         LINK_TEST(a_quiet_wait_lasts_until_its_end),
         LINK_TEST(the_relays_timeouts_run),
         LINK_TEST(a_stalled_client_gets_its_packets_later),
+        LINK_TEST(a_stalled_client_reads_just_the_bytes_that_it_asks_for),
         LINK_TEST(a_backlog_ends_a_stalled_client),
         LINK_TEST(one_address_shares_its_attempts),
         LINK_TEST(a_new_transcript_numbers_from_zero),
