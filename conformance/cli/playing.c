@@ -110,6 +110,7 @@ bool playing_run(const playing_options *given, const target *relay, const char *
     run_plan plan = {.relay = *relay,
                      .patience = given->target.patience,
                      .jobs = given->jobs,
+                     .is_whole_suite = scope.played == PLAYED_SUITE,
                      .rerun = rerun.bytes + 1,
                      .capture_paths = saved.items,
                      .progress = playing_progress()};

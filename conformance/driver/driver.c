@@ -88,7 +88,7 @@ static void play_init(play *self) {
     for (size_t i = 0; i < self->played->named_addresses; i++) {
         self->addresses[i] = link_new_address(self->link);
     }
-    self->last_event = link_now(self->link);
+    self->last_event = self->clock_started = link_now(self->link);
 }
 
 static void play_free(play *self) {

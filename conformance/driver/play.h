@@ -62,7 +62,8 @@ typedef struct {
 
     const step *current;
     coproto_time step_began;
-    bool has_waited; /* in this step */
+    coproto_time clock_started; /* what `wait-until` counts from */
+    bool has_waited;            /* in this step */
     block_mode mode;
     step_start last_active_step;
     value_scope scope;

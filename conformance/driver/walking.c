@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#define TIMETABLE_SLACK COPROTO_SECOND
+
 static bool is_block(step_kind kind) {
     return kind == STEP_TOGETHER || kind == STEP_RELAY_PAUSED || kind == STEP_REPEAT;
 }
@@ -103,6 +105,20 @@ static bool play_wait(play *self) {
     return play_wait_until(self, self->step_began + duration);
 }
 
+static bool play_timetable(play *self) {
+    coproto_time moment = 0;
+    if (!expression_duration(&self->scope, span_of(self->current->duration), &moment)) {
+        return play_skip_for_cause(self);
+    }
+    moment += self->clock_started;
+    if (self->step_began > moment + TIMETABLE_SLACK) {
+        return play_skip(self, "it fell more than a second behind its timetable (line %u)",
+                         self->current->line);
+    }
+    self->has_waited = true;
+    return play_wait_until(self, moment);
+}
+
 static bool play_require(play *self) {
     const step *required = self->current;
     double left = 0;
@@ -166,6 +182,11 @@ static bool perform(play *self) {
         return play_wait(self);
     case STEP_AWAIT_OWED:
         return play_await_owed(self);
+    case STEP_START_CLOCK:
+        self->clock_started = self->step_began;
+        return true;
+    case STEP_WAIT_UNTIL:
+        return play_timetable(self);
     case STEP_SORT:
         return for_all_clients(self, play_sort);
     case STEP_STRADDLE:

@@ -69,7 +69,8 @@ static breach refusal_breach(judge *self, const client *leaver) {
 
 static breach groundless_close(judge *self, const client *leaver, const sent_line *recent) {
     const coproto_limits *limits = &self->settings.limits;
-    if (leaver->traffic.excess > 0) {
+    /* A client that has been served since the burst is closed for something else. */
+    if (leaver->traffic.excess > 0 && leaver->last_served < leaver->traffic.throttled_until) {
         return BREACH(SYMPTOM_CLOSE, "was closed after a single burst", COPROTO_LIM_8, COPROTO_SES_13);
     }
     if (leaver->activation.first_try == NEVER) {

@@ -33,6 +33,7 @@ void case_result_free(case_result *result) {
     free(result->case_file);
     free(result->rerun);
     free(result->skip_reason);
+    free(result->stand_in);
     free(result->relay_output);
     free(result->discovered.capture);
     *result = (case_result){0};

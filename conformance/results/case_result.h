@@ -26,6 +26,7 @@ typedef struct {
     bool is_listed;    /* its name is on that list */
     bool is_blocked;   /* it was skipped unplayed, because of what the relay did in another case */
     char *skip_reason; /* NULL unless skipped; a skipped case may still have found SHOULDs broken */
+    char *stand_in;    /* the scenario that made its point, if it passed unplayed; or NULL */
     coproto_time duration;
     finding_list findings;  /* only an audit has several of one rule */
     LIST(wire_steps) wires; /* one for each finding */

@@ -121,15 +121,41 @@ void case_recorder_amend(case_recorder *recorder, size_t index, trial *result) {
     ended->skip_reason = NULL;
 }
 
-void case_recorder_skip(case_recorder *recorder, size_t index, const char *reason) {
+/* Returns NULL after an interrupt. */
+static case_result *end_unplayed(case_recorder *recorder, size_t index, verdict outcome) {
     if (link_interrupted() != 0) {
-        return;
+        return NULL;
     }
     case_result *ended = &recorder->results->cases.items[index];
-    pthread_mutex_lock(&recorder->lock);
-    ended->outcome = VERDICT_SKIP;
-    ended->is_blocked = true;
-    ended->skip_reason = copy_or_null(reason);
+    ended->outcome = outcome;
     progress_note_ended(recorder->progress, index);
+    return ended;
+}
+
+void case_recorder_credit(case_recorder *recorder, size_t index, const char *stand_in) {
+    case_result *ended = end_unplayed(recorder, index, VERDICT_PASS);
+    if (ended != NULL) {
+        ended->stand_in = copy_or_null(stand_in);
+    }
+}
+
+void case_recorder_skip(case_recorder *recorder, size_t index, const char *reason) {
+    case_result *ended = end_unplayed(recorder, index, VERDICT_SKIP);
+    if (ended != NULL) {
+        ended->is_blocked = true;
+        ended->skip_reason = copy_or_null(reason);
+    }
+}
+
+void case_recorder_leave_out(case_recorder *recorder, size_t index, const char *reason) {
+    case_result *ended = end_unplayed(recorder, index, VERDICT_SKIP);
+    if (ended != NULL) {
+        ended->skip_reason = copy_or_null(reason);
+    }
+}
+
+void case_recorder_note(case_recorder *recorder, char *note) {
+    pthread_mutex_lock(&recorder->lock);
+    LIST_ADD(recorder->results->notes, note);
     pthread_mutex_unlock(&recorder->lock);
 }

@@ -25,6 +25,13 @@ void case_recorder_free(case_recorder *recorder);
 void case_recorder_add(case_recorder *recorder, size_t index, trial *result);
 /* Makes a case that has ended fail with the trial's finding, unless it has failed already. */
 void case_recorder_amend(case_recorder *recorder, size_t index, trial *result);
+/* Passes a case that was not played, since that scenario has made its point. */
+void case_recorder_credit(case_recorder *recorder, size_t index, const char *stand_in);
+/* Skips a case for what the relay did in another. */
 void case_recorder_skip(case_recorder *recorder, size_t index, const char *reason);
+/* Skips a case through no fault of the relay's. */
+void case_recorder_leave_out(case_recorder *recorder, size_t index, const char *reason);
+/* Takes the string. */
+void case_recorder_note(case_recorder *recorder, char *note);
 
 #endif

@@ -81,7 +81,8 @@ bool opening_cases_play(worker *self) {
     for (size_t i = 0; testable && i < cases.count && link_interrupted() == 0; i++) {
         bool is_needed =
             self->queue->scenarios->count == 0 ||
-            case_queue_count_left(self->queue, false) + case_queue_count_left(self->queue, true) > 0;
+            case_queue_count_left(self->queue, CASES_QUICK) + case_queue_count_left(self->queue, CASES_SLOW) >
+                0;
         testable = !is_needed || play_one(self, &cases.items[i], &so_far);
     }
     self->on.keeps_delays = false;

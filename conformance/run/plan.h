@@ -10,6 +10,7 @@ typedef struct {
     target relay;
     double patience;
     uint32_t jobs;              /* relays at once; 0 to choose */
+    bool is_whole_suite;        /* no selector asked for its extra cases */
     const char *rerun;          /* the command that, with a selector added, runs one case */
     char *const *capture_paths; /* for each scenario, where it is saved if it breaks a rule; or NULL */
     progress_display progress;

@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     coproto_time began; /* of its last play, or 0 */
-    bool has_ended;
+    bool has_ended, is_spared;
 } case_state;
 
 struct progress_watch {
@@ -31,7 +31,7 @@ struct progress_watch {
     bool is_stopped;
     LIST(lane_state) lanes;
     case_state *cases;
-    size_t done, quick_cases_done;
+    size_t done, quick_work_done;
     coproto_time opened;      /* 0 until then */
     coproto_time per_attempt; /* 0 unless connections have had to be paced */
 };
@@ -48,13 +48,14 @@ static coproto_time time_left(const progress_watch *self, coproto_time now) {
         coproto_time waiting = real_waiting(self, each);
         coproto_time pacing = self->per_attempt * each->connections;
         bool can_be_played = !each->needs_capacity || self->relay->limits.max_players > 0;
-        if (!state->has_ended && can_be_played) {
+        if (!state->has_ended && can_be_played && (!state->is_spared || state->began != 0)) {
             LIST_ADD(open, (open_case){.is_slow = case_is_slow(each),
+                                       .steps = each->steps,
                                        .least = waiting > pacing ? waiting : pacing,
                                        .played = state->began != 0 ? now - state->began : 0});
         }
     }
-    run_pace pace = {.elapsed = now - self->opened, .quick_cases_done = self->quick_cases_done};
+    run_pace pace = {.elapsed = now - self->opened, .quick_work_done = self->quick_work_done};
     for (size_t i = 0; i < self->lanes.count; i++) {
         pace.lanes += self->lanes.items[i].awaited != AWAITS_NOTHING;
     }
@@ -215,7 +216,14 @@ void progress_note_pacing(progress_watch *self, const void *lane, coproto_time d
 void progress_note_opened(progress_watch *self) {
     if (lock_if_any(self)) {
         self->opened = clock_now();
-        self->quick_cases_done = 0;
+        self->quick_work_done = 0;
+        pthread_mutex_unlock(&self->lock);
+    }
+}
+
+void progress_note_spared(progress_watch *self, size_t index, bool is_spared) {
+    if (lock_if_any(self)) {
+        self->cases[index].is_spared = is_spared;
         pthread_mutex_unlock(&self->lock);
     }
 }
@@ -225,7 +233,8 @@ void progress_note_ended(progress_watch *self, size_t index) {
         case_state *state = &self->cases[index];
         state->has_ended = true;
         self->done++;
-        self->quick_cases_done += state->began != 0 && !case_is_slow(&self->scenarios->items[index]);
+        const scenario *ended = &self->scenarios->items[index];
+        self->quick_work_done += state->began != 0 && !case_is_slow(ended) ? 1 + ended->steps : 0;
         pthread_mutex_unlock(&self->lock);
     }
 }

@@ -26,6 +26,8 @@ void progress_note_stopped(progress_watch *self, const void *lane);
 
 /* The opening cases are over. */
 void progress_note_opened(progress_watch *self);
+/* Whether the case will probably end without being played. */
+void progress_note_spared(progress_watch *self, size_t index, bool is_spared);
 void progress_note_ended(progress_watch *self, size_t index);
 
 #endif

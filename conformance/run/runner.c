@@ -1,6 +1,8 @@
 #include "run/runner.h"
 
+#include "link/clock.h"
 #include "run/opening_cases.h"
+#include "run/stand_ins.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,6 +13,8 @@ enum { FEWEST_QUICK_LANES = 6, MOST_QUICK_LANES = 24, CASES_PER_LANE = 8, MOST_L
 enum { DELAYS_PER_CASE = 12 };
 
 #define SHARE_OF_LONGEST 0.7
+/* From the start of a run, which is to end within 3 minutes. */
+#define TIME_FOR_EXTRAS (170 * COPROTO_SECOND)
 #define DELAY_PER_LANE (COPROTO_MILLISECOND / 2)
 
 static size_t smaller(size_t a, size_t b) {
@@ -46,41 +50,54 @@ static size_t slow_lanes(const scenario_list *scenarios) {
     return smaller((size_t)ceil(all / (SHARE_OF_LONGEST * longest)), MOST_LANES);
 }
 
-static void count_lanes(const run_plan *plan, case_queue *queue, const lane *first, size_t *quick,
-                        size_t *slow) {
-    size_t quick_cases = case_queue_count_left(queue, false);
-    size_t slow_cases = case_queue_count_left(queue, true);
-    *quick = smaller(lanes_worth_starting(first, quick_cases), 1 + quick_cases / CASES_PER_LANE);
-    *slow = smaller(slow_cases, slow_lanes(queue->scenarios));
-    if (target_is_one_at_a_time(&plan->relay)) {
-        *quick = 1;
-        *slow = 0;
-    } else if (plan->jobs != 0) {
-        *quick = smaller(plan->jobs, quick_cases + slow_cases + 1);
-        *slow = 0;
-    } else if (plan->relay.kind == TARGET_SIMULATED) {
-        /* One lane of each kind, so that every run plays the same cases on the same relay. */
-        *quick = 1;
-        *slow = smaller(slow_cases, 1);
+/* The lanes that begin with quick cases, and those that begin with slow ones. */
+typedef struct {
+    size_t quick, slow;
+    worker_role quick_role, slow_role;
+    bool are_few; /* the slow cases would have to wait for each other */
+} lane_plan;
+
+static lane_plan plan_lanes(const run_plan *plan, case_queue *queue, const lane *first) {
+    size_t quick_cases = case_queue_count_left(queue, CASES_QUICK);
+    size_t slow_cases = case_queue_count_left(queue, CASES_SLOW);
+    size_t slow_wanted = smaller(slow_cases, slow_lanes(queue->scenarios));
+    size_t most = target_is_one_at_a_time(&plan->relay) ? 1 : plan->jobs;
+    if (most != 0) {
+        size_t all = smaller(most, quick_cases + slow_cases + 1);
+        size_t slow = smaller(slow_cases, all / 2);
+        return (lane_plan){all - slow, slow, TAKES_QUICK_FIRST, TAKES_SLOW_FIRST,
+                           .are_few = all < slow_wanted};
     }
+    if (plan->relay.kind == TARGET_SIMULATED) {
+        /* One lane of each kind, so that every run plays the same cases on the same relay. */
+        return (lane_plan){1, smaller(slow_cases, 1), TAKES_QUICK, TAKES_SLOW, .are_few = false};
+    }
+    size_t quick = smaller(lanes_worth_starting(first, quick_cases), 1 + quick_cases / CASES_PER_LANE);
+    return (lane_plan){quick, slow_wanted, TAKES_QUICK_FIRST, TAKES_SLOW, .are_few = false};
 }
 
 /* The first worker goes on in this thread, with the relay that it has. */
 static void work_in_lanes(worker *first, text *error) {
-    size_t quick = 0;
-    size_t slow = 0;
-    count_lanes(first->recorder->plan, first->queue, &first->on, &quick, &slow);
-    first->takes_quick = true;
-    first->takes_slow = slow == 0 || first->on.relay.kind != TARGET_SIMULATED;
-    size_t count = quick + slow - 1;
+    const run_plan *plan = first->recorder->plan;
+    lane_plan lanes = plan_lanes(plan, first->queue, &first->on);
+    if (lanes.are_few) {
+        case_queue_hold_for_stand_ins(first->queue);
+    }
+    /* Simulated time is free. */
+    if (lanes.are_few && plan->is_whole_suite && plan->relay.kind != TARGET_SIMULATED) {
+        case_queue_set_extras_apart(first->queue);
+    }
+    stand_in_note_spared(first->queue, first->recorder->progress);
+    first->role = lanes.quick_role;
+    size_t count = lanes.quick + lanes.slow - 1;
     worker *others = memory_new(count * sizeof *others);
     pthread_t *threads = memory_new(count * sizeof *threads);
     for (size_t i = 0; i < count; i++) {
         others[i] = (worker){.on = lane_beside(&first->on),
                              .queue = first->queue,
                              .recorder = first->recorder,
-                             .takes_quick = i >= slow,
-                             .takes_slow = i < slow || first->takes_slow,
+                             .role = i < lanes.slow ? lanes.slow_role : lanes.quick_role,
+                             .extras_end_by = first->extras_end_by,
                              .previous = NO_CASE};
         memory_require(pthread_create(&threads[i], NULL, worker_work, &others[i]) == 0);
     }
@@ -109,6 +126,7 @@ bool runner_run(const run_plan *plan, const scenario_list *scenarios, run_result
         .on = {.relay = plan->relay, .timing = &timing, .tally = &tally, .progress = recorder.progress},
         .queue = &queue,
         .recorder = &recorder,
+        .extras_end_by = clock_now() + TIME_FOR_EXTRAS,
         .previous = NO_CASE};
     if (opening_cases_play(&first)) {
         work_in_lanes(&first, error);

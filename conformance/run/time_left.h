@@ -10,12 +10,13 @@ typedef struct {
     bool is_slow;
     coproto_time least;  /* what its waits, or the pacing of its connections, must take */
     coproto_time played; /* for how long it has been under way, or 0 */
+    unsigned steps;
 } open_case;
 
 /* How the run has gone since its opening cases. */
 typedef struct {
     coproto_time elapsed;
-    size_t quick_cases_done;
+    size_t quick_work_done; /* one for each case, and one for each of its steps */
     size_t lanes;
 } run_pace;
 

@@ -10,7 +10,7 @@
 #define FIRST_SETTLE (5 * COPROTO_MILLISECOND)
 #define SHORT_DEADLINE (100 * COPROTO_MILLISECOND)
 
-enum { MOST_OVERLOAD = 5 };
+enum { MOST_OVERLOAD = 5, EASING_CASES = 128 };
 
 coproto_time timing_stretch(const relay_timing *timing, coproto_time time) {
     return (coproto_time)((double)time * timing->patience);
@@ -18,7 +18,7 @@ coproto_time timing_stretch(const relay_timing *timing, coproto_time time) {
 
 void timing_init(relay_timing *timing, double patience) {
     *timing = (relay_timing){.patience = patience};
-    timing->settle = timing->settle_ceiling = timing_stretch(timing, FIRST_SETTLE);
+    timing->settle = timing->settle_floor = timing->settle_ceiling = timing_stretch(timing, FIRST_SETTLE);
     pthread_mutex_init(&timing->lock, NULL);
 }
 
@@ -40,8 +40,8 @@ void timing_calibrate(relay_timing *timing, coproto_time *delays, size_t count) 
     /* The longest is as likely to be this machine's doing as the relay's. */
     coproto_time usual = delays[count > 4 ? count - 2 : count - 1];
     pthread_mutex_lock(&timing->lock);
-    timing->delay = usual;
-    timing->settle = timing_stretch(timing, usual * 3 / 2 + LEAST_SETTLE);
+    timing->delay = usual + LEAST_SETTLE;
+    timing->settle = timing->settle_floor = timing_stretch(timing, usual * 3 / 2 + LEAST_SETTLE);
     timing->settle_ceiling = 2 * timing->settle + timing_stretch(timing, 2 * FIRST_SETTLE);
     pthread_mutex_unlock(&timing->lock);
 }
@@ -64,6 +64,12 @@ void timing_lengthen_settle(relay_timing *timing) {
     pthread_mutex_lock(&timing->lock);
     coproto_time longer = timing->settle * 5 / 4;
     timing->settle = longer < timing->settle_ceiling ? longer : timing->settle_ceiling;
+    pthread_mutex_unlock(&timing->lock);
+}
+
+void timing_ease_settle(relay_timing *timing) {
+    pthread_mutex_lock(&timing->lock);
+    timing->settle -= (timing->settle - timing->settle_floor) / EASING_CASES;
     pthread_mutex_unlock(&timing->lock);
 }
 

@@ -9,8 +9,8 @@
 typedef struct {
     pthread_mutex_t lock;
     double patience;
-    coproto_time delay; /* of forwarding, as measured; 0 until then */
-    coproto_time settle, settle_ceiling;
+    coproto_time delay; /* of forwarding, with an allowance for waking the relay; 0 until measured */
+    coproto_time settle, settle_floor, settle_ceiling;
 } relay_timing;
 
 void timing_init(relay_timing *timing, double patience);
@@ -22,6 +22,8 @@ coproto_time timing_delay(relay_timing *timing);
 coproto_time timing_settle(relay_timing *timing);
 /* A finding vanished with a longer settle time. */
 void timing_lengthen_settle(relay_timing *timing);
+/* A case has ended. Takes back a little of that, so that a busy moment does not slow the whole run. */
+void timing_ease_settle(relay_timing *timing);
 
 /* A time, multiplied by --patience. */
 coproto_time timing_stretch(const relay_timing *timing, coproto_time time);

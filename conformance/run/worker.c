@@ -1,6 +1,8 @@
 #include "run/worker.h"
 
+#include "link/clock.h"
 #include "run/confirming.h"
+#include "run/stand_ins.h"
 
 enum { MOST_OUTAGES = 25 };
 
@@ -39,9 +41,38 @@ void worker_record(worker *self, size_t index, trial *result) {
     case_recorder_add(self->recorder, index, result);
 }
 
+/* Skips those that would end too late. */
+static size_t next_extra(worker *self) {
+    for (size_t index; (index = case_queue_take(self->queue, CASES_EXTRA)) != NO_CASE;) {
+        /* Its steps take time too. */
+        coproto_time needs = self->queue->scenarios->items[index].waiting * 9 / 8 + COPROTO_SECOND;
+        if (clock_now() + needs <= self->extras_end_by) {
+            return index;
+        }
+        case_recorder_leave_out(self->recorder, index,
+                                "too few relays to play it within 3 minutes; select it, or use --launch "
+                                "without --jobs");
+        case_queue_end(self->queue, index);
+    }
+    return NO_CASE;
+}
+
 static size_t next_case(worker *self) {
-    size_t index = self->takes_quick ? case_queue_take(self->queue, false) : NO_CASE;
-    return index == NO_CASE && self->takes_slow ? case_queue_take(self->queue, true) : index;
+    bool is_quick_first = self->role == TAKES_QUICK || self->role == TAKES_QUICK_FIRST;
+    size_t index = case_queue_take(self->queue, is_quick_first ? CASES_QUICK : CASES_SLOW);
+    if (self->role == TAKES_QUICK || self->role == TAKES_SLOW) {
+        return index;
+    }
+    if (index == NO_CASE) {
+        index = case_queue_take(self->queue, is_quick_first ? CASES_SLOW : CASES_QUICK);
+    }
+    if (index == NO_CASE) {
+        index = next_extra(self);
+    }
+    while (index == NO_CASE && case_queue_await_slow(self->queue) && link_interrupted() == 0) {
+        index = case_queue_take(self->queue, CASES_SLOW);
+    }
+    return index;
 }
 
 /* A relay can go down as the last clients of a scenario leave. */
@@ -66,10 +97,13 @@ void *worker_work(void *argument) {
         trial result;
         if (!worker_try(self, played, &result)) {
             worker_skip(self, NULL, NULL, "the relay could not be started");
+            case_queue_end(self->queue, index);
             break;
         }
         worker_record(self, index, &result);
         trial_free(&result);
+        stand_in_end_case(&self->on, self->queue, self->recorder, index);
+        timing_ease_settle(self->on.timing);
     }
     check_and_stop(self);
     return NULL;

@@ -5,13 +5,17 @@
 #include "run/case_queue.h"
 #include "run/case_recorder.h"
 
+/* Which cases it takes. The last two take them all, and those that are set apart as extra at the end. */
+typedef enum { TAKES_QUICK, TAKES_SLOW, TAKES_QUICK_FIRST, TAKES_SLOW_FIRST } worker_role;
+
 typedef struct {
     lane on;
     case_queue *queue;
     case_recorder *recorder;
-    bool takes_quick, takes_slow;
-    size_t previous; /* the case that was last played on its relay */
-    text error;      /* why its relay could not be started */
+    worker_role role;
+    coproto_time extras_end_by; /* by clock_now */
+    size_t previous;            /* the case that was last played on its relay */
+    text error;                 /* why its relay could not be started */
 } worker;
 
 /* Plays a scenario, and leaves the trial for the caller to record. A relay that is found down is put to

@@ -48,6 +48,13 @@ static bool read_rules(step_reader *reader, char *ids) {
     return true;
 }
 
+static bool read_stands_for(step_reader *reader, char *names) {
+    for (const char *name; (name = line_take_word(&names)) != NULL;) {
+        LIST_ADD(reader->into->stands_for, memory_copy(name, strlen(name)));
+    }
+    return true;
+}
+
 static bool read_step(step_reader *reader, const char *line) {
     script_body *body = reader->into->body;
     LIST_ADD(body->steps, (step){.line = reader->line, .words = memory_copy(line, strlen(line))});
@@ -68,6 +75,14 @@ static bool read_line(step_reader *reader, const char *line, char *rest) {
     }
     if (strcmp(word, "rules") == 0) {
         return read_rules(reader, rest);
+    }
+    /* Only the suite says what a run may leave unplayed. */
+    if (reader->into->built_in && strcmp(word, "stands-for") == 0) {
+        return read_stands_for(reader, rest);
+    }
+    if (reader->into->built_in && strcmp(word, "is-extra") == 0 && *rest == '\0') {
+        reader->into->is_extra = true;
+        return true;
     }
     bool is_end = strcmp(word, "end") == 0;
     if (!is_end && strcmp(word, "fresh") != 0) {

@@ -52,7 +52,20 @@ static void body_free(script_body *body) {
     free(body);
 }
 
+bool scenario_stands_for(const scenario *stand_in, const scenario *other) {
+    for (size_t i = 0; other->built_in && i < stand_in->stands_for.count; i++) {
+        if (strcmp(stand_in->stands_for.items[i], other->name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void scenario_free(scenario *freed) {
+    for (size_t i = 0; i < freed->stands_for.count; i++) {
+        free(freed->stands_for.items[i]);
+    }
+    free(freed->stands_for.items);
     free(freed->name);
     free(freed->selector);
     free(freed->title);

@@ -22,7 +22,8 @@ typedef struct {
     char *case_file; /* where its `case` line or vector stands, or NULL */
     unsigned case_line;
     bool built_in;
-    bool is_extra; /* a further seed of a generated kind, for the time that a run would spend waiting */
+    bool is_extra;           /* it repeats a theme, so a run with few relays can do without it */
+    LIST(char *) stands_for; /* the built-in cases whose points it makes too, in one wait */
     rule_set rules;
     coproto_rule first_rule;
     bool wants_fresh_relay;
@@ -45,6 +46,7 @@ bool script_read_built_in(const coproto_limits *limits, scenario_list *out, text
 bool script_read_file(const char *path, const coproto_limits *limits, scenario_list *out, text *error);
 bool script_read_text(const char *file, const char *bytes, size_t length, const coproto_limits *limits,
                       scenario_list *out, text *error);
+bool scenario_stands_for(const scenario *stand_in, const scenario *other);
 void scenario_free(scenario *freed);
 void scenario_list_free(scenario_list *list);
 /* How much of a script's path its scenarios' names begin with: all but the .session. */

@@ -4,6 +4,7 @@
 #include "script/template.h"
 #include "support/user_file.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { MAX_LABELS = 100 };
@@ -174,6 +175,23 @@ static bool read_wait(step_line *line) {
     coproto_time duration = 0;
     bool read = take_duration(line, &duration);
     line->reader->waiting += step_reader_rounds(line->reader) * (double)duration / COPROTO_SECOND;
+    return read;
+}
+
+static bool is_outside_blocks(const step_line *line) {
+    return line->reader->depth == 0 || refuse(line->cause, "`%s` cannot stand inside a block", line->verb);
+}
+
+static bool read_start_clock(step_line *line) {
+    line->reader->clock_started = line->reader->waiting;
+    return is_outside_blocks(line);
+}
+
+static bool read_wait_until(step_line *line) {
+    step_reader *reader = line->reader;
+    coproto_time moment = 0;
+    bool read = is_outside_blocks(line) && take_duration(line, &moment);
+    reader->waiting = fmax(reader->waiting, reader->clock_started + (double)moment / COPROTO_SECOND);
     return read;
 }
 
@@ -355,6 +373,8 @@ static const step_form FORMS[] = {
     {"sort", STEP_SORT, false, read_naming},
     {"straddle", STEP_STRADDLE, false, read_naming},
     {"wait", STEP_WAIT, false, read_wait},
+    {"start-clock", STEP_START_CLOCK, false, read_start_clock},
+    {"wait-until", STEP_WAIT_UNTIL, false, read_wait_until},
     {"together", STEP_TOGETHER, false, read_together},
     {"relay-paused", STEP_RELAY_PAUSED, false, read_relay_paused},
     {"await-owed", STEP_AWAIT_OWED, false, read_nothing},

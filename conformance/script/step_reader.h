@@ -24,6 +24,7 @@ typedef struct {
     bool in_burst;
     unsigned needs_rule_at; /* the first expectation that only `rules` can give a rule, or 0 */
     double played, waiting, connections, unique_values;
+    double clock_started; /* `waiting` at the last `start-clock` */
 } step_reader;
 
 /* The reader must stay where it is until it is freed. */

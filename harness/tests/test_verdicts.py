@@ -111,7 +111,7 @@ def test_every_format_says_what_a_small_relay_leaves_untested():
     basis = report["basis"]
     assert f"{len(report['rules']['untested'])} untested" in basis
     assert f"{verdicts(report).count('skip')} cases skipped" in basis
-    assert "--max-players to 6" in basis and "without --quick" in basis
+    assert "--max-players to 8" in basis and "without --quick" in basis
     assert verdict_line(outcome) == "PASS: " + basis
     in_junit = ElementTree.parse("junit.xml").find(".//property[@name='verdict']")
     assert in_junit.get("value") == "PASS: " + basis

@@ -39,6 +39,9 @@ static void put_scenario(cJSON *scenarios, const case_result *result, const rule
     if (result->skip_reason != NULL) {
         put_string(object, "reason", result->skip_reason);
     }
+    if (result->stand_in != NULL) {
+        put_string(object, "stand_in", result->stand_in);
+    }
     if (result->soak.rate > 0) {
         cJSON *soak = put(object, "soak", cJSON_CreateObject());
         put_count(soak, "players", result->soak.players);

@@ -45,6 +45,8 @@ static void add_case_remedies(text *remedies, const run_results *results) {
     }
     add_remedy(remedies, a_skip_asks_for(results, "source address"),
                "allow a second source address (a relay on 127.0.0.1, without --one-address)");
+    add_remedy(remedies, a_skip_asks_for(results, "too few relays"),
+               "give the selector '*', which plays the cases that too few relays left no time for");
     add_remedy(remedies, a_skip_asks_for(results, "--patience"), "raise --patience");
 }
 

@@ -76,12 +76,19 @@ static void the_end_waits_for_a_packet_that_is_a_tick_late(void **state) {
     assert_true(time_after("guest > " WORLD, "") > 2 * TICK);
 }
 
+static void a_timetable_counts_from_its_clock(void **state) {
+    (void)state;
+    const char *rest = "start-clock\nwait 1s\nwait-until 3s\nhost1 > " WORLD;
+    assert_int_equal(time_after("guest > " WORLD, rest), SETTLE + 3000 + MARGIN);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_marker_leaves_only_the_margin),
         cmocka_unit_test(anything_without_a_marker_takes_the_settle_time),
         cmocka_unit_test(no_marker_proves_silence),
         cmocka_unit_test(the_end_waits_for_a_packet_that_is_a_tick_late),
+        cmocka_unit_test(a_timetable_counts_from_its_clock),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
