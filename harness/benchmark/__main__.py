@@ -1,4 +1,4 @@
-"""Measures `relaycheck validate`. Exits 1 if it misses a target, and 2 if it cannot measure."""
+"""Measures `validate` and `run`. Exits 1 if it misses a target, and 2 if it cannot measure."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from pathlib import Path
 from benchmark.contenders import (
     AJV, BARE_CJSON, VALIDATE, CannotMeasure, Contender, all_contenders, peak_kibibytes)
 from benchmark.inputs import transforms, worst_lines
+from benchmark.runs import measure_runs
 
 LEAST_OF_CJSON = 0.8
 MOST_GROWTH_KIB = 1024
@@ -78,15 +79,25 @@ def read_sample(path: Path) -> bytes:
     return b"\n".join(lines) + b"\n"
 
 
-def measure(files: list[Path], rounds: int) -> list[str]:
-    """Returns the targets that are missed."""
+def measure_validate(files: list[Path], build: Path, scratch: Path, rounds: int) -> dict[str, bool]:
+    """Whether each target is met."""
     typical = transforms(rich=False)
     samples = {str(path): read_sample(path) for path in files} or {
         "Typical transforms": typical, "Rich transforms": transforms(rich=True)}
+    bench = Bench(build, scratch, rounds)
+    met = {f"speed on {title}": bench.speed(title, sample) for title, sample in samples.items()}
+    return met | {"flat memory": bench.memory(typical), "the worst line": bench.worst_line()}
+
+
+def measure(files: list[Path], only: str | None, rounds: int) -> list[str]:
+    """Returns the targets that are missed."""
+    build = Path(os.environ["BENCH_BUILD"])
+    met: dict[str, bool] = {}
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(Path(os.environ["BENCH_BUILD"]), Path(scratch), rounds)
-        met = {f"speed on {title}": bench.speed(title, sample) for title, sample in samples.items()}
-        met |= {"flat memory": bench.memory(typical), "the worst line": bench.worst_line()}
+        if only != "run":
+            met |= measure_validate(files, build, Path(scratch), rounds)
+        if only != "validate" and not files:
+            met |= measure_runs(build, Path(scratch), rounds)
     return [target for target in met if not met[target]]
 
 
@@ -94,11 +105,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="ci/bench", description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="your own clients' packets")
     parser.add_argument("--rounds", type=int, default=3, help="the best of so many runs counts (default: 3)")
+    parser.add_argument("--only", choices=["validate", "run"], help="measure just this command")
     given = parser.parse_args()
+    if given.files and given.only == "run":
+        parser.error("files are for validate")
     if given.rounds < 1:
         parser.error("--rounds must be at least 1")
     try:
-        missed = measure(given.files, given.rounds)
+        missed = measure(given.files, given.only, given.rounds)
     except (CannotMeasure, OSError) as failure:
         print(f"bench: {failure}", file=sys.stderr)
         return 2
