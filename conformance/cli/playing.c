@@ -1,5 +1,6 @@
 #include "cli/playing.h"
 
+#include "explore/failed_cases.h"
 #include "link/clock.h"
 #include "report/shared/page.h"
 #include "report/terminal/progress.h"
@@ -126,8 +127,11 @@ bool playing_run(const playing_options *given, const target *relay, const char *
     coproto_time began = clock_now();
     link_catch_interrupts();
     bool tested = runner_run(&plan, scenarios, results, error);
-    results->duration = clock_now() - began;
     known_failures_apply(&known, scenarios, results);
+    if (tested && link_interrupted() == 0) {
+        failed_cases_shrink(&plan, given->save, results);
+    }
+    results->duration = clock_now() - began;
     known_failures_free(&known);
     capture_paths_free(&saved);
     text_free(&rerun);

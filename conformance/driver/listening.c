@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define WAIT_SLICE (250 * COPROTO_MILLISECOND)
+#define JUDGING_SLICE (250 * COPROTO_MILLISECOND)
 #define LEAST_CLOSE_ALLOWANCE (50 * COPROTO_MILLISECOND)
 
 enum { MAX_MEGABYTES = 512, RECENT_MEGABYTES = 64, MAX_EVENTS = 3000000, MAX_SYNC_DEADLINES = 16 };
@@ -92,7 +92,7 @@ bool play_wait_once(play *self, coproto_time until) {
     if (!can_go_on(self)) {
         return false;
     }
-    coproto_time slice_end = link_now(self->link) + WAIT_SLICE;
+    coproto_time slice_end = link_now(self->link) + JUDGING_SLICE;
     if (!link_wait(self->link, until < slice_end ? until : slice_end)) {
         self->outcome->interrupted = true;
     } else if (!self->overflowed) {

@@ -2,7 +2,6 @@
 
 #include "explore/finds.h"
 #include "explore/session_play.h"
-#include "generator/generator.h"
 #include "link/clock.h"
 #include "run/evidence.h"
 #include "run/opening_cases.h"
@@ -84,15 +83,20 @@ static void follow_up(explorer *self, trial *first, const finding *found, sighti
     size_t reach =
         lane_can_restart(&self->on) && (is_proven || is_out || !seen.is_first) ? self->history_count : 1;
     coproto_time enough = clock_now() + USUAL_TRIAGE + PLAYS_PER_TRIAGE * first->duration;
-    lane_set_cutoff(&self->on, enough < self->shared->ends ? enough : self->shared->ends);
+    triage_request asked = {.sessions = last + 1 - reach,
+                            .count = reach,
+                            .found = found,
+                            .took = first->duration,
+                            .ends = enough < self->shared->ends ? enough : self->shared->ends};
     bool counts_alone = is_proven && (!self->is_suspect || is_out);
     reproducer made;
-    if (triage_reproduce(&self->on, (session_history){last + 1 - reach, reach}, found, &made)) {
+    triage_result result = triage_reproduce(&self->on, asked, &made);
+    if (result == TRIAGE_CONFIRMED) {
         breach_tally_confirm(self->on.tally, &made.shown.outcome.findings);
         finds_add_reproducer(self->shared, &made, seen);
     } else if (counts_alone && link_interrupted() == 0) {
-        finds_add_unreproduced(self->shared, first, found, lane_must_stop(&self->on) ? last : NULL, seen);
-    } else if (lane_must_stop(&self->on)) {
+        finds_add_unreproduced(self->shared, first, found, result == TRIAGE_OUT_OF_TIME ? last : NULL, seen);
+    } else if (result == TRIAGE_OUT_OF_TIME) {
         bool was_long_awaited =
             found->overdue && !first->late && first->judging.deadline >= timing_deadline(self->on.timing);
         finds_note_unsettled(self->shared, found, is_proven || is_out || was_long_awaited);
@@ -102,40 +106,52 @@ static void follow_up(explorer *self, trial *first, const finding *found, sighti
     reproducer_free(&made);
 }
 
-static bool explore_once(explorer *self, uint64_t number) {
-    const target *relay = &self->on.relay;
-    session drawn =
-        session_generate(self->shared->results->explored.seed, number, &relay->limits, relay->one_address);
-    /* However long the relay took to start, it gets one. */
-    lane_set_cutoff(&self->on, number > 0 ? self->shared->ends : 0);
-    bool started = start_relay(self, drawn.wants_fresh_relay || self->is_suspect);
-    remember(self, drawn);
-    play_terms terms = {.settle = timing_settle(self->on.timing), .deadline = lane_first_deadline(&self->on)};
-    trial result;
-    if (!started || !session_play(&self->on, &drawn, terms, &result, &self->error)) {
-        return false;
+static void look_into(explorer *self, session_id id, trial *result) {
+    finds_count(self->shared, id, &result->outcome);
+    if (result->relay == RELAY_SERVING &&
+        rule_set_has_trait(&result->outcome.exercised, COPROTO_TEST_LEAVES_BACKLOG)) {
+        relay_recover(&self->on);
     }
-    if (link_interrupted() == 0 && (!result.outcome.interrupted || result.outcome.findings.count > 0)) {
-        finds_count(self->shared, &result.outcome);
-        sighting seen = {.session = number};
-        const finding *found = finds_claim(self->shared, &result.outcome.findings, &seen);
-        if (found != NULL) {
-            follow_up(self, &result, found, seen);
-            finds_release(self->shared, found->rule);
-        }
-        self->is_suspect |= finding_list_first_must(&result.outcome.findings) != NULL;
+    sighting seen = {.in = id};
+    const finding *found = finds_claim(self->shared, &result->outcome.findings, &seen);
+    if (found != NULL) {
+        follow_up(self, result, found, seen);
+        finds_release(self->shared, found->rule);
+    }
+    self->is_suspect |= finding_list_first_must(&result->outcome.findings) != NULL;
+}
+
+static bool explore_once(explorer *self) {
+    session_id id;
+    session drawn = finds_next_session(self->shared, &self->on.relay, &id);
+    coproto_time before = clock_now();
+    /* However long the relay took to start, it gets one. */
+    bool is_first = id.series == RANDOM_SERIES && id.number == 0;
+    lane_set_cutoff(&self->on, (work_cutoff){is_first ? 0 : self->shared->ends, &self->shared->is_stopped});
+    /* A long session is too costly to play again as another one's history. */
+    bool follows_long = self->history_count > 0 && session_is_long(&self->history[self->history_count - 1]);
+    bool started = start_relay(self, drawn.wants_fresh_relay || follows_long || self->is_suspect);
+    remember(self, drawn);
+    play_terms terms = {.settle = timing_settle(self->on.timing),
+                        .deadline = id.series == RANDOM_SERIES ? lane_first_deadline(&self->on)
+                                                               : timing_deadline(self->on.timing)};
+    trial result = {0};
+    started = started && session_play(&self->on, &drawn, COPROTO_RULE_NONE, terms, &result, &self->error);
+    finds_end_session(self->shared, id, &drawn, clock_now() - before);
+    if (started && link_interrupted() == 0 &&
+        (!result.outcome.interrupted || result.outcome.findings.count > 0)) {
+        look_into(self, id, &result);
     }
     trial_free(&result);
-    return true;
+    return started;
 }
 
 static void *explore(void *argument) {
     explorer *self = argument;
-    for (uint64_t number = 0; finds_next_session(self->shared, NULL);) {
+    while (finds_goes_on(self->shared)) {
         if (self->index >= LANES_DURING_TRIAGE && finds_has_triage(self->shared)) {
             clock_pause(WAIT_SLICE);
-        } else if (finds_next_session(self->shared, &number) && !explore_once(self, number) &&
-                   !lane_must_stop(&self->on)) {
+        } else if (!explore_once(self) && !lane_must_stop(&self->on)) {
             text_add_string(&self->error, self->index > 0
                                               ? "\nIf only one such relay can run at a time, use --jobs 1."
                                               : "");
@@ -167,6 +183,7 @@ static void explore_in_lanes(finds *shared, lane *first) {
                                                          : runner_quick_lanes(timing_settle(first->timing));
     count = plan->jobs != 0 ? plan->jobs : count;
     count = target_is_one_at_a_time(&first->relay) ? 1 : count;
+    shared->supply.lanes = count;
     atomic_size_t running = count;
     explorer *explorers = memory_new(count * sizeof *explorers);
     pthread_t *threads = memory_new(count * sizeof *threads);

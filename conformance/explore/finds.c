@@ -1,5 +1,6 @@
 #include "explore/finds.h"
 
+#include "explore/reproducer_script.h"
 #include "link/clock.h"
 #include "support/output_file.h"
 
@@ -11,6 +12,11 @@
 void finds_init(finds *self, const explore_plan *plan, run_results *results) {
     *self = (finds){.plan = plan, .results = results, .began = clock_now()};
     self->ends = self->began + plan->duration;
+    self->supply = (session_supply){.seed = results->explored.seed, .duration = plan->duration};
+    _Static_assert(COUNT_OF(results->explored.kinds) == KIND_COUNT, "each kind has its figures");
+    for (size_t kind = 0; kind < KIND_COUNT; kind++) {
+        results->explored.kinds[kind].name = kinds_name(kind);
+    }
     pthread_mutex_init(&self->lock, NULL);
 }
 
@@ -23,7 +29,25 @@ static case_result *entry_for(finds *self, coproto_rule rule) {
     return NULL;
 }
 
+static void note_missing_kinds(run_results *results) {
+    text names = {0};
+    for (size_t kind = 0; kind < KIND_COUNT; kind++) {
+        if (results->explored.kinds[kind].sessions == 0) {
+            text_printf(&names, "%s%s", names.length > 0 ? ", " : "", kinds_name(kind));
+        }
+    }
+    if (names.length > 0) {
+        LIST_ADD(results->notes, string_printf("No session of these kinds was played out: %s. They need more "
+                                               "--seconds, or more than the relay's limits allow.",
+                                               names.bytes));
+    }
+    text_free(&names);
+}
+
 bool finds_finish(finds *self, text *error) {
+    if (!self->is_stopped && link_interrupted() == 0) {
+        note_missing_kinds(self->results);
+    }
     self->results->duration = clock_now() - self->began;
     FOR_EACH_RULE(rule) {
         if (self->rules[rule].is_unsettled && entry_for(self, rule) == NULL) {
@@ -52,15 +76,29 @@ void finds_stop(finds *self, const char *cause) {
     pthread_mutex_unlock(&self->lock);
 }
 
-bool finds_next_session(finds *self, uint64_t *number) {
+static bool goes_on(const finds *self) {
+    bool has_begun = self->supply.series[RANDOM_SERIES].next > 0;
+    return !self->is_stopped && link_interrupted() == 0 && !(has_begun && clock_now() >= self->ends);
+}
+
+bool finds_goes_on(finds *self) {
     pthread_mutex_lock(&self->lock);
-    bool goes_on = !self->is_stopped && link_interrupted() == 0 &&
-                   (self->next_session == 0 || !clock_is_past(self->ends));
-    if (number != NULL) {
-        *number = self->next_session++;
-    }
+    bool answer = goes_on(self);
     pthread_mutex_unlock(&self->lock);
-    return goes_on;
+    return answer;
+}
+
+session finds_next_session(finds *self, const target *relay, session_id *id) {
+    pthread_mutex_lock(&self->lock);
+    session next = supply_take(&self->supply, relay, self->ends - clock_now(), id);
+    pthread_mutex_unlock(&self->lock);
+    return next;
+}
+
+void finds_end_session(finds *self, session_id id, const session *played, coproto_time took) {
+    pthread_mutex_lock(&self->lock);
+    supply_note_ended(&self->supply, id, played, took);
+    pthread_mutex_unlock(&self->lock);
 }
 
 bool finds_has_triage(finds *self) {
@@ -73,8 +111,11 @@ bool finds_has_triage(finds *self) {
     return has;
 }
 
-void finds_count(finds *self, const drive_outcome *outcome) {
+void finds_count(finds *self, session_id id, const drive_outcome *outcome) {
     pthread_mutex_lock(&self->lock);
+    if (id.series != RANDOM_SERIES) {
+        self->results->explored.kinds[id.series].sessions += outcome->skipped == NULL;
+    }
     self->results->explored.sessions += transcript_has(&outcome->record, EVENT_OPEN);
     self->results->explored.failed_sessions += finding_list_first_must(&outcome->findings) != NULL;
     self->results->explored.steps += outcome->steps;
@@ -125,8 +166,9 @@ const finding *finds_claim(finds *self, const finding_list *findings, sighting *
 void finds_release(finds *self, coproto_rule claimed) {
     pthread_mutex_lock(&self->lock);
     self->rules[claimed].in_triage = false;
-    self->is_stopped |=
-        self->plan->most_findings != 0 && self->results->cases.count >= self->plan->most_findings;
+    if (self->plan->most_findings != 0 && self->results->cases.count >= self->plan->most_findings) {
+        stop(self, NULL);
+    }
     pthread_mutex_unlock(&self->lock);
 }
 
@@ -137,18 +179,6 @@ void finds_note_unsettled(finds *self, const finding *claimed, bool is_likely) {
     self->rules[claimed->rule].is_unsettled = true;
     self->results->explored.left_a_likely_fault |= is_likely && would_fail;
     pthread_mutex_unlock(&self->lock);
-}
-
-/* No file of the user's is overwritten. */
-static char *new_path(const finds *self, coproto_rule rule, const char *ending) {
-    const char *folder = self->plan->folder;
-    char *path = string_printf("%s/%s.%s", folder, coproto_rule_id(rule), ending);
-    for (unsigned number = 2; access(path, F_OK) == 0; number++) {
-        free(path);
-        path = string_printf("%s/%s_%u.%s", folder, coproto_rule_id(rule), number, ending);
-    }
-    output_file_make_folders(path);
-    return path;
 }
 
 static void check_written(finds *self, bool written, const char *path) {
@@ -163,8 +193,8 @@ static void check_written(finds *self, bool written, const char *path) {
 static void write_script(finds *self, const session *shown, case_result *entry) {
     coproto_rule rule = entry->findings.items[0].rule;
     text script = {0};
-    entry->discovered.steps = session_write_reproducer(shown, rule, &script);
-    entry->file = new_path(self, rule, "session");
+    entry->discovered.steps = reproducer_script_write(shown, rule, NULL, &script);
+    entry->file = reproducer_new_path(self->plan->folder, rule, "session");
     check_written(self, output_file_write_new(entry->file, &script), entry->file);
     text_free(&script);
     text rerun = {0};
@@ -175,10 +205,13 @@ static void write_script(finds *self, const session *shown, case_result *entry) 
 }
 
 static case_result case_of(const finds *self, trial *source, const finding *found, sighting seen) {
-    case_result made = {.name = string_printf("session %llu of seed %u", (unsigned long long)seen.session,
+    const char *kind = seen.in.series != RANDOM_SERIES ? kinds_name(seen.in.series) : NULL;
+    case_result made = {.name = string_printf("%s%ssession %llu of seed %u", kind != NULL ? kind : "",
+                                              kind != NULL ? " " : "", (unsigned long long)seen.in.number,
                                               self->results->explored.seed),
                         .relay_output = source->relay_output,
-                        .discovered = {.session = seen.session,
+                        .discovered = {.kind = kind,
+                                       .session = seen.in.number,
                                        .seen_after = seen.after,
                                        .written_after = clock_now() - self->began}};
     case_result_add_finding(&made, found, wire_steps_of(&source->outcome.record, found));
@@ -209,7 +242,7 @@ void finds_add_unreproduced(finds *self, trial *first, const finding *found, con
                             sighting seen) {
     pthread_mutex_lock(&self->lock);
     if (entry_for(self, found->rule) == NULL) {
-        char *capture = new_path(self, found->rule, "jsonl");
+        char *capture = reproducer_new_path(self->plan->folder, found->rule, "jsonl");
         check_written(self, trial_save(first, capture), capture);
         case_result entry = case_of(self, first, found, seen);
         entry.discovered.capture = capture;

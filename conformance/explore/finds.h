@@ -4,6 +4,7 @@
 #define EXPLORE_FINDS_H
 
 #include "explore/plan.h"
+#include "explore/supply.h"
 #include "explore/triage.h"
 
 typedef struct {
@@ -18,15 +19,15 @@ typedef struct {
     const explore_plan *plan;
     run_results *results;
     coproto_time began, ends;
-    uint64_t next_session;
+    session_supply supply;
     rule_record rules[COPROTO_RULE_COUNT];
-    bool is_stopped; /* before its time */
+    atomic_bool is_stopped; /* before its time */
     text error;
 } finds;
 
 /* Where and when a finding first showed. */
 typedef struct {
-    uint64_t session;
+    session_id in;
     coproto_time after;
     bool is_first; /* of its rule */
 } sighting;
@@ -37,10 +38,12 @@ bool finds_finish(finds *self, text *error);
 /* `cause` is NULL unless it is a failure. */
 void finds_stop(finds *self, const char *cause);
 
-/* Returns false once the exploration is over. */
-bool finds_next_session(finds *self, uint64_t *number);
+bool finds_goes_on(finds *self);
+/* Each is followed by finds_end_session. */
+session finds_next_session(finds *self, const target *relay, session_id *id);
+void finds_end_session(finds *self, session_id id, const session *played, coproto_time took);
 bool finds_has_triage(finds *self);
-void finds_count(finds *self, const drive_outcome *outcome);
+void finds_count(finds *self, session_id id, const drive_outcome *outcome);
 void finds_show_progress(finds *self);
 
 /* Picks a finding that is worth a triage, or NULL. End the triage with finds_release. */

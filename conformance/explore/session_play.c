@@ -1,5 +1,6 @@
 #include "explore/session_play.h"
 
+#include "explore/reproducer_script.h"
 #include "run/doubts.h"
 
 typedef struct {
@@ -22,14 +23,21 @@ static bool play_once(void *user, const omissions *left_out, trial *result) {
     return true;
 }
 
-bool session_play(lane *on, const session *played, play_terms terms, trial *result, text *error) {
+bool session_play(lane *on, const session *played, coproto_rule aim, play_terms terms, trial *result,
+                  text *error) {
     text script = {0};
     scenario_list read = {0};
     bool started = true;
     *result = (trial){0};
-    session_write(played, &script, NULL);
+    if (aim != COPROTO_RULE_NONE) {
+        reproducer_script_write(played, aim, NULL, &script);
+    } else {
+        session_write(played, &script, NULL);
+    }
     text mistake = {0};
     if (script_read_text("session", script.bytes, script.length, &on->relay.limits, &read, &mistake)) {
+        /* Whether it gets a new relay is up to the caller. */
+        read.items[0].wants_fresh_relay = false;
         single_try self = {on, &read.items[0], terms, error};
         started = doubts_play_out(on, self.played, play_once, &self, result);
     } else {

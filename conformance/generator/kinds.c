@@ -4,8 +4,8 @@
 
 enum { LEAST_RATE = 100 };
 
-static const session_kind *const KINDS[] = {&BACKPRESSURE_KIND, &WEAR_KIND,  &CROWDS_KIND,
-                                            &TIME_KIND,         &PAIRS_KIND, &INSTANT_KIND};
+static const session_kind *const KINDS[KIND_COUNT] = {&BACKPRESSURE_KIND, &WEAR_KIND,  &CROWDS_KIND,
+                                                      &TIME_KIND,         &PAIRS_KIND, &INSTANT_KIND};
 
 static unsigned first_number(size_t kind) {
     unsigned first = 0;
@@ -51,7 +51,10 @@ session kinds_build(unsigned number, uint64_t seed, const coproto_limits *limits
     return self.made;
 }
 
-unsigned kinds_draw(random_source *source) {
-    size_t kind = random_below(source, COUNT_OF(KINDS));
+const char *kinds_name(size_t kind) {
+    return KINDS[kind]->name;
+}
+
+unsigned kinds_draw(size_t kind, random_source *source) {
     return first_number(kind) + (unsigned)random_below(source, KINDS[kind]->variants);
 }

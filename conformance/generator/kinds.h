@@ -5,6 +5,8 @@
 
 #include "generator/kind.h"
 
+enum { KIND_COUNT = 6 };
+
 unsigned kinds_count(void);
 /* The name is the whole one. Release it with variant_header_free. */
 variant_header kinds_describe(unsigned number);
@@ -12,7 +14,10 @@ void variant_header_free(variant_header *header);
 
 /* The same arguments give the same session. `*unfit` is why the limits do not allow it, or NULL. */
 session kinds_build(unsigned number, uint64_t seed, const coproto_limits *limits, const char **unfit);
-/* Any variant, with each kind as likely as the others. */
-unsigned kinds_draw(random_source *source);
+
+/* A kind is a number below KIND_COUNT. */
+const char *kinds_name(size_t kind);
+/* The number of any of its variants. */
+unsigned kinds_draw(size_t kind, random_source *source);
 
 #endif

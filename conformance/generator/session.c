@@ -3,10 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool opens_client(const move *made) {
-    return made->kind <= MOVE_CHURN;
-}
-
 void session_add(session *self, move added) {
     added.text = added.text != NULL ? memory_copy(added.text, strlen(added.text)) : NULL;
     LIST_ADD(self->moves, added);
@@ -28,6 +24,15 @@ void session_remove(session *self, size_t first, size_t count) {
     }
     self->moves.count -= count;
     memmove(removed, removed + count, (self->moves.count - first) * sizeof *removed);
+}
+
+size_t session_block_end(const session *self, size_t start) {
+    size_t end = start + 1;
+    while (self->moves.items[end].kind != MOVE_END ||
+           self->moves.items[end].client != self->moves.items[start].client) {
+        end++;
+    }
+    return end;
 }
 
 static bool can_be_made(const move *made, const bool *opened) {
@@ -83,7 +88,7 @@ void session_prune(session *self) {
     bool *opened = memory_new(self->clients * sizeof *opened);
     for (size_t i = 0; i < self->moves.count;) {
         const move *made = &self->moves.items[i];
-        opened[made->client] |= opens_client(made);
+        opened[made->client] |= move_opens_client(made);
         if (can_be_made(made, opened)) {
             i++;
         } else {

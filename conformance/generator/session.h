@@ -53,6 +53,10 @@ typedef struct {
     bool wants_fresh_relay;
 } session;
 
+static inline bool move_opens_client(const move *made) {
+    return made->kind <= MOVE_CHURN;
+}
+
 static inline bool move_has_client(const move *made) {
     return made->kind < MOVE_WAIT;
 }
@@ -68,6 +72,8 @@ void session_remove(session *self, size_t first, size_t count);
 /* Drops the moves that need a client which no move opens, and the marks of a block that is empty or has only
  * one. */
 void session_prune(session *self);
+/* In a pruned session: the index of the last move of the block that opens at `start`. */
+size_t session_block_end(const session *self, size_t start);
 /* Lets the clients of `self` leave, and goes on with `next`. */
 void session_append(session *self, const session *next);
 /* How long its waits and beats take, in milliseconds. */

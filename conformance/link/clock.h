@@ -3,7 +3,6 @@
 #define LINK_CLOCK_H
 
 #include <coproto/limits.h>
-#include <stdbool.h>
 #include <time.h>
 
 /* The longest that anything blocks before it looks for an interrupt. */
@@ -17,11 +16,6 @@ static inline coproto_time clock_read(clockid_t which) {
 
 static inline coproto_time clock_now(void) {
     return clock_read(CLOCK_MONOTONIC);
-}
-
-/* A cutoff of 0 never comes. */
-static inline bool clock_is_past(coproto_time cutoff) {
-    return cutoff != 0 && clock_now() >= cutoff;
 }
 
 static inline struct timespec clock_timespec(coproto_time time) {

@@ -1,5 +1,4 @@
 /* What all links share: the connections' states, and the events. */
-#include "link/clock.h"
 #include "link/transport.h"
 
 #include <stdio.h>
@@ -141,15 +140,15 @@ void link_pause_relay(relay_link *link) {
 
 bool link_wait(relay_link *link, coproto_time until) {
     link->heard = false;
-    coproto_time left = link->cutoff - clock_now();
-    if (link->cutoff != 0 && left < until - link_now(link)) {
+    coproto_time left = link->cutoff.at - clock_now();
+    if (link->cutoff.at != 0 && left < until - link_now(link)) {
         until = link_now(link) + (left > 0 ? left : 0);
     }
     link->transport->wait(link, until);
-    return link_interrupted() == 0 && !clock_is_past(link->cutoff);
+    return link_interrupted() == 0 && !cutoff_has_come(link->cutoff);
 }
 
-void link_set_cutoff(relay_link *link, coproto_time cutoff) {
+void link_set_cutoff(relay_link *link, work_cutoff cutoff) {
     link->cutoff = cutoff;
 }
 

@@ -2,6 +2,7 @@
 #ifndef LINK_LINK_H
 #define LINK_LINK_H
 
+#include "link/cutoff.h"
 #include "support/text.h"
 #include "transcript/transcript.h"
 
@@ -63,8 +64,8 @@ void link_pause_relay(relay_link *link);
 /* Returns once the listener has got something from the relay, or at `until`, after one last look at
  * the sockets. Returns false if the run was interrupted. */
 bool link_wait(relay_link *link, coproto_time until);
-/* From that moment of the real clock on, this link's waits end as if interrupted; 0 for never. */
-void link_set_cutoff(relay_link *link, coproto_time cutoff);
+/* From then on, this link's waits end as if interrupted. */
+void link_set_cutoff(relay_link *link, work_cutoff cutoff);
 
 /* How late this process, not the relay, has lately been: the longest that a wait overran, or that the sockets
  * went without a look. It covers at least the last 10 s, and nothing before link_listen. */

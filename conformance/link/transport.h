@@ -51,7 +51,7 @@ struct relay_link {
     char system_address[LINK_ADDRESS_TEXT_SIZE];
     coproto_time lateness, lateness_since; /* the greatest of this period, and when that began */
     coproto_time earlier_lateness;         /* of the period before */
-    coproto_time cutoff;
+    work_cutoff cutoff;
     bool heard; /* the relay has caused an event during this wait */
     link_listener *listener;
     void *user;

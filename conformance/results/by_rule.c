@@ -6,10 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A new failure comes first, then one that puts a MUST in doubt, then one with a wire to show, and then a
- * case that is about the rule. */
+/* A new failure comes first, then one with a short script, one that puts a MUST in doubt, one with a wire to
+ * show, and a case that is about the rule. */
 static int fitness(occurrence candidate) {
-    return 8 * !candidate.in->is_known + 4 * (candidate.found->in_doubt != COPROTO_RULE_NONE) +
+    return 16 * !candidate.in->is_known +
+           8 * (case_result_script(candidate.in, candidate.found->rule) != NULL) +
+           4 * (candidate.found->in_doubt != COPROTO_RULE_NONE) +
            2 * (case_result_wire(candidate.in, candidate.found)->count > 0) +
            rule_set_has(&candidate.in->aim.rules, candidate.found->rule);
 }

@@ -20,6 +20,15 @@ const wire_steps *case_result_wire(const case_result *result, const finding *fou
     return &result->wires.items[found - result->findings.items];
 }
 
+const short_script *case_result_script(const case_result *result, coproto_rule rule) {
+    for (size_t i = 0; i < result->scripts.count; i++) {
+        if (result->scripts.items[i].rule == rule) {
+            return &result->scripts.items[i];
+        }
+    }
+    return NULL;
+}
+
 bool case_result_breaks(const case_result *result, bool strict) {
     return result->outcome == VERDICT_FAIL || (strict && result->findings.count > 0);
 }
@@ -36,5 +45,10 @@ void case_result_free(case_result *result) {
     free(result->stand_in);
     free(result->relay_output);
     free(result->discovered.capture);
+    for (size_t i = 0; i < result->scripts.count; i++) {
+        free(result->scripts.items[i].text);
+        free(result->scripts.items[i].file);
+    }
+    free(result->scripts.items);
     *result = (case_result){0};
 }

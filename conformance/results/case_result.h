@@ -9,6 +9,13 @@
 #include "transcript/not_judged.h"
 #include "transcript/soak_figures.h"
 
+/* A confirmed part of a generated case that breaks the rule as well. */
+typedef struct {
+    coproto_rule rule;
+    char *text;
+    char *file; /* where it was saved, or NULL */
+} short_script;
+
 /* It owns its strings. */
 typedef struct {
     char *name;
@@ -34,6 +41,7 @@ typedef struct {
     char *relay_output; /* printable lines, or NULL */
     soak_figures soak;
     discovery discovered;
+    LIST(short_script) scripts;
 } case_result;
 
 /* Takes the steps and a copy of the finding, and sets the outcome. Returns the copy, which moves when the
@@ -42,6 +50,8 @@ finding *case_result_add_finding(case_result *result, const finding *found, wire
 void case_result_drop_findings(case_result *result);
 /* `found` points into the case's findings. */
 const wire_steps *case_result_wire(const case_result *result, const finding *found);
+/* NULL if it has none for the rule. */
+const short_script *case_result_script(const case_result *result, coproto_rule rule);
 /* Whether a MUST is broken or, if strict, a SHOULD. */
 bool case_result_breaks(const case_result *result, bool strict);
 void case_result_free(case_result *result);

@@ -43,7 +43,7 @@ void lane_count_attempt(lane *self) {
     }
 }
 
-void lane_set_cutoff(lane *self, coproto_time cutoff) {
+void lane_set_cutoff(lane *self, work_cutoff cutoff) {
     self->cutoff = cutoff;
     if (self->link != NULL) {
         link_set_cutoff(self->link, cutoff);
@@ -51,17 +51,17 @@ void lane_set_cutoff(lane *self, coproto_time cutoff) {
 }
 
 bool lane_must_stop(const lane *self) {
-    return link_interrupted() != 0 || clock_is_past(self->cutoff);
+    return link_interrupted() != 0 || cutoff_has_come(self->cutoff);
 }
 
 static relay_link *start_before_cutoff(const lane *self, text *error) {
     target relay = self->relay;
-    coproto_time left = self->cutoff - clock_now();
-    if (self->cutoff != 0 && left <= 0) {
+    coproto_time left = self->cutoff.at - clock_now();
+    if (cutoff_has_come(self->cutoff)) {
         text_add_string(error, "no time was left to start the relay");
         return NULL;
     }
-    relay.startup = self->cutoff != 0 && left < relay.startup ? left : relay.startup;
+    relay.startup = self->cutoff.at != 0 && left > 0 && left < relay.startup ? left : relay.startup;
     return link_start(&relay, error);
 }
 

@@ -18,7 +18,7 @@ typedef struct {
     bool has_answered; /* this relay, or one started by the same command, has sent something */
     bool keeps_delays; /* its outcomes list the forwarding delays */
     uint32_t next_unique;
-    coproto_time cutoff; /* see lane_set_cutoff */
+    work_cutoff cutoff; /* see lane_set_cutoff */
     coproto_time start_took;
 } lane;
 
@@ -36,9 +36,8 @@ typedef struct {
 lane lane_beside(const lane *other);
 lane lane_on_reference(const lane *other);
 
-/* From that moment of the real clock on, its plays end as if interrupted, and no relay starts; 0 for never.
- */
-void lane_set_cutoff(lane *self, coproto_time cutoff);
+/* From then on, its plays end as if interrupted, and no relay starts. */
+void lane_set_cutoff(lane *self, work_cutoff cutoff);
 /* Whether the cutoff or an interrupt has come. */
 bool lane_must_stop(const lane *self);
 

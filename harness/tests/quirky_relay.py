@@ -1,7 +1,9 @@
 """The example relay, with faults that only the runner's own tests need."""
 
+import contextlib
 import os
 import signal
+import socket
 import sys
 import time
 from pathlib import Path
@@ -36,6 +38,46 @@ class SeesTooFar(Relay):
 
     def in_range(self, source, recipient):
         return True
+
+
+@fault("FRM-7")
+class ShortWriteIsWhole(Relay):
+    """Forgets what the kernel did not take."""
+
+    def on_connect(self, client):
+        client.sock.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 65536)
+        super().on_connect(client)
+
+    def push(self, client):
+        # In pieces, since a kernel mostly takes all of a small write or none of it.
+        with contextlib.suppress(OSError):
+            while client.outbox:
+                del client.outbox[:client.sock.send(client.outbox[:1000])]
+        client.outbox.clear()
+
+
+@fault("FRM-7")
+class ShortWriteInFirstLife(ShortWriteIsWhole):
+    """The relays that are started after the first have no fault."""
+
+    def __init__(self, settings):
+        super().__init__(settings)
+        self.is_first = not Path("done").exists()
+        Path("done").touch()
+
+    def push(self, client):
+        (ShortWriteIsWhole if self.is_first else Relay).push(self, client)
+
+
+@fault("SES-2")
+class WearsOut(Relay):
+    """Has a slot for a hundred players in all its life."""
+
+    served = 0
+
+    def has_free_slot(self, client):
+        self.served += 1
+        return self.served <= 100 and super().has_free_slot(client)
 
 
 @fault("SES-13")

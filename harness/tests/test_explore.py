@@ -34,6 +34,16 @@ def test_a_fault_becomes_a_short_script_that_tells_the_relays_apart(fault, rule)
     assert run("--strict", found["file"])[1]["verdict"] == "pass"
 
 
+def test_a_fault_that_takes_backpressure_is_found_by_a_session_of_that_kind():
+    faulty = quirky_relay("short-write-is-whole")
+    _, report = explore(*faulty, *UNTIL_FOUND, 1)
+    found = report["findings"][0]
+    assert found["reproduced"] and found["kind"] in ("backpressure", "pairs")
+    assert report["kinds"][found["kind"]] > 0
+    assert found["rule"] in broken_rules(run(*faulty, found["file"], status=BROKEN)[1])
+    assert run("--strict", found["file"])[1]["verdict"] == "pass"
+
+
 def test_it_goes_on_after_a_finding_and_overwrites_nothing():
     Path("found").mkdir()
     write("found/CMB-5.session", "# mine\n")

@@ -65,6 +65,11 @@ static void put_scenario_source(cJSON *object, const breach *broken, const case_
     put_string(object, "file", in->file);
     put_string(object, "rerun", in->rerun);
     put_string(object, "output", in->relay_output);
+    const short_script *script = case_result_script(in, broken->rule);
+    if (script != NULL) {
+        put_string(object, "script", script->text);
+        put_string(object, "script_file", script->file);
+    }
     put(object, "known", cJSON_CreateBool(broken->is_known));
     cJSON *names = put(object, "scenarios", cJSON_CreateArray());
     for (size_t i = 0; i < broken->occurrences.count; i++) {
@@ -91,6 +96,7 @@ static void put_exploration_source(cJSON *object, const case_result *in) {
         put_string(object, "capture", how->capture);
     }
     put_string(object, "output", in->relay_output);
+    put_string(object, "kind", how->kind != NULL ? how->kind : "random");
     put_count(object, "session", how->session);
     put_time(object, "seen_after", how->seen_after);
     put_time(object, "written_after", how->written_after);

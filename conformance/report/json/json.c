@@ -27,6 +27,12 @@ static void put_exploration_summary(cJSON *report, const run_results *results) {
     put_string(report, "target", results->target);
     put_count(report, "seed", results->explored.seed);
     put_count(report, "sessions", results->explored.sessions);
+    cJSON *kinds = put(report, "kinds", cJSON_CreateObject());
+    for (size_t i = 0; i < COUNT_OF(results->explored.kinds); i++) {
+        if (results->explored.kinds[i].name != NULL) {
+            put_count(kinds, results->explored.kinds[i].name, results->explored.kinds[i].sessions);
+        }
+    }
     put_count(report, "steps", results->explored.steps);
     put_time(report, "seconds", results->duration);
     put_rules(report, "exercised", &results->exercised);

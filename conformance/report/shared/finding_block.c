@@ -5,8 +5,9 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { NAMES_SHOWN = 3 };
+enum { NAMES_SHOWN = 3, SCRIPT_LINES_SHOWN = 40, SCRIPT_BYTES_SHOWN = 240 };
 
 void text_add_names(text *out, const char *const *names, size_t count, bool all) {
     for (size_t i = 0; i < count && (all || i < NAMES_SHOWN); i++) {
@@ -115,6 +116,30 @@ static void add_unreproduced(page *self, const case_result *in) {
     }
 }
 
+static void add_script(page *self, const short_script *script) {
+    text shown = {0};
+    size_t lines = 0;
+    bool is_cut = false;
+    for (const char *line = script->text; *line != '\0'; line += strcspn(line, "\n") + 1) {
+        size_t length = strcspn(line, "\n");
+        if (length > 0 && ++lines <= SCRIPT_LINES_SHOWN) {
+            text_add(&shown, line, length < SCRIPT_BYTES_SHOWN ? length : SCRIPT_BYTES_SHOWN);
+            text_add_string(&shown, length > SCRIPT_BYTES_SHOWN ? "...\n" : "\n");
+        }
+        is_cut |= length > SCRIPT_BYTES_SHOWN;
+    }
+    if (lines > SCRIPT_LINES_SHOWN) {
+        text_printf(&shown, "... and %zu more line%s\n", lines - SCRIPT_LINES_SHOWN,
+                    plural(lines - SCRIPT_LINES_SHOWN));
+    }
+    if (script->file == NULL && (is_cut || lines > SCRIPT_LINES_SHOWN)) {
+        text_add_string(&shown, "(--save DIR writes all of it)\n");
+    }
+    page_field(self, "script", INK_PLAIN, shown.bytes);
+    page_field(self, "saved", INK_PLAIN, script->file);
+    text_free(&shown);
+}
+
 static void add_evidence(page *self, const run_results *results, const breach *broken, occurrence shown) {
     page_paragraph(self, "rule", coproto_rule_text(broken->rule));
     add_other_rules(self, broken, shown.found);
@@ -124,6 +149,10 @@ static void add_evidence(page *self, const run_results *results, const breach *b
     add_wire(self, case_result_wire(shown.in, shown.found));
     page_field(self, "output", INK_PLAIN, shown.in->relay_output);
     page_field(self, "rerun", INK_PLAIN, shown.in->rerun);
+    const short_script *script = case_result_script(shown.in, broken->rule);
+    if (script != NULL) {
+        add_script(self, script);
+    }
     add_unreproduced(self, shown.in);
 }
 
@@ -189,6 +218,10 @@ void page_add_effect(page *self, const run_results *results, const breach *effec
             text_printf(&cases, " and %zu more case%s", more, plural(more));
         } else if (results->kind == RESULTS_OF_EXPLORATION && shown.in->file != NULL) {
             text_printf(&cases, ", written as %s", shown.in->file);
+        }
+        const short_script *script = case_result_script(shown.in, effect->rule);
+        if (script != NULL && script->file != NULL) {
+            text_printf(&cases, ", shrunk to %s", script->file);
         }
         page_take_paragraph(self, "", cases.bytes);
     }

@@ -1,5 +1,7 @@
+#include "explore/played_part.h"
 #include "explore/session_play.h"
 #include "explore/shrink.h"
+#include "explore/supply.h"
 #include "generator/generator.h"
 
 #include <setjmp.h>
@@ -50,7 +52,7 @@ static void assert_plays_out(lane *on, uint32_t seed, uint64_t number, rule_set 
     session made = session_generate(seed, number, &on->relay.limits, false);
     trial result;
     text error = {0};
-    assert_true(session_play(on, &made, SIMULATED_TERMS, &result, &error));
+    assert_true(session_play(on, &made, COPROTO_RULE_NONE, SIMULATED_TERMS, &result, &error));
     const drive_outcome *outcome = &result.outcome;
     if (outcome->skipped != NULL || outcome->findings.count > 0) {
         fail_msg("%s\n%s", outcome->skipped != NULL ? outcome->skipped : outcome->findings.items[0].message,
@@ -112,19 +114,19 @@ static void an_appended_session_has_clients_of_its_own(void **state) {
 }
 
 /* The fault: a hit with a weapon, and later a reset. */
-static bool has_hit_then_reset(void *user, session *candidate) {
+static shrink_answer has_hit_then_reset(void *user, session *candidate) {
     (void)user;
     bool hit = false;
     for (size_t i = 0; i < candidate->moves.count; i++) {
         const move *made = &candidate->moves.items[i];
         if (hit && made->kind == MOVE_RESET) {
-            return true;
+            return FAULT_SHOWS;
         }
         hit |=
             made->text != NULL && strstr(made->text, "\"weaponFormId\"") != NULL &&
             (candidate->moves.items[i - 1].kind == MOVE_SEND_PART || strstr(made->text, "combatHit") != NULL);
     }
-    return false;
+    return FAULT_IS_GONE;
 }
 
 static void shrinking_keeps_only_what_the_fault_needs(void **state) {
@@ -152,6 +154,174 @@ static void shrinking_keeps_only_what_the_fault_needs(void **state) {
         "bob reset\n");
 }
 
+typedef struct {
+    unsigned tries, most_tries;
+} try_count;
+
+/* The fault: 100 lines with an `a` while a small reader is stalled, and then a wait of a second. */
+static shrink_answer has_backlog_then_wait(void *user, session *candidate) {
+    try_count *count = user;
+    if (++count->tries > count->most_tries) {
+        return NO_MORE_TRIES;
+    }
+    unsigned small = UINT32_MAX;
+    unsigned rounds = 1;
+    unsigned backlog = 0;
+    bool is_stalled = false;
+    for (size_t i = 0; i < candidate->moves.count; i++) {
+        const move *made = &candidate->moves.items[i];
+        small = made->small_buffer ? made->client : small;
+        is_stalled |= made->kind == MOVE_STALL && made->client == small;
+        rounds = made->kind == MOVE_LOOP ? made->count : made->kind == MOVE_END ? 1 : rounds;
+        backlog += is_stalled && made->text != NULL && made->text[0] == 'a' ? rounds : 0;
+        if (made->kind == MOVE_WAIT && made->count >= 1000 && backlog >= 100) {
+            return FAULT_SHOWS;
+        }
+    }
+    return FAULT_IS_GONE;
+}
+
+/* Twelve clients, and ten loops in which each sends a line. */
+static session long_session(void) {
+    enum { CLIENTS = 12, LOOPS = 10 };
+    session made = {0};
+    for (unsigned who = 0; who < CLIENTS; who++) {
+        session_add(&made, (move){.kind = MOVE_JOIN, .client = who, .small_buffer = who == 5});
+    }
+    session_add(&made, (move){.kind = MOVE_STALL, .client = 5});
+    for (unsigned block = CLIENTS; block < CLIENTS + LOOPS; block++) {
+        session_add(&made, (move){.kind = MOVE_LOOP, .client = block, .count = 32, .beat = 10000});
+        for (unsigned who = 0; who < CLIENTS; who++) {
+            session_add(&made, (move){.kind = MOVE_SEND, .client = who, .text = who == 2 ? "a$i" : "b"});
+        }
+        session_add(&made, (move){.kind = MOVE_READ_SOME, .client = 5, .count = 900});
+        session_add(&made, (move){.kind = MOVE_END, .client = block});
+    }
+    session_add(&made, (move){.kind = MOVE_WAIT, .count = 30000});
+    return made;
+}
+
+static void a_long_session_shrinks_to_one_loop_in_few_tries(void **state) {
+    (void)state;
+    session found = long_session();
+    try_count count = {.most_tries = UINT32_MAX};
+    session_shrink(&found, has_backlog_then_wait, &count);
+    assert_in_range(count.tries, 1, 100);
+    move *moves = found.moves.items;
+    assert_int_equal(found.moves.count, 7);
+    assert_in_range(moves[3].count, 100, 133);
+    assert_in_range(moves[6].count, 1000, 1333);
+    moves[3].count = 100;
+    moves[6].count = 1000;
+    assert_script(found, "join alice\njoin bob small-buffer\nbob stall\n"
+                         "together\n  repeat 100\n    alice ?> a$i\n  end\nend\nwait 1000ms\n");
+}
+
+static void shrinking_that_is_stopped_leaves_a_session_with_the_fault(void **state) {
+    (void)state;
+    for (unsigned most = 0; most < 40; most += 3) {
+        session found = long_session();
+        try_count count = {.most_tries = most};
+        session_shrink(&found, has_backlog_then_wait, &count);
+        assert_in_range(count.tries, 1, most + 1);
+        assert_int_equal(has_backlog_then_wait(&(try_count){.most_tries = 1}, &found), FAULT_SHOWS);
+        session_free(&found);
+    }
+}
+
+static shrink_answer sends_nine(void *user, session *candidate) {
+    (void)user;
+    char *script = script_of(session_copy(candidate));
+    bool sends = strstr(script, "[$(9*1)]") != NULL || (strstr(script, "repeat 9") && strstr(script, "$i"));
+    free(script);
+    return sends ? FAULT_SHOWS : FAULT_IS_GONE;
+}
+
+static void a_loop_gives_way_to_its_last_round(void **state) {
+    (void)state;
+    const move moves[] = {{.kind = MOVE_JOIN},
+                          {.kind = MOVE_PAUSE, .client = 1},
+                          {.kind = MOVE_LOOP, .client = 2, .count = 9},
+                          {.kind = MOVE_SEND, .text = "[$($i*1)]"},
+                          {.kind = MOVE_END, .client = 2},
+                          {.kind = MOVE_END, .client = 1}};
+    session found = session_of(moves, COUNT_OF(moves));
+    session_shrink(&found, sends_nine, NULL);
+    assert_script(found, "join alice\nalice ?> [$(9*1)]\nalice close\n");
+}
+
+static void only_the_moves_and_rounds_that_were_played_are_kept(void **state) {
+    (void)state;
+    const move moves[] = {{.kind = MOVE_JOIN},
+                          {.kind = MOVE_LOOP, .client = 1, .count = 50},
+                          {.kind = MOVE_SEND, .text = "a"},
+                          {.kind = MOVE_WAIT, .count = 5},
+                          {.kind = MOVE_END, .client = 1},
+                          {.kind = MOVE_RESET}};
+    session played = session_of(moves, COUNT_OF(moves));
+    transcript record = {0};
+    /* After two lines of header, the join is on line 3 and the send on line 6. */
+    transcript_add(&record, &(event){.kind = EVENT_OPEN, .place = 3});
+    for (int round = 0; round < 7; round++) {
+        transcript_add(&record, &(event){.kind = EVENT_SEND, .place = 6, .bytes = "a\n", .length = 2});
+    }
+    assert_true(session_keep_played(&played, &record, 2));
+    assert_script(played, "join alice\ntogether\n  repeat 7\n    alice ?> a\n    wait 5ms\n  end\nend\n");
+    transcript_free(&record);
+}
+
+enum { FIRST_OF_SERIES = 2 };
+
+/* Draws until each series has had its first sessions, which all take `pace` beyond their waits. */
+static void draw_series(uint32_t seed, coproto_time pace, char *scripts[SERIES_COUNT][FIRST_OF_SERIES]) {
+    target relay = {.limits = coproto_limits_standard()};
+    relay.limits.max_players = 16;
+    session_supply supply = {.seed = seed, .lanes = 4, .duration = 3600 * COPROTO_SECOND};
+    for (int missing = SERIES_COUNT * FIRST_OF_SERIES, draws = 0; missing > 0; draws++) {
+        assert_in_range(draws, 0, 2000);
+        session_id id;
+        session drawn = supply_take(&supply, &relay, supply.duration, &id);
+        assert_true(draws > 0 || id.series == RANDOM_SERIES);
+        supply_note_ended(&supply, id, &drawn, session_least_time(&drawn) + pace);
+        if (id.number < FIRST_OF_SERIES) {
+            scripts[id.series][id.number] = script_of(session_copy(&drawn));
+            missing--;
+        }
+        session_free(&drawn);
+    }
+}
+
+static void each_kind_is_drawn_and_repeats_at_any_pace(void **state) {
+    (void)state;
+    char *scripts[3][SERIES_COUNT][FIRST_OF_SERIES];
+    draw_series(7, 2 * COPROTO_SECOND, scripts[0]);
+    draw_series(7, 9 * COPROTO_SECOND, scripts[1]);
+    draw_series(8, 9 * COPROTO_SECOND, scripts[2]);
+    for (size_t series = 0; series < SERIES_COUNT; series++) {
+        for (size_t number = 0; number < FIRST_OF_SERIES; number++) {
+            assert_string_equal(scripts[0][series][number], scripts[1][series][number]);
+            assert_string_not_equal(scripts[0][series][number], scripts[2][series][number]);
+            for (size_t i = 0; i < COUNT_OF(scripts); i++) {
+                free(scripts[i][series][number]);
+            }
+        }
+    }
+}
+
+static void no_session_is_drawn_that_outlasts_the_time_left(void **state) {
+    (void)state;
+    target relay = {.limits = coproto_limits_standard()};
+    session_supply supply = {.lanes = 4, .duration = 3600 * COPROTO_SECOND};
+    for (int draws = 0; draws < 200; draws++) {
+        session_id id;
+        session drawn = supply_take(&supply, &relay, 5 * COPROTO_SECOND, &id);
+        assert_true(session_least_time(&drawn) < 5 * COPROTO_SECOND);
+        supply_note_ended(&supply, id, &drawn, session_least_time(&drawn) + COPROTO_SECOND);
+        session_free(&drawn);
+    }
+    assert_true(supply.kinds_spent > 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_seed_and_a_number_decide_the_session),
@@ -159,6 +329,12 @@ int main(void) {
         cmocka_unit_test(a_session_is_written_as_a_script),
         cmocka_unit_test(an_appended_session_has_clients_of_its_own),
         cmocka_unit_test(shrinking_keeps_only_what_the_fault_needs),
+        cmocka_unit_test(a_long_session_shrinks_to_one_loop_in_few_tries),
+        cmocka_unit_test(shrinking_that_is_stopped_leaves_a_session_with_the_fault),
+        cmocka_unit_test(a_loop_gives_way_to_its_last_round),
+        cmocka_unit_test(only_the_moves_and_rounds_that_were_played_are_kept),
+        cmocka_unit_test(each_kind_is_drawn_and_repeats_at_any_pace),
+        cmocka_unit_test(no_session_is_drawn_that_outlasts_the_time_left),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
