@@ -10,19 +10,19 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
-from proof import audit_speed, exploring, mutation, naming, orders
+from proof import audit_speed, exploring, mutation, naming, orders, production
 from proof.captures import FAULTY, LEGAL, try_capture
 from proof.suite import HARNESS
 from proof.trials import Trial, try_broken_should, try_fault, try_mix, try_quick_run
-from pyrelay.faults import FAULTS
+from pyrelay.faults import FAULTS, Origin
 from pyrelay.switches import SWITCHES
 
 Subject = TypeVar("Subject")
 BUSY_LOOPS = 2
 # The first few, and others whose mixes keep only the newest packet, stall or activate too readily.
 SEEDS = [1, 2, 3, 4, 5, 6, 7, 8, 13, 21, 45, 82, 95, 96]
-PARTS = ["mixes", "broken-shoulds", "faults", "mutants", "flakes", "captures", "audit-speed",
-         "explore-faults", "explore-legal", "orders"]
+PARTS = ["mixes", "broken-shoulds", "faults", "production-faults", "twins", "mutants", "flakes", "captures",
+         "audit-speed", "explore-faults", "explore-legal", "orders"]
 FORMER_NAMES = {"lapses": "broken-shoulds"}
 FAULT_REPORTS = HARNESS.parent / "build" / "fault-reports"
 
@@ -66,7 +66,6 @@ def measure_faults(names: list[str], narrow: bool, jobs: int) -> bool:
         first_rules[name] = trial.report.first_rule
         return trial
 
-    FAULT_REPORTS.mkdir(parents=True, exist_ok=True)
     # Those that wait go first, so that their waiting overlaps the others' work.
     caught = measure("Faults", attempt, sorted(names, key=lambda name: not FAULTS[name].waits), jobs)
     # Naming a rule among its own scenarios shows little, so a narrow run has no score.
@@ -86,6 +85,9 @@ def main() -> int:
     if unknown := set(chosen) - set(PARTS):
         parser.error(f"there is no part '{unknown.pop()}'")
 
+    long_faults = [name for name in given.faults if FAULTS[name].origin is Origin.PRODUCTION_SET]
+    short_faults = [name for name in given.faults if name not in long_faults]
+    FAULT_REPORTS.mkdir(parents=True, exist_ok=True)
     held = True
     if "mixes" in chosen:
         held &= measure("Legal mixes", try_mix, given.seeds, given.jobs)
@@ -93,7 +95,12 @@ def main() -> int:
         switches = [name for name, switch in SWITCHES.items() if switch.breaks]
         held &= measure("Broken SHOULDs", try_broken_should, switches, given.jobs)
     if "faults" in chosen:
-        held &= measure_faults(given.faults, given.narrow, given.jobs)
+        held &= measure_faults(short_faults, given.narrow, given.jobs)
+    if "production-faults" in chosen:
+        held &= measure("Production faults", lambda name: production.try_fault(name, FAULT_REPORTS), long_faults,
+                        given.jobs)
+    if "twins" in chosen:
+        held &= measure("Legal twins", production.try_twin, production.one_for_each_twin(long_faults), given.jobs)
     if "mutants" in chosen:
         held &= mutation.main([]) == 0
     if "flakes" in chosen:
@@ -104,7 +111,7 @@ def main() -> int:
     if "audit-speed" in chosen:
         audit_speed.main()
     if "explore-faults" in chosen:
-        held &= exploring.try_faults([name for name in given.faults if not FAULTS[name].waits], given.jobs)
+        held &= exploring.try_faults([name for name in short_faults if not FAULTS[name].waits], given.jobs)
     if "explore-legal" in chosen:
         targets = [None, *given.seeds[:exploring.LEGAL_MIXES]]
         held &= measure("Legal relays explored", exploring.try_legal, targets, given.jobs)

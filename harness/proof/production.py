@@ -1,0 +1,39 @@
+"""The faults that take load, time or a coincidence, and their legal twins, each under a plain run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from proof.suite import python_relay, relaycheck
+from proof.trials import Trial, judge_legal
+from pyrelay.faults import FAULTS
+
+# By the module that a fault is filed in.
+CASES_OF_KIND = {"backpressure": "backpressure", "wear": "wear", "crowds": "crowds", "long_times": "time",
+                 "two_at_once": "pairs", "same_instant": "instant"}
+
+
+def kind_of(name: str) -> str:
+    return FAULTS[name].relay.__module__.split(".")[2]
+
+
+def try_fault(name: str, reports: Path) -> Trial:
+    """A part of the run that fails saves playing the whole."""
+    for selectors in ([CASES_OF_KIND[kind_of(name)]], []):
+        report = relaycheck("run", [*python_relay("--fault", name), *selectors], keep_as=reports / f"{name}.json")
+        if report.status == 1:
+            break
+    problem = None if report.status == 1 else f"{FAULTS[name].rule} is broken, but the exit status is {report.status}"
+    naming = "named" if FAULTS[name].rule in report.rules() else "not named"
+    return Trial(name, problem, f"{kind_of(name)}; {FAULTS[name].rule} is {naming}: {' '.join(sorted(report.rules()))}",
+                 report)
+
+
+def one_for_each_twin(names: Iterable[str]) -> list[str]:
+    return list({(FAULTS[name].twin, FAULTS[name].switches): name for name in names}.values())
+
+
+def try_twin(name: str) -> Trial:
+    report = relaycheck("run", python_relay("--fault", name, "--twin"))
+    return judge_legal(f"twin of {name}", report, set())
