@@ -13,12 +13,20 @@ enum {
     DRAIN_MILLISECONDS = 50
 };
 
-typedef enum { GUEST_READS, HOST_READS, TWO_READ } slow_readers;
+typedef enum {
+    GUEST_READS,
+    HOST_READS,
+    TWO_READ,
+    TWO_READ_UNLIKE /* one has the usual buffer */
+} slow_readers;
 typedef enum {
     CATCHES_UP_IN_PLAY,
     CATCHES_UP_IN_SILENCE,
+    CATCHES_UP_AFTER_HANDOVERS,
     LEAVES_BEHIND,
 } ending;
+
+typedef enum { FULL_SNAPSHOTS, SMALL_PACKETS, ONLY_HITS } filler;
 
 typedef struct {
     const char *name, *title;
@@ -26,7 +34,7 @@ typedef struct {
     unsigned sip;       /* bytes that it reads in a round of slow reading */
     ending ends;
     slow_readers readers;
-    bool small_packets;    /* and no full snapshots */
+    filler filled_with;
     unsigned stalls;       /* 0 for one */
     unsigned plays_on_for; /* seconds; with 0, the case ends before all is owed again */
     bool is_extra;
@@ -42,11 +50,13 @@ static const plan PLANS[] = {
     {"brief/two-leave", "Two readers leave while they are behind, and others join", 130, 0, LEAVES_BEHIND, .readers = TWO_READ},
     {"little", "A reader falls behind by a little, again and again", 100, 16000, CATCHES_UP_IN_PLAY, .stalls = 4, .plays_on_for = 1},
     {"lot", "Two readers fall behind by more than a megabyte", 1400, 24000, CATCHES_UP_IN_PLAY, .readers = TWO_READ, .plays_on_for = 1},
-    {"host", "The host falls behind by hundreds of small packets", 150, 1500, CATCHES_UP_IN_PLAY, .readers = HOST_READS, .small_packets = true, .plays_on_for = 1, .is_extra = true},
-    {"host-leaves", "The host leaves while it is behind", 100, 0, LEAVES_BEHIND, .readers = HOST_READS, .small_packets = true, .plays_on_for = 1, .is_extra = true},
-    {"small-packets", "A reader falls behind by thousands of small packets", 500, 3000, CATCHES_UP_IN_SILENCE, .small_packets = true, .plays_on_for = 1, .is_extra = true},
+    {"host", "The host falls behind by hundreds of small packets", 150, 1500, CATCHES_UP_IN_PLAY, .readers = HOST_READS, .filled_with = SMALL_PACKETS, .plays_on_for = 1, .is_extra = true},
+    {"host-far-behind", "The host falls behind by over a megabyte of hits", 1300, 0, CATCHES_UP_IN_PLAY, .readers = HOST_READS, .filled_with = ONLY_HITS, .plays_on_for = 1, .is_extra = true},
+    {"handovers", "The host changes twice while a reader is behind", 330, 8000, CATCHES_UP_AFTER_HANDOVERS, .plays_on_for = 1, .is_extra = true},
+    {"host-leaves", "The host leaves while it is behind", 100, 0, LEAVES_BEHIND, .readers = HOST_READS, .filled_with = SMALL_PACKETS, .plays_on_for = 1, .is_extra = true},
+    {"small-packets", "A reader falls behind by thousands of small packets", 500, 3000, CATCHES_UP_IN_SILENCE, .filled_with = SMALL_PACKETS, .plays_on_for = 1, .is_extra = true},
     {"once", "A reader falls behind once, and then keeps up for long", 330, 0, CATCHES_UP_IN_SILENCE, .plays_on_for = 35, .is_extra = true},
-    {"five-megabytes", "A reader falls behind by 5 MB", 5000, 60000, CATCHES_UP_IN_SILENCE, .plays_on_for = 1, .is_extra = true},
+    {"five-megabytes", "Two readers, one with the usual buffer, fall behind by 5 MB", 5000, 0, CATCHES_UP_IN_SILENCE, .readers = TWO_READ_UNLIKE, .plays_on_for = 1, .is_extra = true},
 };
 /* clang-format on */
 
@@ -78,6 +88,9 @@ static void arrive(scene *self) {
     for (unsigned i = 1; i < TALKERS; i++) {
         self->talkers[i] = builder_open(build, MOVE_JOIN, outskirts(i));
     }
+    if (self->planned->readers == TWO_READ_UNLIKE) {
+        LIST_ADD(self->slow, builder_open(build, MOVE_JOIN, TOWN));
+    }
     self->far_away = builder_open(build, MOVE_JOIN, VAULT);
     builder_end(build, block);
     unsigned near[FULL_SNAPSHOT] = {self->talkers[0], self->far_away};
@@ -94,7 +107,7 @@ static void add_round(scene *self) {
     builder *build = self->build;
     unsigned reader = self->slow.items[self->events % self->slow.count];
     for (unsigned i = 0; i < TALKERS; i++) {
-        if (self->planned->small_packets) {
+        if (self->planned->filled_with == SMALL_PACKETS) {
             gameplay_send_transform(build, self->talkers[i]);
             gameplay_send(build, self->talkers[i], COPROTO_COMBAT_HIT, reader);
         } else {
@@ -105,12 +118,20 @@ static void add_round(scene *self) {
         gameplay_send(build, self->talkers[i], COPROTO_COMBAT_HIT, reader);
     }
     gameplay_send(build, self->host, COPROTO_WORLD_STATE, reader);
-    if (self->planned->small_packets) {
+    if (self->planned->filled_with == SMALL_PACKETS) {
         gameplay_send(build, self->host, COPROTO_NPC_STATE, reader);
     }
     gameplay_send_transform(build, self->far_away);
     gameplay_send_transform(build, reader);
     gameplay_send(build, reader, COPROTO_COMBAT_HIT, self->talkers[0]);
+}
+
+/* The judge has little to weigh for these, however long they wait, since nobody moves. */
+static void add_round_of_hits(scene *self) {
+    for (unsigned i = 0; i < TALKERS * MOST_HITS_A_ROUND; i++) {
+        gameplay_send(self->build, self->talkers[i / MOST_HITS_A_ROUND], COPROTO_COMBAT_HIT,
+                      self->slow.items[0]);
+    }
 }
 
 static void play_rounds(scene *self, unsigned rounds, unsigned sip) {
@@ -119,7 +140,7 @@ static void play_rounds(scene *self, unsigned rounds, unsigned sip) {
     for (size_t i = 0; sip > 0 && i < self->slow.count; i++) {
         builder_add(build, MOVE_READ_SOME, self->slow.items[i], sip / (unsigned)(1 + 2 * i));
     }
-    add_round(self);
+    (self->planned->filled_with == ONLY_HITS ? add_round_of_hits : add_round)(self);
     if (self->planned->plays_on_for > 0) {
         builder_wait(build, ROUND_MILLISECONDS);
     } else {
@@ -162,8 +183,8 @@ static void set_reading(scene *self, move_kind kind) {
 static void fall_behind(scene *self) {
     const plan *planned = self->planned;
     bool is_brief = planned->plays_on_for == 0;
-    unsigned rounds =
-        planned->kilobytes / (planned->small_packets ? SMALL_ROUND_KILOBYTES : SNAPSHOT_ROUND_KILOBYTES);
+    unsigned rounds = planned->kilobytes / (planned->filled_with == FULL_SNAPSHOTS ? SNAPSHOT_ROUND_KILOBYTES
+                                                                                   : SMALL_ROUND_KILOBYTES);
     unsigned parts = rounds > 16 ? 4 : 2;
     set_reading(self, MOVE_STALL);
     for (unsigned part = 0; part < parts; part++) {
@@ -172,10 +193,10 @@ static void fall_behind(scene *self) {
     }
     for (unsigned part = 0; planned->sip > 0 && part < parts; part++) {
         play_rounds(self,
-                    is_brief                 ? 3
-                    : planned->small_packets ? 12
-                    : planned->stalls > 0    ? 2
-                                             : 4,
+                    is_brief                                ? 3
+                    : planned->filled_with == SMALL_PACKETS ? 12
+                    : planned->stalls > 0                   ? 2
+                                                            : 4,
                     planned->sip);
         add_event(self);
     }
@@ -193,6 +214,17 @@ static void catch_up(scene *self) {
     }
     builder_end(build, block);
     builder_wait(build, DRAIN_MILLISECONDS);
+}
+
+/* On most relays the earliest arrival is host, and after two handovers that is the reader. */
+static void replace_the_earliest(scene *self) {
+    for (unsigned i = 0; i < 3; i++) {
+        player_list present = builder_present(self->build);
+        builder_leave(self->build, present.items[present.items[0] == self->slow.items[0]], i == 1);
+        free(present.items);
+        gameplay_send_transform(self->build, builder_open(self->build, MOVE_JOIN, TOWN));
+        gameplay_roll_call(self->build);
+    }
 }
 
 static void play_on(scene *self) {
@@ -223,6 +255,9 @@ static void build_backpressure(builder *build, unsigned variant) {
         }
         builder_wait(build, self.planned->plays_on_for * OWED_AGAIN_MILLISECONDS);
     } else {
+        if (self.planned->ends == CATCHES_UP_AFTER_HANDOVERS) {
+            replace_the_earliest(&self);
+        }
         catch_up(&self);
         play_on(&self);
         builder_leave(build, self.host, false);

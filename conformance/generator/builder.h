@@ -8,10 +8,11 @@
 enum { FULL_SNAPSHOT = 64, MOST_HITS_A_ROUND = 4 };
 
 typedef struct {
-    bool present;    /* it has asked to be active, and has not left */
-    bool is_visitor; /* a new connection in each round of a loop */
-    place at;        /* with a cell of 0, it has no scope and sends no transform */
-    double dx, dy;   /* its step in each round of the present loop */
+    bool present;      /* it has asked to be active, and has not left */
+    bool is_visitor;   /* a new connection in each round of a loop */
+    bool stands_still; /* its transforms differ in their angle, and not in their height */
+    place at;          /* with a cell of 0, it has no scope and sends no transform */
+    double dx, dy;     /* its step in each round of the present loop */
     uint32_t sequence;
     unsigned hits_this_round;
 } player;
@@ -25,7 +26,8 @@ typedef struct {
     const char *unfit;    /* why the relay's limits do not allow it, or NULL */
     LIST(player) players; /* by client; a block's number has an entry that is never present */
     unsigned loop_rounds; /* 0 outside a loop; loops do not nest */
-    unsigned snapshots;   /* sent so far */
+    bool awaits_timeouts;
+    unsigned snapshots; /* sent so far */
 } builder;
 
 static inline player *builder_player(builder *self, unsigned who) {

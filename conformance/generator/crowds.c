@@ -29,6 +29,7 @@ static const plan PLANS[] = {
     {"brief/south-west", "A full house runs in the south-west", -32768, -200000, 16000, 500, 3, 6, true, false},
     {"brief/south-east", "A full house walks in the south-east", 200000, -16384, 9000, 40, 3, 6, false, false},
     {"brief/close-together", "A full house stands close together", -3000, 3000, 700, 60, 1, 6, true, false},
+    {"brief/one-spot", "A full house arrives on one spot, and walks off", 20480, -4096, 0, 200, 2, 3, true, false},
     {"long/origin", "A full house walks far, round the origin", 0, 0, 12000, 150, 6, 16, false, false},
     {"long/creeping", "A full house creeps far, in steps of a few units", -8192, 8192, 6000, 8, 4, 40, false, true},
     {"long/running", "A full house runs over the map", 0, 0, 30000, 600, 8, 12, true, true},
@@ -79,6 +80,7 @@ static void place_walker(scene *self, unsigned who) {
         at.y = to_quarters(fmax(-MAP_EDGE, fmin(MAP_EDGE, other.y + distance * sin(angle))));
     }
     builder_player(build, who)->at = at;
+    builder_player(build, who)->stands_still = planned->spread == 0 || who % 3 == 0;
     name_cell(self, who);
 }
 

@@ -23,7 +23,11 @@ static void write_transform(builder *self, const player *sender, text *line) {
     text_add_string(line, "{\"type\":\"transform\"");
     add_coordinate(line, "x", sender->at.x, sender->dx);
     add_coordinate(line, "y", sender->at.y, sender->dy);
-    text_printf(line, ",\"z\":$n,\"angleZ\":%g", builder_between(self, 0, 200) / 32.0);
+    if (sender->stands_still) {
+        text_add_string(line, ",\"z\":64,\"angleZ\":$($n/16000)");
+    } else {
+        text_printf(line, ",\"z\":$n,\"angleZ\":%g", builder_between(self, 0, 200) / 32.0);
+    }
     add_area(line, sender->at);
     if (random_one_in(&self->source, 3)) {
         text_printf(line, ",\"aimPitch\":%g,\"turnDelta\":0.5", builder_between(self, 0, 64) / 64.0);
@@ -81,6 +85,19 @@ void gameplay_write_snapshot(builder *self, unsigned entries, const player_list 
         text_add_string(line, i > 0 ? "," : "");
         write_entry(self, i, builder_player(self, near->items[(i + self->snapshots) % near->count])->at,
                     spread, line);
+    }
+    text_add_string(line, "]}");
+}
+
+/* Each spot has one that moves too, so that no two copies are alike. */
+void gameplay_write_standing_npcs(builder *self, const place *spots, unsigned count, text *line) {
+    text_add_string(line, "{\"type\":\"npcState\",\"npcs\":[");
+    for (unsigned i = 0; i < 2 * count; i++) {
+        text_printf(line, "%s{\"sourceFormId\":\"%08X\"", i > 0 ? "," : "", 0x2A000 + i);
+        add_area(line, spots[i / 2]);
+        text_printf(line, ",\"x\":%d,\"y\":%d,\"z\":%s,\"angleZ\":1,\"isDead\":%s}", (int)spots[i / 2].x,
+                    (int)spots[i / 2].y, i % 2 == 0 ? "64" : "$n",
+                    random_one_in(&self->source, 3) ? "true" : "false");
     }
     text_add_string(line, "]}");
 }

@@ -16,6 +16,9 @@ void gameplay_write(builder *self, unsigned who, coproto_type type, unsigned tar
 void gameplay_write_snapshot(builder *self, unsigned entries, const player_list *near, int spread,
                              text *line);
 
+/* Some entries keep their pose from one such snapshot to the next, and change only in `isDead`. */
+void gameplay_write_standing_npcs(builder *self, const place *spots, unsigned count, text *line);
+
 /* Sends the line, and frees it. */
 void gameplay_send_line(builder *self, move_kind kind, unsigned who, text *line);
 void gameplay_send(builder *self, unsigned who, coproto_type type, unsigned target);

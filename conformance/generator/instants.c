@@ -4,9 +4,11 @@
 
 #include <stdlib.h>
 
-enum { SEEDS = 6, INSTANTS = 3, SMALL_HOUSE = 5, MOST_ARRIVALS = 5 };
+enum { SEEDS = 4, STAYERS = 2, INSTANTS = 3, SMALL_HOUSE = 5, MOST_ARRIVALS = 5 };
 
-typedef enum { SOME_LEAVE, ALL_LEAVE, NOBODY_LEAVES } leaving;
+enum { LATEST_TIMEOUT_MILLISECONDS = 2300 /* a timeout may be 2 s late */ };
+
+typedef enum { SOME_LEAVE, MOST_LEAVE, ALL_LEAVE, NOBODY_LEAVES } leaving;
 
 static const struct {
     const char *name, *title;
@@ -19,6 +21,7 @@ static const struct {
     {"emptied", "All leave and others join at once", false, ALL_LEAVE, true},
     {"last-slots", "More join at once than there are slots left", true, NOBODY_LEAVES, true},
     {"full-swaps", "Some leave a full relay and others join it at once", true, SOME_LEAVE, true},
+    {"exodus", "Most of a full house leave at once", true, MOST_LEAVE, false},
 };
 
 typedef enum { LEAVE, SPEAK_AND_LEAVE, SPEAK, ENTER, DIAL_AND_ENTER } action_kind;
@@ -54,7 +57,8 @@ static void fill_to(builder *self, unsigned size) {
 static void plan_residents(builder *self, leaving leaves, const player_list *present, action_list *actions) {
     for (size_t i = 0; i < present->count; i++) {
         size_t odds = i < 3 ? 2 : present->count / 2;
-        if (leaves == ALL_LEAVE || (leaves == SOME_LEAVE && random_one_in(&self->source, odds))) {
+        if (leaves == ALL_LEAVE || (leaves == MOST_LEAVE && !random_one_in(&self->source, 5)) ||
+            (leaves == SOME_LEAVE && random_one_in(&self->source, odds))) {
             action_kind kind = random_one_in(&self->source, 3) ? SPEAK_AND_LEAVE : LEAVE;
             LIST_ADD(*actions, (action){kind, present->items[i]});
         } else if (random_one_in(&self->source, odds)) {
@@ -141,7 +145,7 @@ static void play_instant(builder *self, size_t plan) {
     free(residents.items);
 }
 
-static void build_instant(builder *self, unsigned variant) {
+static void build_comings_and_goings(builder *self, unsigned variant) {
     size_t plan = variant / SEEDS;
     unsigned house = builder_house_size(self);
     if (PLANS[plan].is_full && house != self->limits->max_players) {
@@ -160,10 +164,75 @@ static void build_instant(builder *self, unsigned variant) {
     builder_check_capacity(self);
 }
 
-static void describe_instant(unsigned variant, variant_header *header) {
-    text_printf(&header->name, "%s/%u", PLANS[variant / SEEDS].name, variant % SEEDS + 1);
-    text_add_string(&header->title, PLANS[variant / SEEDS].title);
-    header->rules = PLANS[variant / SEEDS].is_full ? "SES-6 SES-2 HST-3" : "HST-3 WLD-1 WLD-2";
+/* Joins come between the opening and the timeout of the pending ones. */
+static void build_handshake_timeouts(builder *self) {
+    unsigned third = (unsigned)(self->limits->handshake_timeout / COPROTO_MILLISECOND / 3);
+    fill_to(self, STAYERS);
+    unsigned block = builder_block(self, MOVE_PAUSE);
+    for (unsigned i = 0; i < MOST_ARRIVALS; i++) {
+        builder_open(self, MOVE_DIAL, TOWN);
+    }
+    builder_end(self, block);
+    for (unsigned i = 1; i <= 2; i++) {
+        builder_wait(self, third);
+        builder_hello(self, block + 2 * i);
+    }
+    builder_wait(self, third + LATEST_TIMEOUT_MILLISECONDS);
+    gameplay_roll_call(self);
+    builder_check_capacity(self);
 }
 
-const session_kind INSTANT_KIND = {"instant", COUNT_OF(PLANS) * SEEDS, describe_instant, build_instant};
+/* The host and its heirs fall silent at one instant. */
+static void build_idle_timeouts(builder *self) {
+    unsigned half = (unsigned)(self->limits->idle_timeout / COPROTO_MILLISECOND / 2);
+    self->awaits_timeouts = true;
+    fill_to(self, SMALL_HOUSE + 1);
+    player_list all = builder_present(self);
+    unsigned block = builder_block(self, MOVE_PAUSE);
+    for (size_t i = 0; i < all.count; i++) {
+        gameplay_send_transform(self, all.items[i]);
+        builder_player(self, all.items[i])->present = i + STAYERS >= all.count;
+    }
+    builder_end(self, block);
+    builder_wait(self, half);
+    gameplay_show_places(self);
+    builder_wait(self, half + LATEST_TIMEOUT_MILLISECONDS);
+    gameplay_roll_call(self);
+    builder_check_capacity(self);
+    free(all.items);
+}
+
+static const struct {
+    const char *name, *title, *rules;
+    void (*build)(builder *self);
+} TIMEOUTS[] = {
+    {"handshake-timeouts", "Several pending connections time out at once", "LIM-1 SES-6",
+     build_handshake_timeouts},
+    {"idle-timeouts", "The host and three others time out at once", "LIM-2 HST-4 SES-6", build_idle_timeouts},
+};
+
+enum { SEEDED_VARIANTS = COUNT_OF(PLANS) * SEEDS };
+
+static void build_instant(builder *self, unsigned variant) {
+    if (variant < SEEDED_VARIANTS) {
+        build_comings_and_goings(self, variant);
+    } else {
+        TIMEOUTS[variant - SEEDED_VARIANTS].build(self);
+    }
+}
+
+static void describe_instant(unsigned variant, variant_header *header) {
+    if (variant < SEEDED_VARIANTS) {
+        text_printf(&header->name, "%s/%u", PLANS[variant / SEEDS].name, variant % SEEDS + 1);
+        text_add_string(&header->title, PLANS[variant / SEEDS].title);
+        header->rules = PLANS[variant / SEEDS].is_full ? "SES-6 SES-2 HST-3" : "HST-3 WLD-1 WLD-2";
+    } else {
+        text_add_string(&header->name, TIMEOUTS[variant - SEEDED_VARIANTS].name);
+        text_add_string(&header->title, TIMEOUTS[variant - SEEDED_VARIANTS].title);
+        header->rules = TIMEOUTS[variant - SEEDED_VARIANTS].rules;
+        header->is_extra = true;
+    }
+}
+
+const session_kind INSTANT_KIND = {"instant", SEEDED_VARIANTS + COUNT_OF(TIMEOUTS), describe_instant,
+                                   build_instant};

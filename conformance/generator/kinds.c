@@ -47,7 +47,10 @@ session kinds_build(unsigned number, uint64_t seed, const coproto_limits *limits
     kind->build(&self, number);
     free(self.players.items);
     session_prune(&self.made);
-    *unfit = limits->packet_rate < LEAST_RATE ? "it needs a packet rate of 100 a second or more" : self.unfit;
+    bool outlasts_idle = session_waiting(&self.made) * COPROTO_MILLISECOND >= (double)limits->idle_timeout;
+    *unfit = limits->packet_rate < LEAST_RATE         ? "it needs a packet rate of 100 a second or more"
+             : outlasts_idle && !self.awaits_timeouts ? "it lasts longer than the idle timeout"
+                                                      : self.unfit;
     return self.made;
 }
 

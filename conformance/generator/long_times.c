@@ -1,27 +1,32 @@
 /* Traffic just under the rate for long, and state that is used again after a long quiet. */
+#include "generator/evening.h"
 #include "generator/gameplay.h"
 #include "generator/kind.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { FASTEST_RATE = 240, LONGEST_QUIET_SECONDS = 52, PART_SECONDS = 6 };
+enum { FASTEST_RATE = 240, LONGEST_QUIET_SECONDS = 52, PART_SECONDS = 6, LARGEST_FIGHT = 16 };
+enum { EVENINGS = 12, EVENING_SECONDS = 36, RETURNS = 3, MOST_ATTEMPTS = 12 };
 
 typedef struct {
     const char *name, *title, *rules;
     unsigned seconds;       /* of steady traffic; 0 for none */
     unsigned lines_at_once; /* of a steady sender */
     bool host_is_quiet;
+    bool fills_house; /* with further players, who all hit one */
     bool is_extra;
 } plan;
 
 /* clang-format off */
 static const plan PLANS[] = {
-    {"steady", "Players send just under the rate for 30 s, while others are quiet", "LIM-4 SES-13 CMB-3", 30, 1, false, false},
-    {"steady-bursts", "Players send just under the rate in small bursts, beside a quiet host", "LIM-4 HST-5", 42, 4, true, true},
-    {"quiet", "All that the relay keeps still holds after nobody has sent for long", "HST-5 INT-3 CMB-3 FRM-1", 0, 0, true, false},
+    {"steady", "Players send just under the rate for 30 s, while others are quiet", "LIM-4 SES-13 CMB-3", 30, 1, false, false, false},
+    {"steady-bursts", "A full house sends just under the rate in small bursts, beside a quiet host", "LIM-4 HST-5", 42, 4, true, true, true},
+    {"quiet", "All that the relay keeps still holds after nobody has sent for long", "HST-5 INT-3 CMB-3 FRM-1", 0, 0, true, false, false},
 };
 /* clang-format on */
+
+#define NEXT_CELL ((place){.x = 4500, .y = 300, .cell = 0xE002, .worldspace = COMMONWEALTH})
 
 enum { HOST, WALKER, FIGHTER, PRETENDER, HERMIT, HALFWAY, LEGACY, PLAYERS };
 
@@ -29,7 +34,8 @@ typedef struct {
     builder *build;
     const plan *planned;
     unsigned who[PLAYERS];
-    text unsent; /* the rest of HALFWAY's line */
+    unsigned first_fighter, fighters; /* those who fill the house */
+    text unsent;                      /* the rest of HALFWAY's line */
 } scene;
 
 /* The host is not the first to connect, so that a new election would show. */
@@ -38,13 +44,23 @@ static void arrive(scene *self) {
     self->who[LEGACY] = builder_open(build, MOVE_OPEN, TOWN);
     unsigned block = builder_block(build, MOVE_TOGETHER);
     for (unsigned role = HOST; role < LEGACY; role++) {
-        self->who[role] = builder_open(build, MOVE_JOIN, role == HERMIT ? VAULT : TOWN);
+        self->who[role] = builder_open(build, MOVE_JOIN,
+                                       role == HERMIT    ? VAULT
+                                       : role == HALFWAY ? NEXT_CELL
+                                                         : TOWN);
     }
     builder_end(build, block);
     if (!build->limits->legacy_activation) {
         builder_hello(build, self->who[LEGACY]);
     }
     builder_player(build, self->who[LEGACY])->present = true;
+    unsigned house = builder_house_size(build) < LARGEST_FIGHT ? builder_house_size(build) : LARGEST_FIGHT;
+    self->fighters = self->planned->fills_house && house > PLAYERS ? house - PLAYERS : 0;
+    self->first_fighter = builder_join_many(build, self->fighters);
+    for (unsigned i = 0; i < self->fighters; i++) {
+        builder_player(build, self->first_fighter + i)->at =
+            (place){.x = -8000, .y = -200, .cell = 0xE003, .worldspace = COMMONWEALTH};
+    }
     gameplay_show_places(build);
     gameplay_roll_call(build);
     gameplay_roll_call(build);
@@ -66,6 +82,9 @@ static void add_steady_lines(scene *self, unsigned part) {
     builder_player(build, who[WALKER])->dx = part % 2 == 0 ? 0.5 : -0.5;
     gameplay_send_transform(build, who[WALKER]);
     gameplay_send(build, who[FIGHTER], COPROTO_COMBAT_HIT, who[part % 2 == 0 ? LEGACY : WALKER]);
+    for (unsigned i = 0; i < self->fighters; i++) {
+        gameplay_send(build, self->first_fighter + i, COPROTO_COMBAT_HIT, who[LEGACY]);
+    }
     gameplay_send(build, who[PRETENDER], part % 2 == 0 ? COPROTO_WORLD_STATE : COPROTO_COMBAT_HIT,
                   who[HERMIT]);
 }
@@ -104,29 +123,84 @@ static void burst_after_quiet(scene *self) {
     }
 }
 
-static void build_long_time(builder *build, unsigned variant) {
-    scene self = {.build = build, .planned = &PLANS[variant]};
+static unsigned longest_quiet(const builder *build) {
     double idle = (double)build->limits->idle_timeout / COPROTO_SECOND;
-    unsigned quiet = (unsigned)fmin(LONGEST_QUIET_SECONDS, fmax(idle - 8, idle / 2));
+    return (unsigned)fmin(LONGEST_QUIET_SECONDS, fmax(idle - 8, idle / 2));
+}
+
+static void build_planned(builder *build, const plan *planned) {
+    scene self = {.build = build, .planned = planned};
     arrive(&self);
     if (self.planned->seconds > 0) {
         send_steadily(&self, self.planned->seconds);
     } else {
-        builder_wait(build, 1000 * quiet);
+        builder_wait(build, 1000 * longest_quiet(build));
     }
+    builder_check_capacity(build);
     gameplay_send_line(build, MOVE_SEND, self.who[HALFWAY], &self.unsent);
     gameplay_roll_call(build);
-    gameplay_send_transform(build, builder_open(build, MOVE_JOIN, TOWN));
     builder_leave(build, self.who[HOST], false);
+    gameplay_send_transform(build, builder_open(build, MOVE_JOIN, TOWN));
     gameplay_roll_call(build);
     burst_after_quiet(&self);
 }
 
-static void describe_long_time(unsigned variant, variant_header *header) {
-    text_add_string(&header->name, PLANS[variant].name);
-    text_add_string(&header->title, PLANS[variant].title);
-    header->rules = PLANS[variant].rules;
-    header->is_extra = PLANS[variant].is_extra;
+static void use_all_attempts(builder *build, unsigned address) {
+    unsigned block = builder_block(build, MOVE_TOGETHER);
+    for (unsigned i = 0; i < build->limits->attempts_per_window && i < MOST_ATTEMPTS; i++) {
+        unsigned who = builder_open(build, MOVE_OPEN, TOWN);
+        build->made.moves.items[build->made.moves.count - 1].address = address;
+        builder_leave(build, who, false);
+    }
+    builder_end(build, block);
 }
 
-const session_kind TIME_KIND = {"time", COUNT_OF(PLANS), describe_long_time, build_long_time};
+/* Each address comes back after another time. */
+static void build_returns(builder *build) {
+    unsigned window = (unsigned)(build->limits->attempt_window / COPROTO_MILLISECOND);
+    build->awaits_timeouts = true;
+    if (window > 1000 * LONGEST_QUIET_SECONDS / RETURNS) {
+        build->unfit = "it needs an attempt window of 17 s or less";
+        return;
+    }
+    for (unsigned address = 1; address <= RETURNS; address++) {
+        use_all_attempts(build, address);
+    }
+    for (unsigned address = 1; address <= RETURNS; address++) {
+        builder_wait(build, window * 3 / 2 + 2000);
+        use_all_attempts(build, address);
+    }
+}
+
+/* The planned ones come first, then that of addresses, and then the evenings. */
+static void build_long_time(builder *build, unsigned variant) {
+    if (variant < COUNT_OF(PLANS)) {
+        build_planned(build, &PLANS[variant]);
+    } else if (variant == COUNT_OF(PLANS)) {
+        build_returns(build);
+    } else {
+        unsigned house =
+            builder_house_size(build) < LARGEST_FIGHT ? builder_house_size(build) : LARGEST_FIGHT;
+        unsigned seats = variant % 4 == 3 && house > 4 ? house : 5 + variant % 4;
+        evening_build(build, seats, EVENING_SECONDS * longest_quiet(build) / LONGEST_QUIET_SECONDS);
+    }
+}
+
+static void describe_long_time(unsigned variant, variant_header *header) {
+    if (variant < COUNT_OF(PLANS)) {
+        text_add_string(&header->name, PLANS[variant].name);
+        text_add_string(&header->title, PLANS[variant].title);
+        header->rules = PLANS[variant].rules;
+        header->is_extra = PLANS[variant].is_extra;
+        return;
+    }
+    unsigned evening = variant - (unsigned)COUNT_OF(PLANS);
+    text_printf(&header->name, evening > 0 ? "evening/%u" : "addresses", evening);
+    text_add_string(&header->title,
+                    evening > 0 ? "Players talk, travel, come and go, while some are quiet for long"
+                                : "An address has all its attempts again, however long ago its last was");
+    header->rules = evening > 0 ? "TRN-1 WLD-1 CMB-1 HST-4" : "LIM-9";
+    header->is_extra = true;
+}
+
+const session_kind TIME_KIND = {"time", COUNT_OF(PLANS) + 1 + EVENINGS, describe_long_time, build_long_time};

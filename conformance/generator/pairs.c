@@ -212,7 +212,10 @@ static void with_stall(scene *self, void (*event)(scene *self)) {
     if (self->holds[NEWCOMER]) {
         fill_backlog(self);
     }
-    gameplay_roll_call(self->build);
+    /* Later packets can replace what the event has spoiled in a backlog, or be spoiled themselves. */
+    if (random_one_in(&self->build->source, 2)) {
+        gameplay_roll_call(self->build);
+    }
     unsigned block = builder_block(self->build, MOVE_TOGETHER);
     for (unsigned role = 0; role < ROLES; role++) {
         if (self->holds[role]) {

@@ -7,11 +7,12 @@
 enum {
     VISITORS = 4,      /* in a round */
     VISIT_ROUNDS = 40, /* in a part, which a roll call follows */
+    NEW_NPCS = 14,     /* in a round */
     ROUND_MILLISECONDS = 14,
     LEAST_MILLISECONDS = 3200 /* of a case, which so stays out of a quick run */
 };
 
-typedef enum { CLOSES, RESETS, LEAVES_MID_LINE, STAYS_PENDING, IS_LEGACY, IS_REFUSED } visit;
+typedef enum { CLOSES, RESETS, LEAVES_MID_LINE, SENDS_JUNK, STAYS_PENDING, IS_LEGACY, IS_REFUSED } visit;
 
 typedef struct plan {
     const char *name, *title, *rules;
@@ -36,6 +37,10 @@ static void depart(builder *self, unsigned who, visit way) {
     if (way == LEAVES_MID_LINE) {
         session_add(&self->made,
                     (move){.kind = MOVE_SEND_PART, .client = who, .text = "{\"type\":\"transform\",\"x\":1"});
+    }
+    if (way == SENDS_JUNK) {
+        session_add(&self->made,
+                    (move){.kind = MOVE_SEND, .client = who, .text = "{\"type\":\"transform\",\"x\":"});
     }
     builder_leave(self, who, way == RESETS);
 }
@@ -156,7 +161,7 @@ static void wear_by_bytes(builder *self, const plan *planned) {
 /* A player for each reason, so that its rejections come in a row. */
 static void wear_by_rejections(builder *self, const plan *planned) {
     (void)planned;
-    enum { NOT_HOST = 1, NOT_HOST_EITHER, TARGET_GONE, OUT_OF_RANGE, OLD_SEQUENCE, PLAYERS };
+    enum { NOT_HOST = 1, NOT_HOST_EITHER, TARGET_GONE, OUT_OF_RANGE, OLD_SEQUENCE, BAD_VALUE, PLAYERS };
     settle_in(self, PLAYERS);
     player_list all = builder_present(self);
     const unsigned *who = all.items;
@@ -171,6 +176,9 @@ static void wear_by_rejections(builder *self, const plan *planned) {
     gameplay_send(self, who[TARGET_GONE], COPROTO_COMBAT_HIT, gone);
     gameplay_send(self, who[OUT_OF_RANGE], COPROTO_COMBAT_HIT, who[0]);
     gameplay_send_old_hit(self, who[OLD_SEQUENCE], who[0]);
+    session_add(
+        &self->made,
+        (move){.kind = MOVE_SEND, .client = who[BAD_VALUE], .text = "{\"type\":\"transform\",\"x\":$n}"});
     builder_wait(self, ROUND_MILLISECONDS);
     builder_end(self, loop);
     gameplay_move(self, who[OUT_OF_RANGE], TOWN);
@@ -180,14 +188,64 @@ static void wear_by_rejections(builder *self, const plan *planned) {
     free(all.items);
 }
 
+/* Ids that are new in each round: a round's number is also a hex number. */
+static void add_novelties(builder *self, const unsigned *who, unsigned travellers, unsigned part) {
+    text line = {0};
+    for (unsigned i = 0; i < travellers; i++) {
+        text_printf(&line,
+                    "{\"type\":\"transform\",\"x\":$(%d+200*$i),\"y\":%u,\"z\":$n,\"angleZ\":0,"
+                    "\"cellId\":\"001%u%u$(100+$i)\"",
+                    -60000 + 30000 * (int)part, 20000 * (i + 1), i, part);
+        text_printf(&line,
+                    i == 0   ? ",\"worldspaceId\":\"0020%u$(100+$i)\"}"
+                    : i == 1 ? "}"
+                             : ",\"worldspaceId\":\"0000003C\"}",
+                    part);
+        gameplay_send_line(self, MOVE_SEND, who[1 + i], &line);
+    }
+    text_add_string(&line, "{\"type\":\"npcState\",\"npcs\":[");
+    for (unsigned i = 0; i < NEW_NPCS; i++) {
+        text_printf(
+            &line,
+            "%s{\"sourceFormId\":\"0%02X0%u$(100+$i)\",\"cellId\":\"0000E001\",\"x\":0,\"y\":0,\"z\":%u,"
+            "\"angleZ\":0,\"baseFormId\":\"0030%u$(100+$i)\"}",
+            i > 0 ? "," : "", i, part, i, part);
+    }
+    text_add_string(&line, "]}");
+    gameplay_send_line(self, MOVE_SEND, who[0], &line);
+    text_printf(&line,
+                "{\"type\":\"worldState\",\"gameHour\":$($i/"
+                "4),\"gameDaysPassed\":$n,\"weatherFormId\":\"0040%u$(100+$i)\"}",
+                part);
+    gameplay_send_line(self, MOVE_SEND, who[0], &line);
+}
+
+/* Two players stay where they are and never say so again, while the host's transforms show their scopes. */
+static void wear_by_travels(builder *self, const plan *planned) {
+    enum { TRAVELLERS = 4 };
+    settle_in(self, 1 + TRAVELLERS + 2);
+    player_list all = builder_present(self);
+    gameplay_move(self, all.items[1 + TRAVELLERS], TOWN);
+    for (unsigned part = 0; part < planned->parts; part++) {
+        unsigned loop = builder_loop(self, 80, 0);
+        add_novelties(self, all.items, TRAVELLERS, part);
+        gameplay_send_transform(self, all.items[0]);
+        builder_wait(self, 3 * ROUND_MILLISECONDS);
+        builder_end(self, loop);
+    }
+    gameplay_roll_call(self);
+    free(all.items);
+}
+
 /* clang-format off */
 static const plan PLANS[] = {
     {"visitors/mixed", "800 visitors come and go beside residents", "SES-2 SES-1 SES-6", wear_by_visits, {CLOSES, RESETS, IS_LEGACY, CLOSES}, 5, false},
-    {"visitors/abrupt", "320 visitors reset, or leave in mid-line", "SES-2 SES-1 SES-6", wear_by_visits, {RESETS, LEAVES_MID_LINE, RESETS, LEAVES_MID_LINE}, 2, true},
+    {"visitors/abrupt", "320 visitors reset, leave in mid-line, or send junk", "SES-2 SES-1 SES-6", wear_by_visits, {RESETS, LEAVES_MID_LINE, RESETS, SENDS_JUNK}, 2, true},
     {"visitors/pending", "320 visitors leave while they are pending", "SES-1 SES-5", wear_by_visits, {STAYS_PENDING, STAYS_PENDING, STAYS_PENDING, STAYS_PENDING}, 2, true},
     {"visitors/refused", "320 visitors find the relay full", "SES-6 SES-1", wear_by_visits, {IS_REFUSED, IS_REFUSED, IS_REFUSED, IS_REFUSED}, 2, true},
     {"handovers", "The host changes 300 times", "HST-4 HST-6", wear_by_handovers, {CLOSES}, 1, true},
     {"megabytes", "One connection carries 18 MB", "FRM-1 FRM-3 NPC-2", wear_by_bytes, {CLOSES}, 4, false},
+    {"travels", "Players pass through 1,280 cells and meet 4,480 NPCs, while others stand still", "INT-1 INT-3 NPC-2", wear_by_travels, {CLOSES}, 4, true},
     {"rejections", "Honest players have hundreds of packets rejected", "SES-13 WLD-2 CMB-3", wear_by_rejections, {CLOSES}, 1, false},
 };
 /* clang-format on */

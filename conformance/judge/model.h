@@ -151,9 +151,9 @@ typedef struct {
     coproto_time first_excess, last_crowded;
     coproto_time backlog_until; /* when a relay that reads the excess later has caught up */
     coproto_time throttled_until;
-    coproto_time least_delay;    /* of its forwarded lines; 0 for none */
-    coproto_time bunched_until;  /* lines that a relay found late still count toward its rate till then */
-    coproto_time last_bunchable; /* its last line that a relay which was held up could find past the rate */
+    struct {
+        coproto_time delay, sent, seen;
+    } slowest; /* of its lines that were forwarded in about the last second */
     coproto_time second_began, flood_began, last_through;
     uint64_t lines_this_second;
     bool escalated;

@@ -6,7 +6,7 @@
 
 /* Lines can bunch up on their way, so a relay may see in one second what was sent in this long. */
 #define CROWDED_SECOND (1150 * COPROTO_MILLISECOND)
-#define LONGEST_HOLD_UP COPROTO_SECOND
+#define BUNCHING_MARGIN (50 * COPROTO_MILLISECOND)
 #define BURST_LENGTH (250 * COPROTO_MILLISECOND)
 #define RECOVERY (2 * COPROTO_SECOND)
 #define ESCALATION_DEADLINE (30 * COPROTO_SECOND)
@@ -55,12 +55,6 @@ static void note_excess(judge *self, client *sender, uint32_t rate) {
     note_exercised(self, COPROTO_LIM_5);
 }
 
-static void excuse_bunching(judge *self, client *sender, coproto_time since) {
-    excuse_grant(
-        self, sender,
-        (excuse){.kind = EXCUSE_PAST_RATE, .during = {since, self->now}, .reason = NOT_JUDGED_PAST_RATE});
-}
-
 void rate_note_sent(judge *self, client *sender, sent_line *sent) {
     traffic *state = &sender->traffic;
     uint32_t rate = self->settings.limits.packet_rate;
@@ -78,12 +72,6 @@ void rate_note_sent(judge *self, client *sender, sent_line *sent) {
         note_excess(self, sender, rate);
     } else if (state->excess > 0) {
         note_exercised(self, COPROTO_LIM_8);
-    }
-    if (self->now - sent_before(state, rate, rate) < COPROTO_SECOND + LONGEST_HOLD_UP) {
-        state->last_bunchable = self->now;
-        if (self->now < state->bunched_until) {
-            excuse_bunching(self, sender, self->now);
-        }
     }
     sent->done = sent->flushed =
         (sent->throttled ? state->backlog_until : self->now) + self->settings.deadline;
@@ -160,17 +148,24 @@ static void note_served_again(judge *self, client *sender, const sent_line *sent
     }
 }
 
-/* A relay that was held up finds many lines at once, and cannot tell that they were sent within the rate. */
-static void note_hold_up(judge *self, client *sender, const sent_line *sent) {
+/* A relay that catches up after a hold-up finds lines closer together than they were sent, by as much as
+ * their delay falls. If that takes them past the rate, it is an excess like any other. */
+static void note_catching_up(judge *self, client *sender, const sent_line *sent, uint32_t rate) {
     traffic *state = &sender->traffic;
-    coproto_time delay = self->now - sent->sent;
-    state->least_delay = state->least_delay != 0 ? earlier(state->least_delay, delay) : delay;
-    coproto_time hold_up = delay - state->least_delay;
-    if (hold_up > CROWDED_SECOND - COPROTO_SECOND && hold_up <= LONGEST_HOLD_UP) {
-        state->bunched_until = self->now + COPROTO_SECOND;
-        if (state->last_bunchable > sent->sent) {
-            excuse_bunching(self, sender, sent->sent);
-        }
+    coproto_time gain = state->slowest.delay - (self->now - sent->sent);
+    if (gain <= 0 || self->now - state->slowest.seen > COPROTO_SECOND) {
+        state->slowest.delay = self->now - sent->sent;
+        state->slowest.sent = sent->sent;
+        state->slowest.seen = self->now;
+    } else if (gain > CROWDED_SECOND - COPROTO_SECOND && state->throttled_until <= self->now &&
+               sent_before(state, rate, 1) - sent_before(state, rate, rate) <
+                   COPROTO_SECOND + gain + BUNCHING_MARGIN) {
+        state->last_crowded = self->now;
+        excuse_grant(self, sender,
+                     (excuse){.kind = EXCUSE_PAST_RATE,
+                              .during = {state->slowest.sent, self->now},
+                              .reason = NOT_JUDGED_PAST_RATE});
+        note_excess(self, sender, rate);
     }
 }
 
@@ -186,6 +181,6 @@ void rate_note_forwarded(judge *self, client *sender, const sent_line *sent) {
         }
     } else {
         sender->traffic.is_prompt_within_rate = sent->was_prompt;
-        note_hold_up(self, sender, sent);
+        note_catching_up(self, sender, sent, rate);
     }
 }

@@ -40,7 +40,10 @@ static void summarise(const lane *on, const trial *result, try_summary *tried) {
     tried->findings = evidence_of(result, on->tally);
     tried->missed_something = false;
     for (size_t i = 0; i < findings->count; i++) {
-        tried->missed_something |= findings->items[i].overdue;
+        /* A timeout takes a relay next to no work, and is not worth another long wait. */
+        bool is_costly_timeout =
+            (findings->items[i].symptoms & SYMPTOM_NO_CLOSE) != 0 && result->duration >= COSTLY_WAIT;
+        tried->missed_something |= findings->items[i].overdue && !is_costly_timeout;
     }
     tried->was_skipped = result->outcome.skipped != NULL;
     tried->outlasted_deadline = result->duration >= result->judging.deadline;
@@ -93,8 +96,7 @@ static bool play_until_trusted(void *user, const omissions *left_out, trial *res
     lane *on = self->on;
     /* Beside a slow scenario's waits, a longer settle time costs nothing. */
     try_summary tried = {.level = self->played->waiting >= SCENARIO_SLOW ? 1 : 0,
-                         .can_restart = lane_can_restart(on),
-                         .is_costly = self->played->waiting >= COSTLY_WAIT};
+                         .can_restart = lane_can_restart(on)};
     size_t first_findings = 0;
     retry_decision decision = RETRY_PLAY_AGAIN;
     *result = (trial){0};

@@ -16,7 +16,7 @@ static bool are_findings_trusted(try_summary tried) {
     /* Past level 0, the runner pauses for an earlier scenario's clients to be gone. */
     bool relay_was_empty = tried.level > 0 || tried.on_new_relay;
     /* A relay that was starved of the processor misses deadlines too, so that has to happen twice. */
-    bool may_be_starved = tried.number == 1 && tried.missed_something && !tried.is_costly;
+    bool may_be_starved = tried.number == 1 && tried.missed_something;
     return tried.level == RETRY_LAST_LEVEL || (tried.findings == EVIDENCE_TRANSCRIPT && relay_was_empty &&
                                                !tried.had_short_deadline && !may_be_starved);
 }

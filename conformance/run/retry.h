@@ -27,7 +27,6 @@ typedef struct {
     unsigned level;  /* of the allowances: from 0, the measured ones, to RETRY_LAST_LEVEL */
     bool can_restart, on_new_relay;
     bool had_short_deadline;
-    bool is_costly; /* the scenario waits so long that a missed deadline is not worth a second try */
 
     evidence findings;
     bool missed_something; /* a finding is about something that did not come */

@@ -20,10 +20,6 @@ void generated_write(unsigned number, const coproto_limits *limits, text *script
     if (unfit != NULL) {
         text_printf(script, "require 0 > 0 else %s\n", unfit);
     }
-    double seconds = session_waiting(&made) / 1000;
-    if (seconds >= 1) {
-        text_printf(script, "require idle > %.3f else it lasts longer than the idle timeout\n", seconds);
-    }
     session_write(&made, script, NULL);
     session_free(&made);
     variant_header_free(&header);
@@ -40,7 +36,7 @@ bool generated_read(unsigned number, const coproto_limits *limits, scenario_list
         made->built_in = true;
         made->is_extra = header.is_extra;
         /* Paced connections would pull apart what it brings together. */
-        made->needs_addresses = made->connections > limits->attempts_per_window;
+        made->needs_addresses |= made->connections > limits->attempts_per_window;
         free(made->selector);
         made->selector = string_printf(" %s", made->name);
     }

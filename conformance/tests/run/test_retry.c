@@ -53,11 +53,10 @@ static void a_transcript_is_proof_only_of_an_undisturbed_try(void **state) {
     DECIDES(RETRY_ACCEPT, SECOND, PROVEN);
 }
 
-static void a_deadline_has_to_be_missed_twice_unless_that_is_costly(void **state) {
+static void a_deadline_has_to_be_missed_twice(void **state) {
     (void)state;
     DECIDES(RETRY_PLAY_AGAIN, FIRST, PROVEN, .on_new_relay = true, .missed_something = true);
     DECIDES(RETRY_ACCEPT, SECOND, PROVEN, .missed_something = true);
-    DECIDES(RETRY_ACCEPT, .number = 1, .level = 1, PROVEN, .missed_something = true, .is_costly = true);
 }
 
 static void a_late_runner_proves_nothing_and_gives_up_in_the_end(void **state) {
@@ -99,7 +98,7 @@ int main(void) {
         cmocka_unit_test(a_certain_finding_needs_no_second_try),
         cmocka_unit_test(what_rests_on_the_settle_time_has_to_come_back_twice),
         cmocka_unit_test(a_transcript_is_proof_only_of_an_undisturbed_try),
-        cmocka_unit_test(a_deadline_has_to_be_missed_twice_unless_that_is_costly),
+        cmocka_unit_test(a_deadline_has_to_be_missed_twice),
         cmocka_unit_test(a_late_runner_proves_nothing_and_gives_up_in_the_end),
         cmocka_unit_test(an_exit_needs_no_second_try),
         cmocka_unit_test(a_hang_has_to_come_back_on_a_new_relay),
