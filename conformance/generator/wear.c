@@ -188,6 +188,42 @@ static void wear_by_rejections(builder *self, const plan *planned) {
     free(all.items);
 }
 
+static void hit_everyone(builder *self, const player_list *all) {
+    for (size_t i = 0; i < all->count; i++) {
+        size_t ahead = 1 + random_below(&self->source, all->count - 1);
+        gameplay_send(self, all->items[(i + ahead) % all->count], COPROTO_COMBAT_HIT, all->items[i]);
+    }
+}
+
+/* Most leave soon after they came, and some stay for long, so the ids of those present lie far apart. */
+static void wear_by_turnover(builder *self, const plan *planned) {
+    enum { NEWEST = 3, MOST_PRESENT = 13, ROUNDS = 50 };
+    unsigned size = builder_house_size(self) > 6 ? builder_house_size(self) - 2 : 4;
+    for (unsigned i = 0; i < size && i < MOST_PRESENT; i++) {
+        builder_open(self, MOVE_JOIN, TOWN);
+    }
+    gameplay_show_places(self);
+    for (unsigned part = 0; part < planned->parts; part++) {
+        unsigned block = builder_block(self, MOVE_TOGETHER);
+        for (unsigned round = 0; round < ROUNDS; round++) {
+            player_list all = builder_present(self);
+            bool is_old = random_one_in(&self->source, 5);
+            size_t leaver = all.count - 1 - random_below(&self->source, is_old ? all.count : NEWEST);
+            builder_leave(self, all.items[leaver], random_one_in(&self->source, 4));
+            all.items[leaver] = builder_open(self, MOVE_JOIN, TOWN);
+            gameplay_send_transform(self, all.items[leaver]);
+            if (is_old) {
+                hit_everyone(self, &all);
+            }
+            builder_wait(self, LEAST_MILLISECONDS / ROUNDS / planned->parts);
+            builder_await_owed(self);
+            free(all.items);
+        }
+        builder_end(self, block);
+        gameplay_roll_call(self);
+    }
+}
+
 /* Ids that are new in each round: a round's number is also a hex number. */
 static void add_novelties(builder *self, const unsigned *who, unsigned travellers, unsigned part) {
     text line = {0};
@@ -245,6 +281,7 @@ static const plan PLANS[] = {
     {"visitors/refused", "320 visitors find the relay full", "SES-6 SES-1", wear_by_visits, {IS_REFUSED, IS_REFUSED, IS_REFUSED, IS_REFUSED}, 2, true},
     {"handovers", "The host changes 300 times", "HST-4 HST-6", wear_by_handovers, {CLOSES}, 1, true},
     {"megabytes", "One connection carries 18 MB", "FRM-1 FRM-3 NPC-2", wear_by_bytes, {CLOSES}, 4, false},
+    {"turnover", "200 players replace others, who have stayed for very different times", "CMB-1 HST-4 TRN-1", wear_by_turnover, {CLOSES}, 4, true},
     {"travels", "Players pass through 1,280 cells and meet 4,480 NPCs, while others stand still", "INT-1 INT-3 NPC-2", wear_by_travels, {CLOSES}, 4, true},
     {"rejections", "Honest players have hundreds of packets rejected", "SES-13 WLD-2 CMB-3", wear_by_rejections, {CLOSES}, 1, false},
 };
