@@ -134,10 +134,13 @@ static bool can_be_played_out(triage *self, const session *candidate) {
     return can;
 }
 
-static bool shows_again(triage *self, const session *candidate) {
-    session copy = session_copy(candidate);
-    bool shows = shows_fault(self, &copy, false);
-    session_free(&copy);
+static bool shows_again(triage *self, const session *candidate, int times) {
+    bool shows = true;
+    while (shows && times-- > 0) {
+        session copy = session_copy(candidate);
+        shows = shows_fault(self, &copy, false);
+        session_free(&copy);
+    }
     return shows;
 }
 
@@ -156,7 +159,7 @@ static void forget_stages(triage *self) {
  */
 static bool is_no_luck(triage *self, const session *candidate) {
     return !has_move(candidate, MOVE_STALL) || session_is_long(candidate) ||
-           (shows_again(self, candidate) && shows_again(self, candidate));
+           shows_again(self, candidate, STEADY_TRIES - 1);
 }
 
 static shrink_answer test_candidate(void *user, session *candidate) {
@@ -207,11 +210,7 @@ static bool confirm(triage *self, const session *candidate, reproducer *made) {
 
 /* Shrinking tends to stop at the very edge of a fault, where it may show only now and then. */
 static bool seems_steady(triage *self, const session *candidate) {
-    bool shows = true;
-    for (int tries = 0; shows && tries < STEADY_TRIES; tries++) {
-        shows = shows_again(self, candidate);
-    }
-    return shows || !has_time_to_shrink(self);
+    return shows_again(self, candidate, STEADY_TRIES) || !has_time_to_shrink(self);
 }
 
 static bool confirm_if_steady(triage *self, const session *candidate, reproducer *made) {
