@@ -97,10 +97,11 @@ def main() -> int:
     if "faults" in chosen:
         held &= measure_faults(short_faults, given.narrow, given.jobs)
     if "production-faults" in chosen:
-        held &= measure("Production faults", lambda name: production.try_fault(name, FAULT_REPORTS), long_faults,
-                        given.jobs)
+        held &= measure("Production faults", lambda name: production.try_fault(name, FAULT_REPORTS),
+                        long_faults, given.jobs)
     if "twins" in chosen:
-        held &= measure("Legal twins", production.try_twin, production.one_for_each_twin(long_faults), given.jobs)
+        twins = production.one_for_each_twin(long_faults)
+        held &= measure("Legal twins", production.try_twin, twins, given.jobs)
     if "mutants" in chosen:
         held &= mutation.main([]) == 0
     if "flakes" in chosen:

@@ -20,14 +20,15 @@ def kind_of(name: str) -> str:
 
 def try_fault(name: str, reports: Path) -> Trial:
     """A part of the run that fails saves playing the whole."""
+    rule, target = FAULTS[name].rule, python_relay("--fault", name)
     for selectors in ([CASES_OF_KIND[kind_of(name)]], []):
-        report = relaycheck("run", [*python_relay("--fault", name), *selectors], keep_as=reports / f"{name}.json")
+        report = relaycheck("run", [*target, *selectors], keep_as=reports / f"{name}.json")
         if report.status == 1:
             break
-    problem = None if report.status == 1 else f"{FAULTS[name].rule} is broken, but the exit status is {report.status}"
-    naming = "named" if FAULTS[name].rule in report.rules() else "not named"
-    return Trial(name, problem, f"{kind_of(name)}; {FAULTS[name].rule} is {naming}: {' '.join(sorted(report.rules()))}",
-                 report)
+    problem = None if report.status == 1 else f"{rule} is broken, but the exit status is {report.status}"
+    naming = "named" if rule in report.rules() else "not named"
+    found = " ".join(sorted(report.rules()))
+    return Trial(name, problem, f"{kind_of(name)}; {rule} is {naming}: {found}", report)
 
 
 def one_for_each_twin(names: Iterable[str]) -> list[str]:

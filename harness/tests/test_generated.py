@@ -2,7 +2,8 @@
 
 import json
 
-from support import BROKEN, GENERATED_KINDS, UNTESTED, broken_rules, quirky_relay, relaycheck, run, verdicts, write
+from support import (BROKEN, GENERATED_KINDS, UNTESTED, broken_rules, quirky_relay, relaycheck, run, verdicts,
+                     write)
 
 AT_ONCE = """rules SES-13
 join crowd[4]
@@ -49,7 +50,8 @@ def test_a_case_that_outlasts_the_idle_timeout_is_skipped():
 
 
 def test_a_paused_relay_finds_all_in_one_turn():
-    _, report = run(*quirky_relay("closes-those-read-together"), write("at-once.session", AT_ONCE), status=BROKEN)
+    _, report = run(*quirky_relay("closes-those-read-together"), write("at-once.session", AT_ONCE),
+                    status=BROKEN)
     assert broken_rules(report) == ["SES-13"]
 
 
