@@ -21,10 +21,9 @@ def kind_of(name: str) -> str:
 def try_fault(name: str, reports: Path) -> Trial:
     """A part of the run that fails saves playing the whole."""
     rule, target = FAULTS[name].rule, python_relay("--fault", name)
-    for selectors in ([CASES_OF_KIND[kind_of(name)]], []):
-        report = relaycheck("run", [*target, *selectors], keep_as=reports / f"{name}.json")
-        if report.status == 1:
-            break
+    report = relaycheck("run", [*target, CASES_OF_KIND[kind_of(name)]], keep_as=reports / f"{name}.json")
+    if report.status != 1:
+        report = relaycheck("run", target, keep_as=reports / f"{name}.json")
     problem = None if report.status == 1 else f"{rule} is broken, but the exit status is {report.status}"
     naming = "named" if rule in report.rules() else "not named"
     found = " ".join(sorted(report.rules()))
