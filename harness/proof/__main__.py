@@ -14,7 +14,7 @@ from proof import audit_speed, exploring, mutation, naming, orders, production
 from proof.captures import FAULTY, LEGAL, try_capture
 from proof.suite import HARNESS
 from proof.trials import Trial, try_broken_should, try_fault, try_mix, try_quick_run
-from pyrelay.faults import FAULTS, Origin
+from pyrelay.faults import FAULTS
 from pyrelay.switches import SWITCHES
 
 Subject = TypeVar("Subject")
@@ -85,7 +85,7 @@ def main() -> int:
     if unknown := set(chosen) - set(PARTS):
         parser.error(f"there is no part '{unknown.pop()}'")
 
-    long_faults = [name for name in given.faults if FAULTS[name].origin is Origin.PRODUCTION_SET]
+    long_faults = [name for name in given.faults if FAULTS[name].origin.has_twins]
     short_faults = [name for name in given.faults if name not in long_faults]
     FAULT_REPORTS.mkdir(parents=True, exist_ok=True)
     held = True

@@ -10,8 +10,14 @@ from proof.trials import Trial, judge_legal
 from pyrelay.faults import FAULTS
 
 # By the module that a fault is filed in.
-CASES_OF_KIND = {"backpressure": "backpressure", "wear": "wear", "crowds": "crowds", "long_times": "time",
-                 "two_at_once": "pairs", "same_instant": "instant"}
+CASES_OF_KIND = {
+    "backpressure": "backpressure", "slow_readers": "backpressure",
+    "wear": "wear", "long_use": "wear",
+    "crowds": "crowds", "full_house": "crowds",
+    "long_times": "time", "slow_clocks": "time",
+    "two_at_once": "pairs", "coincidences": "pairs",
+    "same_instant": "instant", "one_turn": "instant",
+}
 
 
 def kind_of(name: str) -> str:

@@ -15,8 +15,7 @@ from pyrelay.switches import SWITCHES, broken_shoulds, mix
 REAL_FAULTS = ["probe-causes-disconnect", "host-on-connect", "whole-float-sequence-refused",
                "no-player-limit", "interleaved-writes", "weather-goes-to-first-player"]
 OTHER_FAULTS = sorted(name for name, fault in FAULTS.items()
-                      if not fault.waits and fault.origin is not Origin.PRODUCTION_SET
-                      and name not in REAL_FAULTS)
+                      if not fault.waits and not fault.origin.has_twins and name not in REAL_FAULTS)
 
 
 @pytest.fixture(autouse=True)

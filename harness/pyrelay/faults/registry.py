@@ -17,6 +17,11 @@ class Origin(Enum):
     SECOND_SET = "second set"  # from the rules alone, without sight of the scenarios
     STATEFUL_SET = "stateful set"  # likewise, to take several steps to show
     PRODUCTION_SET = "production set"  # likewise, to take load, time or a coincidence; each has a legal twin
+    SECOND_PRODUCTION_SET = "second production set"  # the same, written after the suite was tuned on those
+
+    @property
+    def has_twins(self) -> bool:
+        return self in (Origin.PRODUCTION_SET, Origin.SECOND_PRODUCTION_SET)
 
 
 class Fault(NamedTuple):
