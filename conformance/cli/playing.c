@@ -128,7 +128,7 @@ bool playing_run(const playing_options *given, const target *relay, const char *
     link_catch_interrupts();
     bool tested = runner_run(&plan, scenarios, results, error);
     known_failures_apply(&known, scenarios, results);
-    if (tested && link_interrupted() == 0) {
+    if (tested && !given->no_shrink && link_interrupted() == 0) {
         failed_cases_shrink(&plan, given->save, results);
     }
     results->duration = clock_now() - began;

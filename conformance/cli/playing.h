@@ -12,7 +12,7 @@ typedef struct {
     run_scope scope;
     uint32_t jobs;
     const char *save, *shard, *known_failures;
-    bool quick;
+    bool quick, no_shrink;
 } playing_options;
 
 #define JOBS_OPTION_ROW(jobs)                                                                                \

@@ -66,6 +66,8 @@ int command_run(int argc, char **argv) {
          .least = 1, .most = 86400},
         {"complete", NULL, "exit with 2 if a MUST is untested",
          .flag = &given.playing.scope.must_be_complete},
+        {"no-shrink", NULL, "spend no time on short scripts for generated cases that fail",
+         .flag = &given.playing.no_shrink},
         PLAYING_OPTION_ROWS(given.playing),
     };
     const command_syntax syntax = {

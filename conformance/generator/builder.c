@@ -106,6 +106,16 @@ void builder_leave(builder *self, unsigned who, bool resets) {
     builder_player(self, who)->present = false;
 }
 
+void builder_dismiss(builder *self, unsigned first) {
+    unsigned block = builder_block(self, MOVE_TOGETHER);
+    for (unsigned who = first; who < block; who++) {
+        if (builder_player(self, who)->present) {
+            builder_leave(self, who, false);
+        }
+    }
+    builder_end(self, block);
+}
+
 /* Where there may be no room, `join` is slower, but skips the session with that reason. */
 unsigned builder_join_many(builder *self, unsigned count) {
     bool has_room = count_present(self) + count <= self->limits->max_players;

@@ -53,6 +53,8 @@ unsigned builder_open(builder *self, move_kind kind, place at);
 unsigned builder_join_small(builder *self, place at);
 void builder_hello(builder *self, unsigned who);
 void builder_leave(builder *self, unsigned who, bool resets);
+/* All from that number on leave, if they are present. */
+void builder_dismiss(builder *self, unsigned first);
 /* Activates that many more, in few steps. Returns the first; the others follow it in number. */
 unsigned builder_join_many(builder *self, unsigned count);
 

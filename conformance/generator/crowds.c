@@ -161,6 +161,7 @@ static void build_crowd(builder *build, unsigned variant) {
     for (unsigned leg = 1; leg <= self.planned->legs; leg++) {
         walk_leg(&self);
         unsigned block = builder_block(build, MOVE_TOGETHER);
+        send_snapshot(&self, (unsigned)builder_between(build, 1, 8), 3000);
         send_snapshot(&self, FULL_SNAPSHOT, leg % 2 == 0 ? 9000 : 3000);
         send_snapshot(&self, (unsigned)builder_between(build, 1, FULL_SNAPSHOT), 12000);
         builder_end(build, block);

@@ -2,6 +2,7 @@
 
 #include "generator/gameplay.h"
 #include "generator/line_damage.h"
+#include "generator/tour.h"
 
 #include <stdlib.h>
 
@@ -57,7 +58,7 @@ static place draw_spot(scene *self) {
 
 static void write_line(scene *self, const guest *sender, coproto_type type, text *line) {
     size_t index = (size_t)(sender - self->guests.items);
-    size_t ahead = 1 + random_below(&self->build->source, self->guests.count - 1);
+    size_t ahead = (size_t)builder_between(self->build, 1, (int)self->guests.count - 1);
     if (type == COPROTO_NPC_STATE && !random_one_in(&self->build->source, 4)) {
         gameplay_write_standing_npcs(self->build, self->spots, SPOTS, line);
     } else {
@@ -236,6 +237,7 @@ void evening_build(builder *build, unsigned seats, unsigned seconds) {
     for (size_t i = 0; i < self.guests.count; i++) {
         finish_line(&self, &self.guests.items[i]);
     }
+    tour_of_players(build, any_guest(&self)->who);
     gameplay_roll_call(build);
     builder_check_capacity(build);
     free(self.guests.items);

@@ -1,6 +1,7 @@
 /* Several joins and leaves that the relay finds in one turn of its loop. */
 #include "generator/gameplay.h"
 #include "generator/kind.h"
+#include "generator/turn_orders.h"
 
 #include <stdlib.h>
 
@@ -134,13 +135,7 @@ static void play_instant(builder *self, size_t plan) {
     builder_end(self, block);
     gameplay_roll_call(self);
     /* It is the relay's choice which of them got in. */
-    block = builder_block(self, MOVE_TOGETHER);
-    for (unsigned who = first_arrival; who < block; who++) {
-        if (builder_player(self, who)->present) {
-            builder_leave(self, who, false);
-        }
-    }
-    builder_end(self, block);
+    builder_dismiss(self, first_arrival);
     free(actions.items);
     free(residents.items);
 }
@@ -211,13 +206,15 @@ static const struct {
     {"idle-timeouts", "The host and three others time out at once", "LIM-2 HST-4 SES-6", build_idle_timeouts},
 };
 
-enum { SEEDED_VARIANTS = COUNT_OF(PLANS) * SEEDS };
+enum { SEEDED_VARIANTS = COUNT_OF(PLANS) * SEEDS, FIRST_ORDER = SEEDED_VARIANTS + COUNT_OF(TIMEOUTS) };
 
 static void build_instant(builder *self, unsigned variant) {
     if (variant < SEEDED_VARIANTS) {
         build_comings_and_goings(self, variant);
-    } else {
+    } else if (variant < FIRST_ORDER) {
         TIMEOUTS[variant - SEEDED_VARIANTS].build(self);
+    } else {
+        turn_orders_build(self, variant - FIRST_ORDER);
     }
 }
 
@@ -226,6 +223,11 @@ static void describe_instant(unsigned variant, variant_header *header) {
         text_printf(&header->name, "%s/%u", PLANS[variant / SEEDS].name, variant % SEEDS + 1);
         text_add_string(&header->title, PLANS[variant / SEEDS].title);
         header->rules = PLANS[variant / SEEDS].is_full ? "SES-6 SES-2 HST-3" : "HST-3 WLD-1 WLD-2";
+    } else if (variant >= FIRST_ORDER) {
+        text_printf(&header->name, "orders/%u", variant - FIRST_ORDER + 1);
+        text_add_string(&header->title, "A few joins, leaves and packets meet in one turn, in every order");
+        header->rules = "HST-3 WLD-1 HST-4 HST-6";
+        header->is_extra = true;
     } else {
         text_add_string(&header->name, TIMEOUTS[variant - SEEDED_VARIANTS].name);
         text_add_string(&header->title, TIMEOUTS[variant - SEEDED_VARIANTS].title);
@@ -234,5 +236,5 @@ static void describe_instant(unsigned variant, variant_header *header) {
     }
 }
 
-const session_kind INSTANT_KIND = {"instant", SEEDED_VARIANTS + COUNT_OF(TIMEOUTS), describe_instant,
+const session_kind INSTANT_KIND = {"instant", FIRST_ORDER + TURN_ORDER_SHARES, describe_instant,
                                    build_instant};

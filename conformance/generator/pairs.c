@@ -304,6 +304,10 @@ static void build_pair(builder *build, unsigned variant) {
     }
     builder_end(build, block);
     if (self.lasts) {
+        /* Those in the condition still take a slot each. */
+        unsigned first_filler = (unsigned)build->players.count;
+        builder_check_capacity(build);
+        builder_dismiss(build, first_filler);
         builder_wait(build, RECOVERY_MILLISECONDS);
     }
     if (self.lasts || !throttles) {

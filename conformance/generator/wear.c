@@ -1,6 +1,8 @@
 /* One relay process sees hundreds of joins, megabytes on a connection, or hundreds of rejections. */
 #include "generator/gameplay.h"
 #include "generator/kind.h"
+#include "generator/tour.h"
+#include "generator/turnover.h"
 
 #include <stdlib.h>
 
@@ -107,6 +109,9 @@ static void wear_by_visits(builder *self, const plan *planned) {
         gameplay_roll_call(self);
         free(residents.items);
     }
+    if (!is_full) {
+        tour_of_players(self, builder_open(self, MOVE_JOIN, (place){0}));
+    }
     builder_leave(self, 0, false);
     gameplay_roll_call(self);
     builder_check_capacity(self);
@@ -136,22 +141,55 @@ static void wear_by_handovers(builder *self, const plan *planned) {
     builder_check_capacity(self);
 }
 
-/* No write of one sender ends with a line, so the relay's buffer for it is never empty. */
-static void wear_by_bytes(builder *self, const plan *planned) {
+/* Sends a packet from after its opening brace, and then `after`. */
+static void send_rest_of_hit(builder *self, move_kind kind, const unsigned *who, const char *after) {
+    text whole = {0};
+    text rest = {0};
+    gameplay_write(self, who[1], COPROTO_COMBAT_HIT, who[2], &whole);
+    text_printf(&rest, "%s%s", whole.bytes + 1, after);
+    gameplay_send_line(self, kind, who[1], &rest);
+    text_free(&whole);
+}
+
+/* No write of one sender ends with a line, so the relay's buffer for it is never empty. The padding is
+ * inside its packets, so that a lost part costs one. */
+static void wear_by_bytes_sent(builder *self, const plan *planned) {
     settle_in(self, 3);
     player_list all = builder_present(self);
     for (unsigned part = 0; part < planned->parts; part++) {
+        char *next_start = string_printf("\n{$(pad %u)", 59000 + 1001 * part);
+        session_add(&self->made, (move){.kind = MOVE_SEND_PART, .client = all.items[1], .text = "{"});
         unsigned loop = builder_loop(self, 75, 0);
         text line = {0};
         gameplay_write_snapshot(self, FULL_SNAPSHOT >> part, &all, 400, &line);
         gameplay_send_line(self, MOVE_SEND, all.items[0], &line);
-        gameplay_write(self, all.items[1], COPROTO_COMBAT_HIT, all.items[2], &line);
-        text_printf(&line, "\n$(pad %u)", 59000 + 1001 * part);
-        gameplay_send_line(self, MOVE_SEND_PART, all.items[1], &line);
+        send_rest_of_hit(self, MOVE_SEND_PART, all.items, next_start);
         gameplay_write(self, all.items[2], COPROTO_TRANSFORM, 0, &line);
         text_printf(&line, "$(pad %u)", 1500 << part);
         gameplay_send_line(self, MOVE_SEND, all.items[2], &line);
         builder_wait(self, ROUND_MILLISECONDS);
+        builder_end(self, loop);
+        send_rest_of_hit(self, MOVE_SEND, all.items, "");
+        gameplay_roll_call(self);
+        free(next_start);
+    }
+    free(all.items);
+}
+
+/* Padding is not forwarded, so it takes full snapshots. Reliable packets among them show any loss. */
+static void wear_by_bytes_received(builder *self, const plan *planned) {
+    settle_in(self, 2);
+    player_list all = builder_present(self);
+    for (unsigned part = 0; part < planned->parts; part++) {
+        unsigned loop = builder_loop(self, 125, 0);
+        for (unsigned i = 0; i < 3; i++) {
+            text line = {0};
+            gameplay_write_snapshot(self, FULL_SNAPSHOT, &all, 400, &line);
+            gameplay_send_line(self, MOVE_SEND, all.items[0], &line);
+        }
+        gameplay_send(self, all.items[0], part % 2 == 0 ? COPROTO_WORLD_STATE : COPROTO_COMBAT_HIT,
+                      all.items[1]);
+        builder_wait(self, 3 * ROUND_MILLISECONDS);
         builder_end(self, loop);
         gameplay_roll_call(self);
     }
@@ -188,40 +226,14 @@ static void wear_by_rejections(builder *self, const plan *planned) {
     free(all.items);
 }
 
-static void hit_everyone(builder *self, const player_list *all) {
-    for (size_t i = 0; i < all->count; i++) {
-        size_t ahead = 1 + random_below(&self->source, all->count - 1);
-        gameplay_send(self, all->items[(i + ahead) % all->count], COPROTO_COMBAT_HIT, all->items[i]);
-    }
+static void wear_by_turnover(builder *self, const plan *planned) {
+    (void)planned;
+    turnover_of_stays(self, LEAST_MILLISECONDS);
 }
 
-/* Most leave soon after they came, and some stay for long, so the ids of those present lie far apart. */
-static void wear_by_turnover(builder *self, const plan *planned) {
-    enum { NEWEST = 3, MOST_PRESENT = 13, ROUNDS = 50 };
-    unsigned size = builder_house_size(self) > 6 ? builder_house_size(self) - 2 : 4;
-    for (unsigned i = 0; i < size && i < MOST_PRESENT; i++) {
-        builder_open(self, MOVE_JOIN, TOWN);
-    }
-    gameplay_show_places(self);
-    for (unsigned part = 0; part < planned->parts; part++) {
-        unsigned block = builder_block(self, MOVE_TOGETHER);
-        for (unsigned round = 0; round < ROUNDS; round++) {
-            player_list all = builder_present(self);
-            bool is_old = random_one_in(&self->source, 5);
-            size_t leaver = all.count - 1 - random_below(&self->source, is_old ? all.count : NEWEST);
-            builder_leave(self, all.items[leaver], random_one_in(&self->source, 4));
-            all.items[leaver] = builder_open(self, MOVE_JOIN, TOWN);
-            gameplay_send_transform(self, all.items[leaver]);
-            if (is_old) {
-                hit_everyone(self, &all);
-            }
-            builder_wait(self, LEAST_MILLISECONDS / ROUNDS / planned->parts);
-            builder_await_owed(self);
-            free(all.items);
-        }
-        builder_end(self, block);
-        gameplay_roll_call(self);
-    }
+static void wear_by_full_houses(builder *self, const plan *planned) {
+    (void)planned;
+    turnover_of_houses(self, LEAST_MILLISECONDS);
 }
 
 /* Ids that are new in each round: a round's number is also a hex number. */
@@ -269,6 +281,7 @@ static void wear_by_travels(builder *self, const plan *planned) {
         builder_wait(self, 3 * ROUND_MILLISECONDS);
         builder_end(self, loop);
     }
+    tour_of_players(self, all.items[1]);
     gameplay_roll_call(self);
     free(all.items);
 }
@@ -280,8 +293,10 @@ static const plan PLANS[] = {
     {"visitors/pending", "320 visitors leave while they are pending", "SES-1 SES-5", wear_by_visits, {STAYS_PENDING, STAYS_PENDING, STAYS_PENDING, STAYS_PENDING}, 2, true},
     {"visitors/refused", "320 visitors find the relay full", "SES-6 SES-1", wear_by_visits, {IS_REFUSED, IS_REFUSED, IS_REFUSED, IS_REFUSED}, 2, true},
     {"handovers", "The host changes 300 times", "HST-4 HST-6", wear_by_handovers, {CLOSES}, 1, true},
-    {"megabytes", "One connection carries 18 MB", "FRM-1 FRM-3 NPC-2", wear_by_bytes, {CLOSES}, 4, false},
-    {"turnover", "200 players replace others, who have stayed for very different times", "CMB-1 HST-4 TRN-1", wear_by_turnover, {CLOSES}, 4, true},
+    {"megabytes", "One connection carries 18 MB", "FRM-1 FRM-3 NPC-2", wear_by_bytes_sent, {CLOSES}, 4, false},
+    {"megabytes-received", "One player is sent 17 MB, and keeps up", "SES-13 NPC-2 WLD-1", wear_by_bytes_received, {CLOSES}, 4, true},
+    {"full-houses", "The relay fills and empties twelve times, in other orders", "HST-4 SES-6 HST-5", wear_by_full_houses, {CLOSES}, 1, true},
+    {"turnover", "280 players replace others, who have stayed for very different times", "CMB-1 HST-4 TRN-1", wear_by_turnover, {CLOSES}, 4, true},
     {"travels", "Players pass through 1,280 cells and meet 4,480 NPCs, while others stand still", "INT-1 INT-3 NPC-2", wear_by_travels, {CLOSES}, 4, true},
     {"rejections", "Honest players have hundreds of packets rejected", "SES-13 WLD-2 CMB-3", wear_by_rejections, {CLOSES}, 1, false},
 };

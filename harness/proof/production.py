@@ -11,12 +11,12 @@ from pyrelay.faults import FAULTS
 
 # By the module that a fault is filed in.
 CASES_OF_KIND = {
-    "backpressure": "backpressure", "slow_readers": "backpressure",
-    "wear": "wear", "long_use": "wear",
-    "crowds": "crowds", "full_house": "crowds",
-    "long_times": "time", "slow_clocks": "time",
-    "two_at_once": "pairs", "coincidences": "pairs",
-    "same_instant": "instant", "one_turn": "instant",
+    "backpressure": "backpressure", "slow_readers": "backpressure", "full_buffers": "backpressure",
+    "wear": "wear", "long_use": "wear", "long_service": "wear",
+    "crowds": "crowds", "full_house": "crowds", "many_players": "crowds",
+    "long_times": "time", "slow_clocks": "time", "passing_time": "time",
+    "two_at_once": "pairs", "coincidences": "pairs", "overlaps": "pairs",
+    "same_instant": "instant", "one_turn": "instant", "simultaneous": "instant",
 }
 
 
@@ -26,7 +26,7 @@ def kind_of(name: str) -> str:
 
 def try_fault(name: str, reports: Path) -> Trial:
     """A part of the run that fails saves playing the whole."""
-    rule, target = FAULTS[name].rule, python_relay("--fault", name)
+    rule, target = FAULTS[name].rule, [*python_relay("--fault", name), "--no-shrink"]
     report = relaycheck("run", [*target, CASES_OF_KIND[kind_of(name)]], keep_as=reports / f"{name}.json")
     if report.status != 1:
         report = relaycheck("run", target, keep_as=reports / f"{name}.json")

@@ -32,6 +32,11 @@ def test_a_fault_that_does_not_come_back_still_fails_the_run():
     assert any("FRM-7 has no short script" in note for note in report["notes"])
 
 
+def test_shrinking_can_be_turned_off():
+    outcome, report = run(*quirky_relay("short-write-is-whole"), "--no-shrink", SLOW_READER, status=BROKEN)
+    assert "script" not in report["findings"][0] and "shrinking" not in outcome.stderr
+
+
 def test_a_known_failure_is_not_shrunk():
     write("known.txt", SLOW_READER + "\n")
     outcome, report = run(*quirky_relay("short-write-is-whole"), "--known-failures", "known.txt", SLOW_READER,

@@ -18,10 +18,11 @@ class Origin(Enum):
     STATEFUL_SET = "stateful set"  # likewise, to take several steps to show
     PRODUCTION_SET = "production set"  # likewise, to take load, time or a coincidence; each has a legal twin
     SECOND_PRODUCTION_SET = "second production set"  # the same, written after the suite was tuned on those
+    THIRD_PRODUCTION_SET = "third production set"  # the same, written after it was tuned on both
 
     @property
     def has_twins(self) -> bool:
-        return self in (Origin.PRODUCTION_SET, Origin.SECOND_PRODUCTION_SET)
+        return self in (Origin.PRODUCTION_SET, Origin.SECOND_PRODUCTION_SET, Origin.THIRD_PRODUCTION_SET)
 
 
 class Fault(NamedTuple):
