@@ -135,12 +135,16 @@ static void walk_leg(scene *self) {
 }
 
 static void replace_walker(scene *self) {
-    unsigned *leaver = &self->walkers.items[self->walkers.items[0] == self->host];
-    builder_leave(self->build, *leaver, false);
-    unsigned newcomer = builder_open(self->build, MOVE_JOIN, (place){0});
-    place_walker(self, newcomer);
-    *leaver = newcomer;
-    gameplay_send_transform(self->build, newcomer);
+    for (size_t i = 0; i < self->walkers.count; i++) {
+        if (self->walkers.items[i] != self->host) {
+            builder_leave(self->build, self->walkers.items[i], false);
+            unsigned newcomer = builder_open(self->build, MOVE_JOIN, (place){0});
+            place_walker(self, newcomer);
+            self->walkers.items[i] = newcomer;
+            gameplay_send_transform(self->build, newcomer);
+            return;
+        }
+    }
 }
 
 /* One player has no scope, and so shows when the relay has handled each step of the others. */

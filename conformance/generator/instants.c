@@ -7,7 +7,7 @@
 
 enum { SEEDS = 4, STAYERS = 2, INSTANTS = 3, SMALL_HOUSE = 5, MOST_ARRIVALS = 5 };
 
-enum { LATEST_TIMEOUT_MILLISECONDS = 2300 /* a timeout may be 2 s late */ };
+enum { STEP_MILLISECONDS = 50, LATEST_TIMEOUT_MILLISECONDS = 2300 /* a timeout may be 2 s late */ };
 
 typedef enum { SOME_LEAVE, MOST_LEAVE, ALL_LEAVE, NOBODY_LEAVES } leaving;
 
@@ -177,7 +177,8 @@ static void build_handshake_timeouts(builder *self) {
     builder_check_capacity(self);
 }
 
-/* The host and its heirs fall silent at one instant. */
+/* The host and its heirs fall silent at one instant, and time out while another player keeps the relay busy.
+ */
 static void build_idle_timeouts(builder *self) {
     unsigned half = (unsigned)(self->limits->idle_timeout / COPROTO_MILLISECOND / 2);
     self->awaits_timeouts = true;
@@ -191,7 +192,10 @@ static void build_idle_timeouts(builder *self) {
     builder_end(self, block);
     builder_wait(self, half);
     gameplay_show_places(self);
-    builder_wait(self, half + LATEST_TIMEOUT_MILLISECONDS);
+    unsigned loop = builder_loop(self, (half + LATEST_TIMEOUT_MILLISECONDS) / STEP_MILLISECONDS + 1,
+                                 1000 * STEP_MILLISECONDS);
+    gameplay_send_transform(self, all.items[all.count - 1]);
+    builder_end(self, loop);
     gameplay_roll_call(self);
     builder_check_capacity(self);
     free(all.items);

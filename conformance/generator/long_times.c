@@ -96,6 +96,8 @@ static void send_steadily(scene *self, unsigned seconds) {
     unsigned rate = build->limits->packet_rate < FASTEST_RATE ? build->limits->packet_rate : FASTEST_RATE;
     unsigned beat = (1200000 * self->planned->lines_at_once + rate - 1) / rate;
     builder_wait(build, 1200);
+    /* It stays pending, and so has to time out while the relay is busy. */
+    builder_open(build, MOVE_OPEN, (place){0});
     for (unsigned part = 0; part * PART_SECONDS < seconds; part++) {
         unsigned left = seconds - part * PART_SECONDS;
         unsigned loop =
