@@ -147,17 +147,26 @@ static void build_planned(builder *build, const plan *planned) {
     burst_after_quiet(&self);
 }
 
+static void attempt_from(builder *build, unsigned address) {
+    unsigned who = builder_open(build, MOVE_OPEN, TOWN);
+    build->made.moves.items[build->made.moves.count - 1].address = address;
+    builder_leave(build, who, false);
+}
+
+static unsigned attempts_to_use(const builder *build) {
+    return build->limits->attempts_per_window < MOST_ATTEMPTS ? build->limits->attempts_per_window
+                                                              : MOST_ATTEMPTS;
+}
+
 static void use_all_attempts(builder *build, unsigned address) {
     unsigned block = builder_block(build, MOVE_TOGETHER);
-    for (unsigned i = 0; i < build->limits->attempts_per_window && i < MOST_ATTEMPTS; i++) {
-        unsigned who = builder_open(build, MOVE_OPEN, TOWN);
-        build->made.moves.items[build->made.moves.count - 1].address = address;
-        builder_leave(build, who, false);
+    for (unsigned i = 0; i < attempts_to_use(build); i++) {
+        attempt_from(build, address);
     }
     builder_end(build, block);
 }
 
-/* Each address comes back after another time. */
+/* Each address comes back after another time. One more never rests, but stays well under its limit. */
 static void build_returns(builder *build) {
     unsigned window = (unsigned)(build->limits->attempt_window / COPROTO_MILLISECOND);
     build->awaits_timeouts = true;
@@ -169,7 +178,11 @@ static void build_returns(builder *build) {
         use_all_attempts(build, address);
     }
     for (unsigned address = 1; address <= RETURNS; address++) {
-        builder_wait(build, window * 3 / 2 + 2000);
+        unsigned calls = attempts_to_use(build) / 2 + 1;
+        for (unsigned i = 0; i < calls; i++) {
+            builder_wait(build, (window * 3 / 2 + 2000) / calls + 1);
+            attempt_from(build, RETURNS + 1);
+        }
         use_all_attempts(build, address);
     }
 }
@@ -200,8 +213,8 @@ static void describe_long_time(unsigned variant, variant_header *header) {
     text_printf(&header->name, evening > 0 ? "evening/%u" : "addresses", evening);
     text_add_string(&header->title,
                     evening > 0 ? "Players talk, travel, come and go, while some are quiet for long"
-                                : "An address has all its attempts again, however long ago its last was");
-    header->rules = evening > 0 ? "TRN-1 WLD-1 CMB-1 HST-4" : "LIM-9";
+                                : "Addresses come back after a rest, or keep coming within their limit");
+    header->rules = evening > 0 ? "TRN-1 WLD-1 CMB-1 HST-4" : "LIM-9 SES-1";
     header->is_extra = true;
 }
 
