@@ -10,6 +10,7 @@ enum {
     ROUND_MILLISECONDS = 50,
     TALKERS = 3,
     OWED_AGAIN_MILLISECONDS = 2600, /* O-21's 2 s, after reading all */
+    NOTICE_MILLISECONDS = 2200,     /* for a relay to notice that a reader has stopped */
     DRAIN_MILLISECONDS = 50
 };
 
@@ -216,6 +217,20 @@ static void catch_up(scene *self) {
     builder_wait(build, DRAIN_MILLISECONDS);
 }
 
+/* No later packet covers these changes up, so the reader gets whatever the relay has held for it. */
+static void catch_up_after_changes(scene *self) {
+    builder *build = self->build;
+    builder_wait(build, self->planned->plays_on_for > 0 ? NOTICE_MILLISECONDS : 0);
+    play_rounds(self, 2, 0);
+    gameplay_move(build, self->talkers[1], VAULT);
+    builder_leave(build, self->talkers[2], false);
+    self->talkers[2] = builder_open(build, MOVE_JOIN, outskirts(2));
+    catch_up(self);
+    builder_wait(build, self->planned->plays_on_for > 0 ? OWED_AGAIN_MILLISECONDS : 0);
+    gameplay_move(build, self->talkers[1], outskirts(1));
+    gameplay_send_transform(build, self->talkers[2]);
+}
+
 /* On most relays the earliest arrival is host, and after two handovers that is the reader. */
 static void replace_the_earliest(scene *self) {
     for (unsigned i = 0; i < 3; i++) {
@@ -258,7 +273,7 @@ static void build_backpressure(builder *build, unsigned variant) {
         if (self.planned->ends == CATCHES_UP_AFTER_HANDOVERS) {
             replace_the_earliest(&self);
         }
-        catch_up(&self);
+        (self.planned->ends == CATCHES_UP_IN_SILENCE ? catch_up_after_changes : catch_up)(&self);
         play_on(&self);
         builder_leave(build, self.host, false);
         /* The relay may have closed them, and then their slots must be free. */
