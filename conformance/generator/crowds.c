@@ -1,6 +1,7 @@
 /* A full house walks over the map in small steps, among NPCs. */
 #include "generator/gameplay.h"
 #include "generator/kind.h"
+#include "generator/parties.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -148,8 +149,8 @@ static void replace_walker(scene *self) {
 }
 
 /* One player has no scope, and so shows when the relay has handled each step of the others. */
-static void build_crowd(builder *build, unsigned variant) {
-    scene self = {.build = build, .planned = &PLANS[variant]};
+static void build_walk(builder *build, const plan *planned) {
+    scene self = {.build = build, .planned = planned};
     unsigned size = builder_house_size(build) > 4 ? builder_house_size(build) : 4;
     self.host = builder_open(build, MOVE_JOIN, (place){0});
     unsigned first = builder_join_many(build, size - 1);
@@ -180,11 +181,39 @@ static void build_crowd(builder *build, unsigned variant) {
     free(self.walkers.items);
 }
 
-static void describe_crowd(unsigned variant, variant_header *header) {
-    text_add_string(&header->name, PLANS[variant].name);
-    text_add_string(&header->title, PLANS[variant].title);
-    header->rules = "INT-2 INT-3 NPC-2 CMB-7";
-    header->is_extra = PLANS[variant].is_extra;
+static const struct {
+    const char *name, *title;
+    void (*build)(builder *build);
+} PARTIES[] = {
+    {"indoors", "Parties meet and part in many interiors", parties_indoors},
+    {"outdoors", "Players run through parties that are just within each other's sight", parties_outdoors},
+};
+
+enum { PARTY_SEEDS = 3 };
+
+static void build_crowd(builder *build, unsigned variant) {
+    if (variant < COUNT_OF(PLANS)) {
+        build_walk(build, &PLANS[variant]);
+    } else {
+        PARTIES[(variant - COUNT_OF(PLANS)) / PARTY_SEEDS].build(build);
+    }
 }
 
-const session_kind CROWDS_KIND = {"crowds", COUNT_OF(PLANS), describe_crowd, build_crowd};
+static void describe_crowd(unsigned variant, variant_header *header) {
+    if (variant < COUNT_OF(PLANS)) {
+        text_add_string(&header->name, PLANS[variant].name);
+        text_add_string(&header->title, PLANS[variant].title);
+        header->rules = "INT-2 INT-3 NPC-2 CMB-7";
+        header->is_extra = PLANS[variant].is_extra;
+    } else {
+        size_t party = variant - COUNT_OF(PLANS);
+        text_printf(&header->name, "parties/%s/%zu", PARTIES[party / PARTY_SEEDS].name,
+                    party % PARTY_SEEDS + 1);
+        text_add_string(&header->title, PARTIES[party / PARTY_SEEDS].title);
+        header->rules = "INT-1 INT-2 INT-3";
+        header->is_extra = true;
+    }
+}
+
+const session_kind CROWDS_KIND = {"crowds", COUNT_OF(PLANS) + COUNT_OF(PARTIES) * PARTY_SEEDS, describe_crowd,
+                                  build_crowd};

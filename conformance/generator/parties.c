@@ -1,0 +1,107 @@
+#include "generator/parties.h"
+
+#include "generator/gameplay.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    ROUNDS = 48,
+    MOVERS = 3, /* in a round */
+    ROUND_MILLISECONDS = 40,
+    LARGEST_HOUSE = 16,
+    CAMPS = 4,
+    CAMP_DISTANCE = 7900,
+    CAMP_WIDTH = 80,
+    LONGEST_RUN = 900
+};
+
+typedef struct {
+    builder *build;
+    player_list all;
+    place camps[CAMPS];
+    unsigned camp_of[LARGEST_HOUSE];
+} scene;
+
+/* Each returns the next place of the player with that index. */
+typedef place way_of_moving(scene *self, size_t index);
+
+static place next_room(scene *self, size_t index) {
+    (void)index;
+    builder *build = self->build;
+    place other = builder_player(build, self->all.items[random_below(&build->source, self->all.count)])->at;
+    return other.cell != 0 && !random_one_in(&build->source, 3)
+               ? other
+               : (place){.cell = (uint32_t)builder_between(build, 1, 0x3FFFFFF)};
+}
+
+static place next_stand(scene *self, size_t index) {
+    builder *build = self->build;
+    bool is_new = builder_player(build, self->all.items[index])->at.cell == 0;
+    if (is_new || random_one_in(&build->source, 8)) {
+        self->camp_of[index] = (unsigned)random_below(&build->source, CAMPS);
+    }
+    int reach = !is_new && random_one_in(&build->source, 2) ? LONGEST_RUN : CAMP_WIDTH;
+    place at = self->camps[self->camp_of[index]];
+    at.x += builder_between(build, -reach, reach);
+    at.y += builder_between(build, -reach, reach);
+    at.cell = 0xE100 + (uint32_t)index;
+    return at;
+}
+
+/* The others speak in a new order after each move, since their own transforms may mend an index. */
+static void play_round(scene *self, way_of_moving *next_place) {
+    builder *build = self->build;
+    unsigned block = builder_block(build, MOVE_TOGETHER);
+    for (unsigned i = 0; i < MOVERS; i++) {
+        size_t index = random_below(&build->source, self->all.count);
+        gameplay_move(build, self->all.items[index], next_place(self, index));
+    }
+    builder_wait(build, ROUND_MILLISECONDS);
+    builder_end(build, block);
+    player_list speakers = builder_present(build);
+    builder_shuffle(build, speakers.items, speakers.count);
+    block = builder_block(build, MOVE_TOGETHER);
+    for (size_t i = 0; i < speakers.count / 2; i++) {
+        gameplay_send_transform(build, speakers.items[i]);
+    }
+    builder_end(build, block);
+    free(speakers.items);
+}
+
+/* The host has no scope, and so shows when the relay has handled each move. */
+static void play(scene *self, way_of_moving *next_place) {
+    builder *build = self->build;
+    unsigned size = builder_house_size(build) < LARGEST_HOUSE ? builder_house_size(build) : LARGEST_HOUSE;
+    size = size > 4 ? size : 4;
+    builder_open(build, MOVE_JOIN, (place){0});
+    unsigned first = builder_join_many(build, size - 1);
+    for (unsigned i = 0; i + 1 < size; i++) {
+        LIST_ADD(self->all, first + i);
+        builder_player(build, first + i)->at = next_place(self, i);
+    }
+    gameplay_show_places(build);
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        play_round(self, next_place);
+    }
+    gameplay_roll_call(build);
+    free(self->all.items);
+}
+
+void parties_indoors(builder *build) {
+    play(&(scene){.build = build}, next_room);
+}
+
+void parties_outdoors(builder *build) {
+    scene self = {.build = build};
+    place camp = {.x = builder_between(build, -100000, 100000),
+                  .y = builder_between(build, -100000, 100000),
+                  .worldspace = COMMONWEALTH};
+    int heading = builder_between(build, 0, 3);
+    for (unsigned i = 0; i < CAMPS; i++, heading += builder_between(build, -1, 1)) {
+        self.camps[i] = camp;
+        camp.x += round(CAMP_DISTANCE * cos(heading * M_PI / 2));
+        camp.y += round(CAMP_DISTANCE * sin(heading * M_PI / 2));
+    }
+    play(&self, next_stand);
+}
