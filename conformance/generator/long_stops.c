@@ -120,6 +120,12 @@ void long_stop_build(builder *build, unsigned variant) {
     slow_play_arrive(&play, CHANGES[last].needs_other_reader ? TWO_READ
                             : variant % 3 == 0               ? TWO_READ_UNLIKE
                                                              : GUEST_READS);
+    if (variant % 2 == 1) {
+        /* The reader is the relay's newest connection. */
+        builder_leave(build, play.slow.items[0], false);
+        play.slow.items[0] = builder_join_small(build, TOWN);
+        gameplay_send_transform(build, play.slow.items[0]);
+    }
     slow_play_set_reading(&play, MOVE_STALL);
     slow_play_rounds(&play, slow_play_rounds_for(&play, (unsigned)builder_between(build, 250, 500)), 0);
     builder_wait(build, NOTICE_MILLISECONDS);

@@ -13,7 +13,10 @@ enum {
     CAMPS = 4,
     CAMP_DISTANCE = 7900,
     CAMP_WIDTH = 80,
-    LONGEST_RUN = 900
+    LONGEST_RUN = 900,
+    ROUNDS_TO_A_SNAPSHOT = 8,
+    HERDS = 4,
+    HERD_WIDTH = 500
 };
 
 typedef struct {
@@ -23,13 +26,17 @@ typedef struct {
     unsigned camp_of[LARGEST_HOUSE];
 } scene;
 
+static unsigned any_player(scene *self) {
+    return self->all.items[random_below(&self->build->source, self->all.count)];
+}
+
 /* Each returns the next place of the player with that index. */
 typedef place way_of_moving(scene *self, size_t index);
 
 static place next_room(scene *self, size_t index) {
     (void)index;
     builder *build = self->build;
-    place other = builder_player(build, self->all.items[random_below(&build->source, self->all.count)])->at;
+    place other = builder_player(build, any_player(self))->at;
     return other.cell != 0 && !random_one_in(&build->source, 3)
                ? other
                : (place){.cell = (uint32_t)builder_between(build, 1, 0x3FFFFFF)};
@@ -69,12 +76,23 @@ static void play_round(scene *self, way_of_moving *next_place) {
     free(speakers.items);
 }
 
+/* Many NPCs share a cell, so the edge of somebody's sight runs through a herd. */
+static void send_herds(scene *self, unsigned host) {
+    unsigned herders[HERDS];
+    for (size_t i = 0; i < HERDS; i++) {
+        herders[i] = any_player(self);
+    }
+    text line = {0};
+    gameplay_write_snapshot(self->build, FULL_SNAPSHOT, &(player_list){herders, HERDS, 0}, HERD_WIDTH, &line);
+    gameplay_send_line(self->build, MOVE_SEND, host, &line);
+}
+
 /* The host has no scope, and so shows when the relay has handled each move. */
 static void play(scene *self, way_of_moving *next_place) {
     builder *build = self->build;
     unsigned size = builder_house_size(build) < LARGEST_HOUSE ? builder_house_size(build) : LARGEST_HOUSE;
     size = size > 4 ? size : 4;
-    builder_open(build, MOVE_JOIN, (place){0});
+    unsigned host = builder_open(build, MOVE_JOIN, (place){0});
     unsigned first = builder_join_many(build, size - 1);
     for (unsigned i = 0; i + 1 < size; i++) {
         LIST_ADD(self->all, first + i);
@@ -83,6 +101,9 @@ static void play(scene *self, way_of_moving *next_place) {
     gameplay_show_places(build);
     for (unsigned round = 0; round < ROUNDS; round++) {
         play_round(self, next_place);
+        if (round % ROUNDS_TO_A_SNAPSHOT == 0) {
+            send_herds(self, host);
+        }
     }
     gameplay_roll_call(build);
     free(self->all.items);
@@ -97,11 +118,11 @@ void parties_outdoors(builder *build) {
     place camp = {.x = builder_between(build, -100000, 100000),
                   .y = builder_between(build, -100000, 100000),
                   .worldspace = COMMONWEALTH};
-    int heading = builder_between(build, 0, 3);
+    int heading = builder_between(build, 0, 7);
     for (unsigned i = 0; i < CAMPS; i++, heading += builder_between(build, -1, 1)) {
         self.camps[i] = camp;
-        camp.x += round(CAMP_DISTANCE * cos(heading * M_PI / 2));
-        camp.y += round(CAMP_DISTANCE * sin(heading * M_PI / 2));
+        camp.x += round(CAMP_DISTANCE * cos(heading * M_PI / 4));
+        camp.y += round(CAMP_DISTANCE * sin(heading * M_PI / 4));
     }
     play(&self, next_stand);
 }

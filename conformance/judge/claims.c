@@ -60,9 +60,25 @@ static bool learn_host(judge *self, client *host, client *recipient, coproto_tim
     return true;
 }
 
+/* A host stays host until it leaves, so a notice that names the next one was made after that. */
+static coproto_time earliest_made(const judge *self, const session_claim *claim) {
+    coproto_time left = NEVER;
+    bool is_known = false;
+    if (claim->follows.id == 0) {
+        return claim->during.earliest;
+    }
+    FOR_EACH_CLIENT(self, former) {
+        if (former->id == claim->follows.id && former->opened <= claim->follows.at) {
+            is_known = true;
+            left = earlier(left, former->hosting.named != NEVER ? former->leave.earliest : 0);
+        }
+    }
+    return later(claim->during.earliest, is_known ? earlier(left, claim->during.latest) : 0);
+}
+
 static bool may_be_the_host(judge *self, const client *each, const session_claim *claim) {
     return may_hold(each, claim->id) &&
-           session_may_be_host(self, each, claim->during.earliest, claim->during.latest);
+           session_may_be_host(self, each, earliest_made(self, claim), claim->during.latest);
 }
 
 static bool may_be_the_leaver(const judge *self, const client *each, const session_claim *claim) {

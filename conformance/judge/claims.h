@@ -17,6 +17,7 @@ typedef struct {
     client *recipient;
     uint32_t id;
     time_span during;
+    host_notice follows; /* of a host: the notice that came before this one, if it named another */
 } session_claim;
 
 bool claim_holds(judge *self, const session_claim *claim);

@@ -65,6 +65,7 @@ static breach wrong_host(judge *self, const coproto_packet *packet, const client
 }
 
 static void check_host(judge *self, client *recipient, const coproto_packet *packet, coproto_time from) {
+    host_notice last = recipient->hosting.last_notice;
     uint32_t id = id_in(packet, COPROTO_HOST_PLAYER_ID);
     if (id == 0) {
         return;
@@ -72,6 +73,9 @@ static void check_host(judge *self, client *recipient, const coproto_packet *pac
     note_exercised(self, COPROTO_HST_3);
     session_claim claim = {
         .kind = CLAIM_IS_HOST, .recipient = recipient, .id = id, .during = {from, self->now}};
+    if (packet->type == COPROTO_WORLD_STATE_HOST && last.id != id) {
+        claim.follows = last;
+    }
     host_conduct_told(self, recipient, id);
     if (deferred_accept(self, &claim)) {
         return;
@@ -185,12 +189,11 @@ static void on_world_state_host(judge *self, client *recipient, const coproto_pa
     uint32_t id = id_in(packet, COPROTO_HOST_PLAYER_ID);
     if (recipient->activation.tries == 0) {
         note_choice(self, CHOICE_HOST_TO_PENDING);
-    } else if (id == recipient->hosting.announced_id) {
+    } else if (id == recipient->hosting.last_notice.id) {
         note_choice(self, CHOICE_REPEATS_HOST);
     }
-    recipient->hosting.announced_at = self->now;
-    recipient->hosting.announced_id = id;
     check_host(self, recipient, packet, made_since(self, recipient));
+    recipient->hosting.last_notice = (host_notice){id, self->now};
 }
 
 static void on_disconnect(judge *self, client *recipient, const coproto_packet *packet) {

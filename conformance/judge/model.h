@@ -101,14 +101,19 @@ typedef struct {
     bool granted;        /* inferred: and so it surely activated */
 } activation;
 
+/* A worldStateHost that a client got. `id` is 0 for none. */
 typedef struct {
-    coproto_time from;         /* inferred: the earliest that it can have become host */
-    coproto_time inherited;    /* what `from` owes to clients that are forgotten */
-    bool first_host_ruled;     /* whether it was first to be active is part of `inherited` */
-    coproto_time named;        /* the relay has shown it as host by then */
-    bool told;                 /* it was itself told */
-    coproto_time announced_at; /* the last worldStateHost that it got */
-    uint32_t announced_id;
+    uint32_t id;
+    coproto_time at;
+} host_notice;
+
+typedef struct {
+    coproto_time from;      /* inferred: the earliest that it can have become host */
+    coproto_time inherited; /* what `from` owes to clients that are forgotten */
+    bool first_host_ruled;  /* whether it was first to be active is part of `inherited` */
+    coproto_time named;     /* the relay has shown it as host by then */
+    bool told;              /* it was itself told */
+    host_notice last_notice;
 } hosting;
 
 /* One worldState. `at` is 0 for none. */

@@ -60,7 +60,7 @@ static owed_notice owed_for_demand(judge *self, client *asker) {
 }
 
 static bool has_heard_of_successor(const judge *self, const client *leaver, const client *recipient) {
-    if (recipient->hosting.announced_at < leaver->leave.earliest) {
+    if (recipient->hosting.last_notice.at < leaver->leave.earliest) {
         return false;
     }
     FOR_EACH_CLIENT(self, other) {
@@ -68,7 +68,7 @@ static bool has_heard_of_successor(const judge *self, const client *leaver, cons
             return true;
         }
     }
-    return recipient->hosting.announced_id != leaver->id;
+    return recipient->hosting.last_notice.id != leaver->id;
 }
 
 static coproto_time leave_due(const judge *self, const client *leaver) {

@@ -9,25 +9,26 @@ from proof.suite import python_relay, relaycheck
 from proof.trials import Trial, judge_legal
 from pyrelay.faults import FAULTS
 
-# By the module that a fault is filed in.
-CASES_OF_KIND = {
-    "backpressure": "backpressure", "slow_readers": "backpressure", "full_buffers": "backpressure",
-    "wear": "wear", "long_use": "wear", "long_service": "wear",
-    "crowds": "crowds", "full_house": "crowds", "many_players": "crowds",
-    "long_times": "time", "slow_clocks": "time", "passing_time": "time",
-    "two_at_once": "pairs", "coincidences": "pairs", "overlaps": "pairs",
-    "same_instant": "instant", "one_turn": "instant", "simultaneous": "instant",
+# Each set of faults has a module for each kind.
+MODULES_OF_KIND = {
+    "backpressure": ("backpressure", "slow_readers", "full_buffers", "lagging_clients"),
+    "wear": ("wear", "long_use", "long_service", "heavy_use"),
+    "crowds": ("crowds", "full_house", "many_players", "busy_map"),
+    "time": ("long_times", "slow_clocks", "passing_time", "elapsed_time"),
+    "pairs": ("two_at_once", "coincidences", "overlaps", "clashes"),
+    "instant": ("same_instant", "one_turn", "simultaneous", "same_turn"),
 }
 
 
 def kind_of(name: str) -> str:
-    return FAULTS[name].relay.__module__.split(".")[2]
+    module = FAULTS[name].relay.__module__.split(".")[2]
+    return next(kind for kind, modules in MODULES_OF_KIND.items() if module in modules)
 
 
 def try_fault(name: str, reports: Path) -> Trial:
     """A part of the run that fails saves playing the whole."""
     rule, target = FAULTS[name].rule, [*python_relay("--fault", name), "--no-shrink"]
-    report = relaycheck("run", [*target, CASES_OF_KIND[kind_of(name)]], keep_as=reports / f"{name}.json")
+    report = relaycheck("run", [*target, kind_of(name)], keep_as=reports / f"{name}.json")
     if report.status != 1:
         report = relaycheck("run", target, keep_as=reports / f"{name}.json")
     problem = None if report.status == 1 else f"{rule} is broken, but the exit status is {report.status}"

@@ -19,10 +19,11 @@ class Origin(Enum):
     PRODUCTION_SET = "production set"  # likewise, to take load, time or a coincidence; each has a legal twin
     SECOND_PRODUCTION_SET = "second production set"  # the same, written after the suite was tuned on those
     THIRD_PRODUCTION_SET = "third production set"  # the same, written after it was tuned on both
+    FOURTH_PRODUCTION_SET = "fourth production set"  # the same, written after it was tuned on all three
 
     @property
     def has_twins(self) -> bool:
-        return self in (Origin.PRODUCTION_SET, Origin.SECOND_PRODUCTION_SET, Origin.THIRD_PRODUCTION_SET)
+        return self not in (Origin.FIRST_SET, Origin.SECOND_SET, Origin.STATEFUL_SET)
 
 
 class Fault(NamedTuple):
