@@ -87,14 +87,15 @@ static void send_herds(scene *self, unsigned host) {
     gameplay_send_line(self->build, MOVE_SEND, host, &line);
 }
 
-/* The host has no scope, and so shows when the relay has handled each move. */
+/* The host is out of sight, which makes a stray NPC a breach of NPC-2. The last player has no scope, and so
+ * shows when the relay has handled each move. */
 static void play(scene *self, way_of_moving *next_place) {
     builder *build = self->build;
     unsigned size = builder_house_size(build) < LARGEST_HOUSE ? builder_house_size(build) : LARGEST_HOUSE;
     size = size > 4 ? size : 4;
-    unsigned host = builder_open(build, MOVE_JOIN, (place){0});
+    unsigned host = builder_open(build, MOVE_JOIN, VAULT);
     unsigned first = builder_join_many(build, size - 1);
-    for (unsigned i = 0; i + 1 < size; i++) {
+    for (unsigned i = 0; i + 2 < size; i++) {
         LIST_ADD(self->all, first + i);
         builder_player(build, first + i)->at = next_place(self, i);
     }

@@ -38,6 +38,7 @@ static const action ACTIONS[] = {
     {LAST, SENDS, COPROTO_COMBAT_HIT, HEIR},
     {LAST, SENDS, COPROTO_TRANSFORM, HOST},
     {MIDDLE, .does = MOVES},
+    {LAST, .does = MOVES},
 };
 
 enum { PAIRS = COUNT_OF(ACTIONS) * COUNT_OF(ACTIONS) };
