@@ -5,13 +5,16 @@ from __future__ import annotations
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-from proof.suite import binary
+from proof.suite import HARNESS, binary
 
 SEEDS = range(1, 201)
+SEEDS_WITH_GENERATED_CASES = 20  # those take twenty times as long as the scripts
+SCRIPTED_TOPICS = sorted(path.stem for path in (HARNESS.parent / "conformance" / "sessions").iterdir())
 
 
 def play(seed: int) -> subprocess.CompletedProcess[str]:
-    command = [str(binary().with_name("orders")), str(seed), str(seed)]
+    selectors = [] if seed <= SEEDS_WITH_GENERATED_CASES else SCRIPTED_TOPICS
+    command = [str(binary().with_name("orders")), str(seed), str(seed), *selectors]
     return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
 
 
