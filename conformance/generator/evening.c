@@ -40,7 +40,7 @@ static void lay_out_spots(scene *self) {
 }
 
 static guest *any_guest(scene *self) {
-    return &self->guests.items[random_below(&self->build->source, self->guests.count)];
+    return &self->guests.items[builder_between(self->build, 0, (int)self->guests.count - 1)];
 }
 
 static bool sends(const scene *self, const guest *each, coproto_type type) {
@@ -57,13 +57,13 @@ static place draw_spot(scene *self) {
 }
 
 static void write_line(scene *self, const guest *sender, coproto_type type, text *line) {
-    size_t index = (size_t)(sender - self->guests.items);
-    size_t ahead = (size_t)builder_between(self->build, 1, (int)self->guests.count - 1);
+    int count = (int)self->guests.count;
+    int other = (int)(sender - self->guests.items) + builder_between(self->build, 1, count - 1);
     if (type == COPROTO_NPC_STATE && !random_one_in(&self->build->source, 4)) {
         gameplay_write_standing_npcs(self->build, self->spots, SPOTS, line);
     } else {
         gameplay_write(self->build, sender->who, type,
-                       self->guests.items[(index + ahead) % self->guests.count].who, line);
+                       self->guests.items[other < count ? other : other - count].who, line);
     }
 }
 

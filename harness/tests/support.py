@@ -15,8 +15,8 @@ RULES_PAGE = ROOT / "docs" / "rules.md"
 RULE_LEVELS = dict(re.findall(r"^\| ([A-Z]+-\d+) \| (\w+) \|", RULES_PAGE.read_text("utf-8"), re.MULTILINE))
 RELAY_RULES = {rule: level for rule, level in RULE_LEVELS.items() if not rule.startswith("CLN")}
 HELD, BROKEN, UNTESTED = 0, 1, 2
-# Sanitizers exit with 1 by default, which would pass for a broken rule.
 GENERATED_KINDS = ["backpressure", "wear", "crowds", "time", "pairs", "instant"]
+# Sanitizers exit with 1 by default, which would pass for a broken rule.
 SANITIZER_STATUS = 99
 # Only keeps a hang from blocking the suite; nothing is timed against it.
 HANG_SECONDS = 180
