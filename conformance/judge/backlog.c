@@ -24,7 +24,9 @@ void backlog_stall(judge *self, client *reader) {
     excuse_grant(self, reader,
                  (excuse){.kind = EXCUSE_BLOCKED_RELAY,
                           .during = {blocked_for_long, NEVER},
-                          .stand_in = COPROTO_FRM_15});
+                          .stand_in = COPROTO_FRM_15,
+                          .stands_in_for_musts_only = true,
+                          .reason = NOT_JUDGED_STALLED});
     note_exercised(self, COPROTO_FRM_15);
 }
 

@@ -134,6 +134,10 @@ static bool admit(judge *self, coproto_rule likeliest, const excuse *used) {
     if (excuse_prevents_finding(used)) {
         return false;
     }
+    if (used != NULL && used->stands_in_for_musts_only && coproto_rule_level(likeliest) != COPROTO_MUST) {
+        self->verdict.unjudged.packets[used->reason]++;
+        return false;
+    }
     coproto_rule rule = used != NULL ? used->stand_in : likeliest;
     bool is_new_doubt = used != NULL && !rule_set_has(&self->stood_in_for, likeliest);
     if (is_new_doubt) {

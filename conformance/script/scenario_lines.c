@@ -76,12 +76,12 @@ static bool read_line(step_reader *reader, const char *line, char *rest) {
     if (strcmp(word, "rules") == 0) {
         return read_rules(reader, rest);
     }
-    /* Only the suite says what a run may leave unplayed. */
-    if (reader->into->built_in && strcmp(word, "stands-for") == 0) {
-        return read_stands_for(reader, rest);
+    /* Only the suite says what a run may leave unplayed, so a user's copy of a script is played in full. */
+    if (strcmp(word, "stands-for") == 0) {
+        return !reader->into->built_in || read_stands_for(reader, rest);
     }
-    if (reader->into->built_in && strcmp(word, "is-extra") == 0 && *rest == '\0') {
-        reader->into->is_extra = true;
+    if (strcmp(word, "is-extra") == 0 && *rest == '\0') {
+        reader->into->is_extra = reader->into->built_in;
         return true;
     }
     bool is_end = strcmp(word, "end") == 0;

@@ -52,3 +52,10 @@ def test_after_a_finding_each_case_is_played_alone():
     _, report = run(*python_relay("--fault", "first-excess-closes"), "--jobs", 1, FULL_HOUSE, burst,
                     "limits/rate/one-burst/world-state", status=BROKEN)
     assert {case["name"] for case in report["scenarios"] if case["findings"]} >= {FULL_HOUSE, burst}
+
+
+def test_a_users_script_cannot_stand_for_a_built_in_case():
+    case = "limits/idle/silent-host"
+    script = write("mine.session", f"rules LIM-2\nis-extra\nstands-for {case}\njoin alice\nwait 2s\n")
+    _, report = run("--simulate", "--jobs", 1, script, case)
+    assert [(each["verdict"], "stand_in" in each) for each in report["scenarios"]] == [("pass", False)] * 2

@@ -200,8 +200,15 @@ static void a_close_at_the_handshake_timeout_does_not_end_an_answer_that_was_lon
                    "1 dropped");
 }
 
+static void a_stall_does_not_take_the_blame_for_another_should(void **state) {
+    (void)state;
+    ASSERT_VERDICT("", THREE, "2 stall", "+2000", "1 close", "+3000");
+    ASSERT_VERDICT("SES-11", THREE, "2 stall", "+2000", "2 resume", "+4100", "1 close", "+3000");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_stall_does_not_take_the_blame_for_another_should),
         cmocka_unit_test(either_of_two_racing_hellos_may_win_but_not_both),
         cmocka_unit_test(a_move_that_races_a_transform_allows_either_outcome),
         cmocka_unit_test(a_repeat_is_catch_up_only_after_a_change_of_scope),

@@ -70,7 +70,6 @@ static void mistakes_give_line_and_cause(void **state) {
         {"join a\na < $sent", "t:2: `$sent` comes before"},
         {"join a\nsort x y = a", "t:2: there are more names"},
         {"together\nwait-until 1s\nend", "t:2: `wait-until` cannot stand inside a block"},
-        {"stands-for basics/1-handshake", "t:1: `stands-for` is no word"},
         {"wait 1/0", "t:1: bad expression"},
         {"wait 5m", "t:1: bad expression"},
         {"wait -1", "t:1: `-1` is not a duration"},
