@@ -51,7 +51,7 @@ def try_fault(name: str, narrow: bool = False, reports: Path | None = None) -> T
         selectors.append(fault.rule)
     if fault.waits and not narrow:
         selectors += quick_scenarios()
-    report = relaycheck("run", ["--strict", *python_relay("--fault", name), *selectors],
+    report = relaycheck("run", ["--strict", "--no-shrink", *python_relay("--fault", name), *selectors],
                         keep_as=reports / f"{name}.json" if reports else None)
     problem = None
     if report.status != 1:

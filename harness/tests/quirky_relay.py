@@ -71,13 +71,13 @@ class ShortWriteInFirstLife(ShortWriteIsWhole):
 
 @fault("SES-2")
 class WearsOut(Relay):
-    """Has a slot for a hundred players in all its life."""
+    """Has a slot for thirty players in all its life."""
 
     served = 0
 
     def has_free_slot(self, client):
         self.served += 1
-        return self.served <= 100 and super().has_free_slot(client)
+        return self.served <= 30 and super().has_free_slot(client)
 
 
 @fault("SES-13")

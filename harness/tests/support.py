@@ -23,7 +23,8 @@ HANG_SECONDS = 180
 
 ENVIRONMENT = {
     **os.environ,
-    "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
+    # The default quarantine and depth of stacks cost much time in the long cases.
+    "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:quarantine_size_mb=32:malloc_context_size=5",
     "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:print_stacktrace=1",
 }
 

@@ -20,13 +20,14 @@ def reported(report, wanted=lambda case: True):
     return sorted(case["name"] for case in report["scenarios"] if wanted(case))
 
 
-def test_the_whole_suite_passes_on_the_simulated_link():
-    _, report = run("--simulate", "--strict")
+def test_the_whole_suite_passes_on_the_simulated_link_with_the_advised_capacity():
+    outcome, report = run("--simulate", "--strict", "--max-players", 8, "--complete")
     assert report["findings"] == []
     assert report["limits"]["standard"]
     assert reported(report) == listed()
     assert reported(report, lambda case: case["verdict"] != "pass") == [NEEDS_A_REUSED_ID]
     assert set(report["rules"]["held"]) == {rule for rule, level in RELAY_RULES.items() if level != "OPEN"}
+    assert f"PASS: all {len(report['rules']['held'])} rules held; 1 case skipped\n" in outcome.stdout
 
 
 def test_the_quick_suite_passes_over_tcp():

@@ -119,13 +119,6 @@ def test_every_format_says_what_a_small_relay_leaves_untested():
     assert basis in html.unescape(Path("page.html").read_text())
 
 
-def test_the_advised_capacity_is_enough_and_a_whole_run_is_brief():
-    outcome, report = run("--simulate", "--max-players", 8, "--complete")
-    assert [case["name"] for case in report["scenarios"] if case["verdict"] == "skip"] == [
-        "combat/sequence/reused-id"]
-    assert verdict_line(outcome) == f"PASS: all {len(report['rules']['held'])} rules held; 1 case skipped"
-
-
 def test_the_verdict_asks_for_a_capacity_and_a_second_address():
     _, report = run("--launch", python_relay()[-1], "--one-address", "basics/0-*", "basics/1-*",
                     write("full.session", "require capacity > 1\njoin alice\n"))
