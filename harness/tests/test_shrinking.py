@@ -11,7 +11,7 @@ SLOW_READER = "backpressure/brief/silence"
 
 
 @pytest.mark.parametrize("fault, case", [("short-write-is-whole", SLOW_READER),
-                                         ("wears-out", "wear/visitors/mixed")])
+                                         ("wears-out", "wear/handovers")])
 def test_the_script_is_shown_and_saved_and_tells_the_relays_apart(fault, case):
     faulty = quirky_relay(fault)
     outcome, report = run(*faulty, "--save", "saved", "--html", "page.html", case, status=BROKEN)
