@@ -12,6 +12,8 @@ void backlog_stall(judge *self, client *reader);
 void backlog_resume(judge *self, client *reader);
 /* It has read a copy of the line, which shows how far it has come. */
 void backlog_note_copy(judge *self, client *reader, const sent_line *sent);
+/* It has read some bytes, and their lines are judged. With half a line in hand, it has not read all. */
+void backlog_note_read(judge *self, client *reader, bool ends_in_mid_line);
 
 static inline bool backlog_is_behind(const judge *self, const client *reader) {
     return reader->behind.latest >= self->now;

@@ -1,6 +1,7 @@
 #include "judge/received.h"
 
 #include "judge/attempts.h"
+#include "judge/backlog.h"
 #include "judge/content.h"
 #include "judge/control.h"
 #include "judge/findings.h"
@@ -158,6 +159,7 @@ static void judge_line(judge *self, client *recipient, const coproto_packet *pac
 }
 
 void received_bytes(judge *self, client *recipient, const char *bytes, size_t length) {
+    bool ends_in_mid_line = length > 0 && bytes[length - 1] != '\n';
     for (;;) {
         coproto_frame frame =
             coproto_framer_next(&recipient->inbound, &bytes, &length, &self->line, &self->line_length);
@@ -183,4 +185,5 @@ void received_bytes(judge *self, client *recipient, const char *bytes, size_t le
     }
     self->line = NULL;
     self->line_length = 0;
+    backlog_note_read(self, recipient, ends_in_mid_line);
 }

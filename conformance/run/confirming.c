@@ -8,8 +8,6 @@
 
 enum { MOST_RESTARTS = 30 };
 
-#define COSTLY_WAIT (30 * COPROTO_SECOND)
-
 typedef struct {
     lane *on;
     const scenario *played;
@@ -40,10 +38,7 @@ static void summarise(const lane *on, const trial *result, try_summary *tried) {
     tried->findings = evidence_of(result, on->tally);
     tried->missed_something = false;
     for (size_t i = 0; i < findings->count; i++) {
-        /* A timeout takes a relay next to no work, and is not worth another long wait. */
-        bool is_costly_timeout =
-            (findings->items[i].symptoms & SYMPTOM_NO_CLOSE) != 0 && result->duration >= COSTLY_WAIT;
-        tried->missed_something |= findings->items[i].overdue && !is_costly_timeout;
+        tried->missed_something |= findings->items[i].overdue;
     }
     tried->was_skipped = result->outcome.skipped != NULL;
     tried->outlasted_deadline = result->duration >= result->judging.deadline;
