@@ -22,7 +22,7 @@ typedef struct {
 static const plan PLANS[] = {
     {"steady", "Players send just under the rate for 30 s, while others are quiet", "LIM-4 SES-13 CMB-3", 30, 1, false, false, false},
     {"steady-bursts", "A full house sends just under the rate in small bursts, beside a quiet host", "LIM-4 HST-5", 42, 4, true, true, true},
-    {"quiet", "All that the relay keeps still holds after nobody has sent for long", "HST-5 INT-3 CMB-3 FRM-1", 0, 0, true, false, false},
+    {"quiet", "All that the relay keeps still holds after nobody has sent for long", "HST-5 INT-3 CMB-3 FRM-1", 0, 0, true, false, true},
 };
 /* clang-format on */
 
