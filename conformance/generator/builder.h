@@ -60,6 +60,10 @@ unsigned builder_join_many(builder *self, unsigned count);
 
 /* How many make a full house; for a relay whose capacity is unknown or vast, just many. */
 unsigned builder_house_size(const builder *self);
+/* The same, for a session in which all are busy, so that the traffic grows with the square of their number.
+ */
+enum { LARGEST_BUSY_HOUSE = 16 };
+unsigned builder_busy_house_size(const builder *self);
 /* Fills the relay and tries for one slot more, where its capacity allows. All present must be active. */
 void builder_check_capacity(builder *self);
 

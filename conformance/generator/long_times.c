@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { FASTEST_RATE = 240, LONGEST_QUIET_SECONDS = 52, PART_SECONDS = 6, LARGEST_FIGHT = 16 };
+enum { FASTEST_RATE = 240, LONGEST_QUIET_SECONDS = 52, PART_SECONDS = 6 };
 enum { EVENINGS = 12, EVENING_SECONDS = 36, RETURNS = 3, MOST_ATTEMPTS = 12 };
 
 typedef struct {
@@ -54,7 +54,7 @@ static void arrive(scene *self) {
         builder_hello(build, self->who[LEGACY]);
     }
     builder_player(build, self->who[LEGACY])->present = true;
-    unsigned house = builder_house_size(build) < LARGEST_FIGHT ? builder_house_size(build) : LARGEST_FIGHT;
+    unsigned house = builder_busy_house_size(build);
     self->fighters = self->planned->fills_house && house > PLAYERS ? house - PLAYERS : 0;
     self->first_fighter = builder_join_many(build, self->fighters);
     for (unsigned i = 0; i < self->fighters; i++) {
@@ -194,8 +194,7 @@ static void build_long_time(builder *build, unsigned variant) {
     } else if (variant == COUNT_OF(PLANS)) {
         build_returns(build);
     } else {
-        unsigned house =
-            builder_house_size(build) < LARGEST_FIGHT ? builder_house_size(build) : LARGEST_FIGHT;
+        unsigned house = builder_busy_house_size(build);
         unsigned seats = variant % 4 == 3 && house > 4 ? house : 5 + variant % 4;
         evening_build(build, seats, EVENING_SECONDS * longest_quiet(build) / LONGEST_QUIET_SECONDS);
     }

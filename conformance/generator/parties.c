@@ -9,7 +9,6 @@ enum {
     ROUNDS = 48,
     MOVERS = 3, /* in a round */
     ROUND_MILLISECONDS = 40,
-    LARGEST_HOUSE = 16,
     CAMPS = 4,
     CAMP_DISTANCE = 7900,
     CAMP_WIDTH = 80,
@@ -23,7 +22,7 @@ typedef struct {
     builder *build;
     player_list all;
     place camps[CAMPS];
-    unsigned camp_of[LARGEST_HOUSE];
+    unsigned camp_of[LARGEST_BUSY_HOUSE];
 } scene;
 
 static unsigned any_player(scene *self) {
@@ -91,8 +90,7 @@ static void send_herds(scene *self, unsigned host) {
  * shows when the relay has handled each move. */
 static void play(scene *self, way_of_moving *next_place) {
     builder *build = self->build;
-    unsigned size = builder_house_size(build) < LARGEST_HOUSE ? builder_house_size(build) : LARGEST_HOUSE;
-    size = size > 4 ? size : 4;
+    unsigned size = builder_busy_house_size(build);
     unsigned host = builder_open(build, MOVE_JOIN, VAULT);
     unsigned first = builder_join_many(build, size - 1);
     for (unsigned i = 0; i + 2 < size; i++) {

@@ -112,11 +112,9 @@ void slow_play_event(slow_play *self) {
         gameplay_send_transform(build, *talker);
         gameplay_move(build, reader, TOWN);
     }
-    /* Rounds of hits leave these two silent, which on a slow machine could last until they time out. */
-    if (self->filled_with == ONLY_HITS) {
-        gameplay_send_transform(build, reader);
-        gameplay_send_transform(build, self->far_away);
-    }
+    /* So nobody times out, whoever the rounds leave silent and however slow the machine is. */
+    gameplay_send_transform(build, reader);
+    gameplay_send_transform(build, self->far_away);
 }
 
 void slow_play_set_reading(slow_play *self, move_kind kind) {

@@ -11,7 +11,6 @@ enum {
     STAYERS = 2,
     MOST_PRESENT = 13,
     HOUSES = 12,
-    LARGEST_HOUSE = 16,
     MOST_PENDING = 12
 };
 
@@ -106,8 +105,7 @@ static void thin_out(builder *self, size_t remaining, bool from_the_top) {
 }
 
 void turnover_of_houses(builder *self, unsigned least_milliseconds) {
-    unsigned size = builder_house_size(self) < LARGEST_HOUSE ? builder_house_size(self) : LARGEST_HOUSE;
-    size = size > 4 ? size : 4;
+    unsigned size = builder_busy_house_size(self);
     unsigned present = (unsigned)builder_between(self, 1, 3);
     /* A `join` skips the case on a relay that has no room. */
     builder_open(self, MOVE_JOIN, TOWN);

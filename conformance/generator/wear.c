@@ -118,12 +118,12 @@ static void wear_by_visits(builder *self, const plan *planned) {
 }
 
 static void wear_by_handovers(builder *self, const plan *planned) {
-    const visit *ways = planned->ways;
+    (void)planned;
     unsigned loop = builder_loop(self, 100, 0);
     unsigned host = builder_open(self, MOVE_JOIN, TOWN);
     unsigned guests[] = {builder_open(self, MOVE_DIAL, TOWN), builder_open(self, MOVE_DIAL, TOWN)};
-    enter(self, guests[0], ways[0]);
-    enter(self, guests[1], ways[0]);
+    enter(self, guests[0], CLOSES);
+    enter(self, guests[1], CLOSES);
     builder_await_owed(self);
     builder_leave(self, host, false);
     builder_wait(self, LEAST_MILLISECONDS / 100);
@@ -288,17 +288,17 @@ static void wear_by_travels(builder *self, const plan *planned) {
 
 /* clang-format off */
 static const plan PLANS[] = {
-    {"visitors/mixed", "800 visitors come and go beside residents", "SES-2 SES-1 SES-6", wear_by_visits, {CLOSES, RESETS, IS_LEGACY, CLOSES}, 5, false},
-    {"visitors/abrupt", "320 visitors reset, leave in mid-line, or send junk", "SES-2 SES-1 SES-6", wear_by_visits, {RESETS, LEAVES_MID_LINE, RESETS, SENDS_JUNK}, 2, true},
-    {"visitors/pending", "320 visitors leave while they are pending", "SES-1 SES-5", wear_by_visits, {STAYS_PENDING, STAYS_PENDING, STAYS_PENDING, STAYS_PENDING}, 2, true},
-    {"visitors/refused", "320 visitors find the relay full", "SES-6 SES-1", wear_by_visits, {IS_REFUSED, IS_REFUSED, IS_REFUSED, IS_REFUSED}, 2, true},
-    {"handovers", "The host changes 300 times", "HST-4 HST-6", wear_by_handovers, {CLOSES}, 1, true},
-    {"megabytes", "One connection carries 18 MB", "FRM-1 FRM-3 NPC-2", wear_by_bytes_sent, {CLOSES}, 4, false},
-    {"megabytes-received", "One player is sent 17 MB, and keeps up", "SES-13 NPC-2 WLD-1", wear_by_bytes_received, {CLOSES}, 4, true},
-    {"full-houses", "The relay fills and empties twelve times, in other orders", "HST-4 SES-6 HST-5", wear_by_full_houses, {CLOSES}, 1, true},
-    {"turnover", "280 players replace others, who have stayed for very different times", "CMB-1 HST-4 TRN-1", wear_by_turnover, {CLOSES}, 4, true},
-    {"travels", "Players pass through 1,280 cells and meet 4,480 NPCs, while others stand still", "INT-1 INT-3 NPC-2", wear_by_travels, {CLOSES}, 4, true},
-    {"rejections", "Honest players have hundreds of packets rejected", "SES-13 WLD-2 CMB-3", wear_by_rejections, {CLOSES}, 1, false},
+    {"visitors/mixed", "800 visitors come and go beside residents", "SES-2 SES-1 SES-6", wear_by_visits, .ways = {CLOSES, RESETS, IS_LEGACY, CLOSES}, .parts = 5},
+    {"visitors/abrupt", "320 visitors reset, leave in mid-line, or send junk", "SES-2 SES-1 SES-6", wear_by_visits, .ways = {RESETS, LEAVES_MID_LINE, RESETS, SENDS_JUNK}, .parts = 2, .is_extra = true},
+    {"visitors/pending", "320 visitors leave while they are pending", "SES-1 SES-5", wear_by_visits, .ways = {STAYS_PENDING, STAYS_PENDING, STAYS_PENDING, STAYS_PENDING}, .parts = 2, .is_extra = true},
+    {"visitors/refused", "320 visitors find the relay full", "SES-6 SES-1", wear_by_visits, .ways = {IS_REFUSED, IS_REFUSED, IS_REFUSED, IS_REFUSED}, .parts = 2, .is_extra = true},
+    {"handovers", "The host changes 300 times", "HST-4 HST-6", wear_by_handovers, .is_extra = true},
+    {"megabytes", "One connection carries 18 MB", "FRM-1 FRM-3 NPC-2", wear_by_bytes_sent, .parts = 4},
+    {"megabytes-received", "One player is sent 17 MB, and keeps up", "SES-13 NPC-2 WLD-1", wear_by_bytes_received, .parts = 4, .is_extra = true},
+    {"full-houses", "The relay fills and empties twelve times, in other orders", "HST-4 SES-6 HST-5", wear_by_full_houses, .is_extra = true},
+    {"turnover", "280 players replace others, who have stayed for very different times", "CMB-1 HST-4 TRN-1", wear_by_turnover, .is_extra = true},
+    {"travels", "Players pass through 1,280 cells and meet 4,480 NPCs, while others stand still", "INT-1 INT-3 NPC-2", wear_by_travels, .parts = 4, .is_extra = true},
+    {"rejections", "Honest players have hundreds of packets rejected", "SES-13 WLD-2 CMB-3", wear_by_rejections, .is_extra = false},
 };
 /* clang-format on */
 
