@@ -70,7 +70,7 @@ static void note_first_copy(judge *self, const account *found, const coproto_pac
     self->verdict.types_forwarded |= 1U << sent->type;
     choices_note_first_copy(self, found, packet);
     if (!found->is_catch_up && sent->flushed >= self->now) {
-        rate_note_forwarded(self, sender, sent);
+        rate_note_forwarded(self, sender, found->route.recipient, sent);
         if (self->keep_delays) {
             LIST_ADD(self->verdict.delays, self->now - sent->sent);
         }

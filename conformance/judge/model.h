@@ -158,7 +158,8 @@ typedef struct {
     coproto_time throttled_until;
     struct {
         coproto_time delay, sent, seen;
-    } slowest; /* of its lines that were forwarded in about the last second */
+        coproto_time gain_allowed_for; /* later lines were faster by up to this */
+    } slowest;                         /* of its lines that were forwarded in about the last second */
     coproto_time second_began, flood_began, last_through;
     uint64_t lines_this_second;
     bool escalated;

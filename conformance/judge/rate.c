@@ -1,5 +1,6 @@
 #include "judge/rate.h"
 
+#include "judge/backlog.h"
 #include "judge/findings.h"
 
 #include <string.h>
@@ -148,30 +149,43 @@ static void note_served_again(judge *self, client *sender, const sent_line *sent
     }
 }
 
-/* A relay that catches up after a hold-up finds lines closer together than they were sent, by as much as
- * their delay falls. If that takes them past the rate, it is an excess like any other. */
-static void note_catching_up(judge *self, client *sender, const sent_line *sent, uint32_t rate) {
-    traffic *state = &sender->traffic;
-    coproto_time gain = state->slowest.delay - (self->now - sent->sent);
-    if (gain <= 0 || self->now - state->slowest.seen > COPROTO_SECOND) {
-        state->slowest.delay = self->now - sent->sent;
-        state->slowest.sent = sent->sent;
-        state->slowest.seen = self->now;
-    } else if (gain > CROWDED_SECOND - COPROTO_SECOND && state->throttled_until <= self->now &&
-               sent_before(state, rate, 1) - sent_before(state, rate, rate) <
-                   COPROTO_SECOND + gain + BUNCHING_MARGIN) {
-        state->last_crowded = self->now;
+/* The relay found the lines sent since `held_since` closer together than they were sent, by up to `gain`. If
+ * that takes a client past the rate, it is an excess like any other. */
+static void note_bunching(judge *self, client *sender, coproto_time held_since, coproto_time gain) {
+    uint32_t rate = self->settings.limits.packet_rate;
+    if (sent_before(&sender->traffic, rate, rate) > self->now - COPROTO_SECOND - gain - BUNCHING_MARGIN) {
+        sender->traffic.last_crowded = self->now;
         excuse_grant(self, sender,
                      (excuse){.kind = EXCUSE_PAST_RATE,
-                              .during = {state->slowest.sent, self->now},
+                              .during = {held_since, self->now},
                               .reason = NOT_JUDGED_PAST_RATE});
         note_excess(self, sender, rate);
     }
 }
 
-void rate_note_forwarded(judge *self, client *sender, const sent_line *sent) {
+/* A delay that falls shows the relay catching up after a hold-up. That meets every client, and also one whose
+ * lines go to nobody. */
+static void note_catching_up(judge *self, traffic *state, const sent_line *sent) {
+    coproto_time gain = state->slowest.delay - (self->now - sent->sent);
+    if (gain <= 0 || self->now - state->slowest.seen > COPROTO_SECOND) {
+        state->slowest.delay = self->now - sent->sent;
+        state->slowest.sent = sent->sent;
+        state->slowest.seen = self->now;
+        state->slowest.gain_allowed_for = CROWDED_SECOND - COPROTO_SECOND;
+    } else if (gain > state->slowest.gain_allowed_for) {
+        state->slowest.gain_allowed_for = gain;
+        FOR_EACH_CLIENT(self, each) {
+            note_bunching(self, each, state->slowest.sent, gain);
+        }
+    }
+}
+
+void rate_note_forwarded(judge *self, client *sender, const client *recipient, const sent_line *sent) {
     uint32_t rate = self->settings.limits.packet_rate;
     remember_forwarded(&sender->traffic, rate, sent->sent);
+    if (!backlog_is_behind(self, recipient)) {
+        note_catching_up(self, &sender->traffic, sent);
+    }
     if (sent->throttled) {
         check_ceiling(self, sender, rate);
         check_escalation(self, sender);
@@ -181,6 +195,5 @@ void rate_note_forwarded(judge *self, client *sender, const sent_line *sent) {
         }
     } else {
         sender->traffic.is_prompt_within_rate = sent->was_prompt;
-        note_catching_up(self, sender, sent, rate);
     }
 }

@@ -9,6 +9,6 @@ void rate_note_sent(judge *self, client *sender, sent_line *sent);
 /* The bytes that a capture lacks until then may have held a burst. */
 void rate_note_gap(judge *self, client *sender, coproto_time until);
 /* The first copy of a line has arrived. */
-void rate_note_forwarded(judge *self, client *sender, const sent_line *sent);
+void rate_note_forwarded(judge *self, client *sender, const client *recipient, const sent_line *sent);
 
 #endif
