@@ -30,9 +30,7 @@ void backlog_stall(judge *self, client *reader) {
     excuse_grant(self, reader,
                  (excuse){.kind = EXCUSE_BLOCKED_RELAY,
                           .during = {blocked_for_long, NEVER},
-                          .stand_in = COPROTO_FRM_15,
-                          .stands_in_for_musts_only = true,
-                          .reason = NOT_JUDGED_STALLED});
+                          .stand_in = COPROTO_FRM_15});
     note_exercised(self, COPROTO_FRM_15);
 }
 

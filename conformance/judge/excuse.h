@@ -49,7 +49,6 @@ typedef struct {
     excuse_kind kind;
     time_span during;
     coproto_rule stand_in;                      /* the SHOULD, for the kinds in which one stands in */
-    bool stands_in_for_musts_only;              /* there is no telling it from another SHOULD */
     not_judged_reason reason;                   /* for the kinds in which there is no telling */
     const struct coproto_descriptor *only_type; /* NULL for packets of any type */
     /* Its latest cause: when and where in the transcript. excuse_grant sets these. */

@@ -134,8 +134,8 @@ static bool admit(judge *self, coproto_rule likeliest, const excuse *used) {
     if (excuse_prevents_finding(used)) {
         return false;
     }
-    if (used != NULL && used->stands_in_for_musts_only && coproto_rule_level(likeliest) != COPROTO_MUST) {
-        self->verdict.unjudged.packets[used->reason]++;
+    if (used != NULL && coproto_rule_level(likeliest) == COPROTO_SHOULD && likeliest != used->stand_in) {
+        self->verdict.unjudged.packets[NOT_JUDGED_EITHER_SHOULD]++;
         return false;
     }
     coproto_rule rule = used != NULL ? used->stand_in : likeliest;

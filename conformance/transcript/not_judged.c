@@ -14,6 +14,7 @@ static const struct {
     [NOT_JUDGED_FORGOTTEN] = {"forgotten", "more was under way than the judge keeps"},
     [NOT_JUDGED_NOT_DUE] = {"not-due", "the transcript ended before their deadline"},
     [NOT_JUDGED_CLOCK_JUMP] = {"clock-jump", "the capture's clock jumped"},
+    [NOT_JUDGED_EITHER_SHOULD] = {"either-should", "either of two SHOULDs could be at fault"},
 };
 
 const char *not_judged_id(not_judged_reason reason) {

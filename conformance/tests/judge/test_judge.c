@@ -170,6 +170,13 @@ static void a_stall_explains_the_others_delays_only_if_it_is_long(void **state) 
     ASSERT_VERDICT("FRM-15 LIM-1", TWO, "2 pending 3 1", "1 stall", "+12500", "1 resume", "+5000");
 }
 
+static void no_should_is_blamed_where_another_could_be_at_fault(void **state) {
+    (void)state;
+    ASSERT_VERDICT("", THREE, "2 stall", "+2000", "1 close", "+5000");
+    ASSERT_VERDICT("SES-11", THREE, "2 stall", "+2000", "2 resume", "+2100", "1 close", "2< " GONE(2),
+                   "+5000");
+}
+
 static void a_line_with_a_repeated_member_keeps_its_type(void **state) {
     (void)state;
 #define TWO_READINGS "0> " MOVE_WITH(PLACE(AA, 7) ",'z':8")
@@ -232,6 +239,7 @@ int main(void) {
         cmocka_unit_test(a_gap_excuses_only_what_it_could_hide),
         cmocka_unit_test(a_second_hello_can_move_the_host_but_not_make_two),
         cmocka_unit_test(a_stall_explains_the_others_delays_only_if_it_is_long),
+        cmocka_unit_test(no_should_is_blamed_where_another_could_be_at_fault),
         cmocka_unit_test(a_line_with_a_repeated_member_keeps_its_type),
         cmocka_unit_test(an_empty_snapshot_need_not_replace_the_cached_one),
     };
