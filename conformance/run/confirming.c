@@ -36,9 +36,11 @@ static void summarise(const lane *on, const trial *result, try_summary *tried) {
     tried->on_new_relay = result->judging.fresh_relay;
     tried->had_short_deadline = result->judging.deadline < timing_deadline(on->timing);
     tried->findings = evidence_of(result, on->tally);
-    tried->missed_something = false;
+    tried->missed_something = tried->found_at_start = false;
+    coproto_time start_ends = result->outcome.record.events.items[0].time + timing_deadline(on->timing);
     for (size_t i = 0; i < findings->count; i++) {
         tried->missed_something |= findings->items[i].overdue;
+        tried->found_at_start |= findings->items[i].time <= start_ends;
     }
     tried->was_skipped = result->outcome.skipped != NULL;
     tried->outlasted_deadline = result->duration >= result->judging.deadline;

@@ -13,12 +13,12 @@ static bool are_findings_trusted(try_summary tried) {
     if (tried.runner_was_late) {
         return false;
     }
-    /* Past level 0, the runner pauses for an earlier scenario's clients to be gone. */
-    bool relay_was_empty = tried.level > 0 || tried.on_new_relay;
-    /* A relay that was starved of the processor misses deadlines too, so that has to happen twice. */
-    bool may_be_starved = tried.number == 1 && tried.missed_something;
-    return tried.level == RETRY_LAST_LEVEL || (tried.findings == EVIDENCE_TRANSCRIPT && relay_was_empty &&
-                                               !tried.had_short_deadline && !may_be_starved);
+    /* A relay that is starved of the processor misses deadlines, and may still have an earlier scenario's
+     * clients when this one begins. Either has to happen twice. */
+    bool may_be_starved =
+        tried.number == 1 && (tried.missed_something || (tried.found_at_start && !tried.on_new_relay));
+    return tried.level == RETRY_LAST_LEVEL ||
+           (tried.findings == EVIDENCE_TRANSCRIPT && !tried.had_short_deadline && !may_be_starved);
 }
 
 static bool is_trusted(try_summary tried) {

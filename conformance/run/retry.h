@@ -30,6 +30,7 @@ typedef struct {
 
     evidence findings;
     bool missed_something; /* a finding is about something that did not come */
+    bool found_at_start;   /* one came while an earlier scenario's leaves may not have been due */
     bool was_skipped;
     bool outlasted_deadline;
     bool runner_was_late;

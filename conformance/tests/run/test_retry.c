@@ -48,9 +48,17 @@ static void what_rests_on_the_settle_time_has_to_come_back_twice(void **state) {
 static void a_transcript_is_proof_only_of_an_undisturbed_try(void **state) {
     (void)state;
     DECIDES(RETRY_ACCEPT, FIRST, PROVEN, .on_new_relay = true);
-    DECIDES(RETRY_PLAY_AGAIN, FIRST, PROVEN);
     DECIDES(RETRY_PLAY_AGAIN, FIRST, PROVEN, .on_new_relay = true, .had_short_deadline = true);
     DECIDES(RETRY_ACCEPT, SECOND, PROVEN);
+}
+
+static void what_earlier_clients_may_have_caused_has_to_come_back(void **state) {
+    (void)state;
+    DECIDES(RETRY_PLAY_AGAIN, FIRST, PROVEN, .found_at_start = true);
+    DECIDES(RETRY_PLAY_AGAIN, .number = 1, .level = 1, PROVEN, .found_at_start = true);
+    DECIDES(RETRY_ACCEPT, FIRST, PROVEN, .found_at_start = true, .on_new_relay = true);
+    DECIDES(RETRY_ACCEPT, FIRST, PROVEN);
+    DECIDES(RETRY_ACCEPT, SECOND, PROVEN, .found_at_start = true);
 }
 
 static void a_deadline_has_to_be_missed_twice(void **state) {
@@ -98,6 +106,7 @@ int main(void) {
         cmocka_unit_test(a_certain_finding_needs_no_second_try),
         cmocka_unit_test(what_rests_on_the_settle_time_has_to_come_back_twice),
         cmocka_unit_test(a_transcript_is_proof_only_of_an_undisturbed_try),
+        cmocka_unit_test(what_earlier_clients_may_have_caused_has_to_come_back),
         cmocka_unit_test(a_deadline_has_to_be_missed_twice),
         cmocka_unit_test(a_late_runner_proves_nothing_and_gives_up_in_the_end),
         cmocka_unit_test(an_exit_needs_no_second_try),
