@@ -6,6 +6,7 @@
 #include "report/terminal/progress.h"
 #include "run/capture_paths.h"
 #include "run/known_failures.h"
+#include "suite/generated.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -101,7 +102,8 @@ bool playing_run(const playing_options *given, const target *relay, const char *
     capture_paths saved = capture_paths_in(given->save, scenarios);
     if ((given->known_failures != NULL &&
          !known_failures_read(&known, given->known_failures, &relay->limits, scenarios, error)) ||
-        !prepare_files(given, scenarios, &saved, error) || !narrow(given, scenarios, &saved, &scope, error)) {
+        !prepare_files(given, scenarios, &saved, error) || !narrow(given, scenarios, &saved, &scope, error) ||
+        !generated_fill_in(scenarios, &relay->limits, error)) {
         capture_paths_free(&saved);
         known_failures_free(&known);
         return false;

@@ -120,11 +120,12 @@ static void describe_backpressure(unsigned variant, variant_header *header) {
     if (variant < COUNT_OF(PLANS)) {
         text_add_string(&header->name, PLANS[variant].name);
         text_add_string(&header->title, PLANS[variant].title);
+        header->is_slow = PLANS[variant].plays_on_for > 0;
         header->is_extra = PLANS[variant].is_extra;
     } else {
         text_printf(&header->name, "long-stop/%u", variant - (unsigned)COUNT_OF(PLANS) + 1);
         text_add_string(&header->title, "The session changes while a reader has stopped for seconds");
-        header->is_extra = true;
+        header->is_slow = header->is_extra = true;
     }
 }
 

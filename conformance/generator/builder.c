@@ -138,12 +138,6 @@ unsigned builder_house_size(const builder *self) {
     return capacity == 0 ? USUAL_HOUSE : capacity < LARGEST_HOUSE ? capacity : LARGEST_HOUSE;
 }
 
-unsigned builder_busy_house_size(const builder *self) {
-    enum { FEWEST = 4 };
-    unsigned house = builder_house_size(self);
-    return house < FEWEST ? FEWEST : house < LARGEST_BUSY_HOUSE ? house : LARGEST_BUSY_HOUSE;
-}
-
 void builder_check_capacity(builder *self) {
     unsigned present = count_present(self);
     if (builder_house_size(self) == self->limits->max_players && present <= self->limits->max_players) {

@@ -62,8 +62,13 @@ unsigned builder_join_many(builder *self, unsigned count);
 unsigned builder_house_size(const builder *self);
 /* The same, for a session in which all are busy, so that the traffic grows with the square of their number.
  */
-enum { LARGEST_BUSY_HOUSE = 16 };
-unsigned builder_busy_house_size(const builder *self);
+enum { SMALLEST_BUSY_HOUSE = 4, LARGEST_BUSY_HOUSE = 16 };
+static inline unsigned builder_busy_house_size(const builder *self) {
+    unsigned house = builder_house_size(self);
+    return house < SMALLEST_BUSY_HOUSE  ? SMALLEST_BUSY_HOUSE
+           : house < LARGEST_BUSY_HOUSE ? house
+                                        : LARGEST_BUSY_HOUSE;
+}
 /* Fills the relay and tries for one slot more, where its capacity allows. All present must be active. */
 void builder_check_capacity(builder *self);
 

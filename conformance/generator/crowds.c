@@ -204,6 +204,7 @@ static void describe_crowd(unsigned variant, variant_header *header) {
         text_add_string(&header->name, PLANS[variant].name);
         text_add_string(&header->title, PLANS[variant].title);
         header->rules = "INT-2 INT-3 NPC-2 CMB-7";
+        header->is_slow = PLANS[variant].rounds > BRIEF_ROUNDS;
         header->is_extra = PLANS[variant].is_extra;
     } else {
         size_t party = variant - COUNT_OF(PLANS);

@@ -231,12 +231,12 @@ static void describe_instant(unsigned variant, variant_header *header) {
         text_printf(&header->name, "orders/%u", variant - FIRST_ORDER + 1);
         text_add_string(&header->title, "A few joins, leaves and packets meet in one turn, in every order");
         header->rules = "HST-3 WLD-1 HST-4 HST-6";
-        header->is_extra = true;
+        header->is_slow = header->is_extra = true;
     } else {
         text_add_string(&header->name, TIMEOUTS[variant - SEEDED_VARIANTS].name);
         text_add_string(&header->title, TIMEOUTS[variant - SEEDED_VARIANTS].title);
         header->rules = TIMEOUTS[variant - SEEDED_VARIANTS].rules;
-        header->is_extra = true;
+        header->is_slow = header->is_extra = true;
     }
 }
 

@@ -8,6 +8,7 @@ typedef struct {
     text name; /* after the kind's own */
     text title;
     const char *rules; /* their ids, the main one first */
+    bool is_slow;      /* under the standard limits, it waits too long for a quick run */
     bool is_extra;     /* a run with few relays can do without it */
 } variant_header;
 

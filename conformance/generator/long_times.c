@@ -201,6 +201,7 @@ static void build_long_time(builder *build, unsigned variant) {
 }
 
 static void describe_long_time(unsigned variant, variant_header *header) {
+    header->is_slow = true;
     if (variant < COUNT_OF(PLANS)) {
         text_add_string(&header->name, PLANS[variant].name);
         text_add_string(&header->title, PLANS[variant].title);

@@ -322,7 +322,7 @@ static void describe_pair(unsigned variant, variant_header *header) {
     text_printf(&header->title, "%s, while %s %s", EVENTS[pair.event].words, HOLDERS[pair.holder].words,
                 CONDITIONS[pair.condition].words);
     header->rules = EVENTS[pair.event].rules;
-    header->is_extra = CONDITIONS[pair.condition].lasts;
+    header->is_slow = header->is_extra = CONDITIONS[pair.condition].lasts;
 }
 
 const session_kind PAIRS_KIND = {"pairs", COUNT_OF(EVENTS) * COUNT_OF(CONDITIONS) * COUNT_OF(HOLDERS),

@@ -310,6 +310,7 @@ static void describe_wear(unsigned variant, variant_header *header) {
     text_add_string(&header->name, PLANS[variant].name);
     text_add_string(&header->title, PLANS[variant].title);
     header->rules = PLANS[variant].rules;
+    header->is_slow = true;
     header->is_extra = PLANS[variant].is_extra;
 }
 

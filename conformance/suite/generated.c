@@ -25,25 +25,56 @@ void generated_write(unsigned number, const coproto_limits *limits, text *script
     variant_header_free(&header);
 }
 
-bool generated_read(unsigned number, const coproto_limits *limits, scenario_list *out, text *error) {
+scenario generated_outline(unsigned number) {
     variant_header header = kinds_describe(number);
-    text script = {0};
-    generated_write(number, limits, &script);
-    char *file = string_printf("%s.session", header.name.bytes);
-    bool read = script_read_text(file, script.bytes, script.length, limits, out, error);
-    if (read) {
-        scenario *made = &out->items[out->count - 1];
-        made->built_in = true;
-        made->is_extra = header.is_extra;
-        /* Paced connections would pull apart what it brings together. */
-        made->needs_addresses |= made->connections > limits->attempts_per_window;
-        free(made->selector);
-        made->selector = string_printf(" %s", made->name);
+    scenario outline = {.name = header.name.bytes,
+                        .title = header.title.bytes,
+                        .built_in = true,
+                        .is_extra = header.is_extra,
+                        .waiting = header.is_slow ? SCENARIO_SLOW : 0};
+    char *ids = string_printf("%s", header.rules);
+    for (char *rest = ids; rest != NULL;) {
+        coproto_rule rule = coproto_rule_find(strsep(&rest, " "));
+        rule_set_add(&outline.rules, rule);
+        outline.first_rule = outline.first_rule == COPROTO_RULE_NONE ? rule : outline.first_rule;
     }
+    free(ids);
+    return outline;
+}
+
+static bool fill_in(scenario *outline, unsigned number, const coproto_limits *limits, text *error) {
+    text script = {0};
+    scenario_list read = {0};
+    generated_write(number, limits, &script);
+    char *file = string_printf("%s.session", outline->name);
+    bool is_read = script_read_text(file, script.bytes, script.length, limits, &read, error);
+    if (is_read) {
+        scenario made = read.items[--read.count];
+        made.built_in = true;
+        made.is_extra = outline->is_extra;
+        /* Paced connections would pull apart what it brings together. */
+        made.needs_addresses |= made.connections > limits->attempts_per_window;
+        free(made.selector);
+        made.selector = string_printf(" %s", made.name);
+        scenario_free(outline);
+        *outline = made;
+    }
+    scenario_list_free(&read);
     free(file);
     text_free(&script);
-    variant_header_free(&header);
-    return read;
+    return is_read;
+}
+
+bool generated_fill_in(scenario_list *scenarios, const coproto_limits *limits, text *error) {
+    for (size_t i = 0; i < scenarios->count; i++) {
+        scenario *each = &scenarios->items[i];
+        unsigned number = 0;
+        if (each->body == NULL && generated_find(each->name, &number) &&
+            !fill_in(each, number, limits, error)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 bool generated_find(const char *name, unsigned *number) {

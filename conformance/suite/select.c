@@ -16,7 +16,6 @@ typedef struct {
     text *error;
     scenario_list built_in; /* read when first needed */
     bool *picked;           /* by built-in scenario */
-    bool *picked_generated; /* by number; those that are not picked are never made */
     scenario_list own;      /* from the user's scripts */
     size_t scripts_read;
 } selection;
@@ -26,15 +25,6 @@ static bool selects(const char *selector, const char *name) {
     size_t length = strlen(selector) - (has_suffix(selector, "/") ? 1 : 0);
     return (strncmp(selector, name, length) == 0 && (name[length] == '\0' || name[length] == '/')) ||
            fnmatch(selector, name, FNM_LEADING_DIR) == 0;
-}
-
-static bool is_word_of(const char *words, const char *word) {
-    char *padded = string_printf(" %s ", words);
-    char *wanted = string_printf(" %s ", word);
-    bool found = strstr(padded, wanted) != NULL;
-    free(wanted);
-    free(padded);
-    return found;
 }
 
 static bool is_among(const scenario *items, size_t count, const char *name) {
@@ -120,6 +110,9 @@ static bool read_built_in(selection *self) {
         return true;
     }
     bool read = script_read_built_in(self->limits, &self->built_in, self->error);
+    for (unsigned number = 0; number < kinds_count(); number++) {
+        LIST_ADD(self->built_in, generated_outline(number));
+    }
     self->picked = memory_new(self->built_in.count * sizeof *self->picked);
     return read;
 }
@@ -137,20 +130,6 @@ static bool pick_built_in(selection *self, const char *selector) {
     return found;
 }
 
-static bool pick_generated(selection *self, const char *selector) {
-    coproto_rule rule = coproto_rule_find(selector);
-    bool found = false;
-    for (unsigned number = 0; number < kinds_count(); number++) {
-        variant_header header = kinds_describe(number);
-        if (rule != COPROTO_RULE_NONE ? is_word_of(header.rules, coproto_rule_id(rule))
-                                      : selects(selector, header.name.bytes)) {
-            found = self->picked_generated[number] = true;
-        }
-        variant_header_free(&header);
-    }
-    return found;
-}
-
 static bool pick(selection *self, const char *selector) {
     if (has_suffix(selector, ".session")) {
         return pick_script(self, selector, NULL);
@@ -162,8 +141,7 @@ static bool pick(selection *self, const char *selector) {
     if (!read_built_in(self)) {
         return false;
     }
-    bool is_generated = pick_generated(self, selector);
-    return pick_built_in(self, selector) || is_generated || pick_path(self, selector);
+    return pick_built_in(self, selector) || pick_path(self, selector);
 }
 
 /* Moves the scenarios that `wanted` marks, or with NULL, all of them. */
@@ -178,24 +156,17 @@ static void hand_over(scenario_list *from, const bool *wanted, scenario_list *ou
 
 bool suite_select(char *const *selectors, size_t count, const coproto_limits *limits, scenario_list *out,
                   text *error) {
-    selection self = {
-        .limits = limits, .error = error, .picked_generated = memory_new(kinds_count() * sizeof(bool))};
+    selection self = {.limits = limits, .error = error};
     bool picked = count > 0 || pick(&self, "*");
     for (size_t i = 0; picked && i < count; i++) {
         picked = pick(&self, selectors[i]);
     }
     if (picked) {
         hand_over(&self.built_in, self.picked, out);
-    }
-    for (unsigned number = 0; picked && number < kinds_count(); number++) {
-        picked = !self.picked_generated[number] || generated_read(number, limits, out, error);
-    }
-    if (picked) {
         hand_over(&self.own, NULL, out);
     }
     scenario_list_free(&self.built_in);
     scenario_list_free(&self.own);
     free(self.picked);
-    free(self.picked_generated);
     return picked;
 }

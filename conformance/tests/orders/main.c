@@ -3,6 +3,7 @@
 #include "awkward_link.h"
 #include "driver/driver.h"
 #include "report/shared/wire_excerpt.h"
+#include "suite/generated.h"
 #include "suite/select.h"
 
 #include <coproto/relay.h>
@@ -137,7 +138,8 @@ int main(int argc, char **argv) {
     self.limits.max_players = COPROTO_DEFAULT_MAX_PLAYERS;
     text error = {0};
     int status = BAD_USAGE;
-    if (suite_select(argv + 3, (size_t)argc - 3, &self.limits, &self.scenarios, &error)) {
+    if (suite_select(argv + 3, (size_t)argc - 3, &self.limits, &self.scenarios, &error) &&
+        generated_fill_in(&self.scenarios, &self.limits, &error)) {
         status = play_seeds(&self, first, last);
     } else {
         fprintf(stderr, "orders: %s\n", text_string(&error));

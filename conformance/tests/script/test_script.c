@@ -1,6 +1,7 @@
 #include "script/script.h"
 
 #include "script/steps.h"
+#include "suite/generated.h"
 #include "suite/select.h"
 
 #include <setjmp.h>
@@ -166,6 +167,28 @@ static void selectors_pick_each_scenario_once(void **state) {
                      count_selected("basics", NULL));
 }
 
+static void an_outline_says_what_the_steps_bear_out(void **state) {
+    (void)state;
+    coproto_limits limits = coproto_limits_standard();
+    limits.max_players = 16;
+    for (unsigned number = 0; number < kinds_count(); number++) {
+        scenario outline = generated_outline(number);
+        scenario_list filled = {0};
+        text error = {0};
+        LIST_ADD(filled, generated_outline(number));
+        assert_true(generated_fill_in(&filled, &limits, &error));
+        assert_non_null(filled.items[0].body);
+        assert_string_equal(filled.items[0].name, outline.name);
+        assert_int_equal(filled.items[0].first_rule, outline.first_rule);
+        assert_memory_equal(&filled.items[0].rules, &outline.rules, sizeof outline.rules);
+        if ((filled.items[0].waiting >= SCENARIO_SLOW) != (outline.waiting >= SCENARIO_SLOW)) {
+            fail_msg("%s is wrong about being slow", outline.name);
+        }
+        scenario_list_free(&filled);
+        scenario_free(&outline);
+    }
+}
+
 static void built_in_scenarios_have_titles_and_rules(void **state) {
     (void)state;
     coproto_limits limits = coproto_limits_standard();
@@ -189,6 +212,7 @@ int main(void) {
         cmocka_unit_test(cases_are_put_in_by_whole_key),
         cmocka_unit_test(small_limits_are_no_mistake),
         cmocka_unit_test(selectors_pick_each_scenario_once),
+        cmocka_unit_test(an_outline_says_what_the_steps_bear_out),
         cmocka_unit_test(built_in_scenarios_have_titles_and_rules),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
