@@ -11,6 +11,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -37,9 +38,8 @@ static pid_t start_shell(const char *command) {
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigdefault(&attributes, &all);
     posix_spawnattr_setsigmask(&attributes, &none);
-    /* In a session of its own, the relay has no terminal to write to. */
     posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+                             POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
     char *arguments[] = {"/bin/sh", "-c", (char *)command, NULL};
     pid_t shell = 0;
     int failure = posix_spawn(&shell, arguments[0], NULL, &attributes, arguments, environ);
@@ -143,10 +143,21 @@ static void keep_only(int output, int control, int pausing) {
     open("/dev/null", O_RDWR); /* takes the lowest free descriptor */
 }
 
+/* So that the relay has none to write to. A new session would do that too, but Linux may share the processors
+ * out by session, and all of the runner's threads together would then get no more than any one relay. */
+static void leave_terminal(void) {
+    int terminal = open("/dev/tty", O_RDWR);
+    if (terminal >= 0) {
+        ioctl(terminal, TIOCNOTTY);
+        close(terminal);
+    }
+}
+
 static _Noreturn void supervise(const char *command, int output, int control, int pausing) {
     keep_only(output, control, pausing);
     /* What kills this program's group must leave the supervisor to clean up. */
     setpgid(0, 0);
+    leave_terminal();
     supervisor self = {.child_ended = descendants_adopt()};
     self.shell = self.child_ended >= 0 ? start_shell(command) : 0;
     if (self.shell == 0) {

@@ -1,5 +1,6 @@
 """The ways to launch a relay, and what is shown of its output."""
 
+import os
 import re
 import shlex
 import socket
@@ -8,7 +9,8 @@ from pathlib import Path
 
 import pytest
 from proof.captures import free_port
-from support import BINARY, BROKEN, ROOT, UNTESTED, mock_relay, relaycheck, run, verdicts, write
+from support import (BINARY, BROKEN, ROOT, UNTESTED, finish, mock_relay, relaycheck, run, start, verdicts,
+                     write)
 
 SERVE = f"{shlex.quote(str(BINARY))} serve"
 
@@ -49,6 +51,18 @@ def test_a_command_gets_its_start_up_limit_and_then_time_to_clean_up():
     outcome = relaycheck("run", "--launch", launch, "--startup-seconds", 0.5, status=UNTESTED)
     assert "within 0.5 s" in outcome.stderr
     assert Path("cleaned").exists()
+
+
+def test_a_command_is_in_the_runners_session_but_has_no_terminal():
+    launch = "cut -d ' ' -f 6,7 /proc/self/stat >seen; exit 1 # {port}"
+    outer, inner = os.openpty()
+    # A session's leader takes the first terminal that it opens.
+    runner = start("run", "--launch", launch, start_new_session=True,
+                   preexec_fn=lambda: os.close(os.open(os.ttyname(inner), os.O_RDWR)))
+    assert finish(runner).status == UNTESTED
+    os.close(outer)
+    os.close(inner)
+    assert Path("seen").read_text().split() == [str(runner.pid), "0"]
 
 
 CRASHING_RELAY = """
