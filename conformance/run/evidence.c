@@ -28,8 +28,8 @@ static rule_set proven_rules(const drive_outcome *outcome, judge_settings judgin
     return proven;
 }
 
-static bool is_certain(coproto_rule rule, const breach_tally *tally) {
-    return coproto_rule_has(rule, COPROTO_SHOWS_IN_ONE_LINE) || tally->is_confirmed[rule];
+static bool is_certain(const trial *result, coproto_rule rule, const breach_tally *tally) {
+    return coproto_rule_has(rule, COPROTO_SHOWS_IN_ONE_LINE) || (tally->is_confirmed[rule] && !result->late);
 }
 
 evidence evidence_of(const trial *result, const breach_tally *tally) {
@@ -38,7 +38,7 @@ evidence evidence_of(const trial *result, const breach_tally *tally) {
     rule_set proven = {0};
     for (size_t i = 0; i < findings->count && weakest > EVIDENCE_SETTLE_TIME; i++) {
         coproto_rule rule = findings->items[i].rule;
-        if (!is_certain(rule, tally)) {
+        if (!is_certain(result, rule, tally)) {
             proven = weakest == EVIDENCE_CERTAIN ? proven_rules(&result->outcome, result->judging) : proven;
             weakest = rule_set_has(&proven, rule) ? EVIDENCE_TRANSCRIPT : EVIDENCE_SETTLE_TIME;
         }
