@@ -129,12 +129,16 @@ static void keep(judge *self, finding found, const excuse *used) {
     LIST_ADD(self->verdict.findings, found);
 }
 
+static bool could_be_either_should(coproto_rule likeliest, const excuse *used) {
+    return used != NULL && coproto_rule_level(likeliest) == COPROTO_SHOULD && likeliest != used->stand_in;
+}
+
 /* Counts the breach, and says whether it is worth a finding: each rule gets a few, and each doubt one. */
 static bool admit(judge *self, coproto_rule likeliest, const excuse *used) {
     if (excuse_prevents_finding(used)) {
         return false;
     }
-    if (used != NULL && coproto_rule_level(likeliest) == COPROTO_SHOULD && likeliest != used->stand_in) {
+    if (could_be_either_should(likeliest, used)) {
         self->verdict.unjudged.packets[NOT_JUDGED_EITHER_SHOULD]++;
         return false;
     }
@@ -197,5 +201,9 @@ const excuse *excuse_that_would_cover(judge *self, breach broken, const occasion
 }
 
 bool would_be_finding(judge *self, breach broken, const occasion *seen) {
-    return is_breach(broken) && !excuse_prevents_finding(excuse_that_would_cover(self, broken, seen));
+    if (!is_breach(broken)) {
+        return false;
+    }
+    const excuse *covering = excuse_that_would_cover(self, broken, seen);
+    return !excuse_prevents_finding(covering) && !could_be_either_should(broken.likeliest, covering);
 }

@@ -46,3 +46,17 @@ bool finding_is_kept(const finding_list *all, size_t index) {
     }
     return stands(all, found, must);
 }
+
+void findings_drop_ambiguous(finding_list *all, not_judged *unjudged) {
+    size_t kept = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        finding *found = &all->items[i];
+        if (coproto_rule_level(found->rule) == COPROTO_SHOULD && rule_count(&found->suspects) > 1) {
+            unjudged->packets[NOT_JUDGED_EITHER_SHOULD]++;
+            finding_free(found);
+        } else {
+            all->items[kept++] = *found;
+        }
+    }
+    all->count = kept;
+}

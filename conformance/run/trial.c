@@ -98,6 +98,9 @@ void trial_play(lane *on, const scenario *played, play_terms terms, trial *resul
     result->judging = lane_play(on, played, terms, outcome);
     result->duration = link_now(on->link) - began;
     result->late = link_lateness(on->link) > timing_stretch(on->timing, TOLERATED_LATENESS);
+    if (played->is_generated) {
+        findings_drop_ambiguous(&outcome->findings, &outcome->unjudged);
+    }
     name_and_select(played, &outcome->findings);
     if (outcome->interrupted || outcome->record.events.count == 0) {
         return;

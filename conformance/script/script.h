@@ -22,6 +22,7 @@ typedef struct {
     char *case_file; /* where its `case` line or vector stands, or NULL */
     unsigned case_line;
     bool built_in;
+    bool is_generated;       /* it mixes all kinds of traffic, where a written one varies one thing */
     bool is_extra;           /* it repeats a theme, so a run with few relays can do without it */
     LIST(char *) stands_for; /* the built-in cases whose points it makes too, in one wait */
     rule_set rules;

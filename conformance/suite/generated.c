@@ -50,7 +50,7 @@ static bool fill_in(scenario *outline, unsigned number, const coproto_limits *li
     bool is_read = script_read_text(file, script.bytes, script.length, limits, &read, error);
     if (is_read) {
         scenario made = read.items[--read.count];
-        made.built_in = true;
+        made.built_in = made.is_generated = true;
         made.is_extra = outline->is_extra;
         /* Paced connections would pull apart what it brings together. */
         made.needs_addresses |= made.connections > limits->attempts_per_window;

@@ -60,8 +60,26 @@ static void a_should_that_a_certain_one_explains_is_dropped(void **state) {
     KEEPS("kk", {AT(1, WLD_8)}, either);
 }
 
+static void only_what_several_shoulds_would_explain_is_ambiguous(void **state) {
+    (void)state;
+    finding found[] = {{AT(1, NPC_4), .suspects = rule_set_of(COPROTO_TRN_10)},
+                       {AT(2, TRN_10)},
+                       {AT(3, TRN_1), .suspects = rule_set_of(COPROTO_INT_2)}};
+    for (size_t i = 0; i < COUNT_OF(found); i++) {
+        rule_set_add(&found[i].suspects, found[i].rule);
+    }
+    finding_list all = {found, COUNT_OF(found), COUNT_OF(found)};
+    not_judged unjudged = {0};
+    findings_drop_ambiguous(&all, &unjudged);
+    assert_int_equal(all.count, 2);
+    assert_int_equal(found[0].rule, COPROTO_TRN_10);
+    assert_int_equal(found[1].rule, COPROTO_TRN_1);
+    assert_int_equal(unjudged.packets[NOT_JUDGED_EITHER_SHOULD], 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_what_several_shoulds_would_explain_is_ambiguous),
         cmocka_unit_test(a_should_that_a_certain_one_explains_is_dropped),
         cmocka_unit_test(only_the_earliest_must_is_kept),
         cmocka_unit_test(each_should_is_kept_once),
