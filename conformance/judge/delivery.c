@@ -143,17 +143,17 @@ static breach absence_of_line(judge *self, const delivery *route, breach routed,
     const sent_line *sent = route->sent;
     coproto_rule replaced =
         rule_if(coproto_describe(sent->type)->is_replaceable && may_be_replaced(self, route), COPROTO_TRN_10);
-    if (sent->members.fate == COPROTO_SHOULD_ACCEPT && !sent->witnessed) {
-        return BREACH(routed.symptoms, "did not get a packet of @ that a relay should accept",
-                      sent->members.fate_rule, rule_if(activating, COPROTO_SES_9), replaced,
-                      routed.likeliest);
-    }
-    if (activating) {
-        return BREACH(routed.symptoms, "did not get the transform that activated @", COPROTO_SES_9, replaced);
-    }
-    if (replaced != COPROTO_RULE_NONE) {
-        return BREACH(routed.symptoms, "did not get a packet of @ that a later one replaced", replaced,
-                      routed.likeliest);
+    coproto_rule refused =
+        rule_if(sent->members.fate == COPROTO_SHOULD_ACCEPT && !sent->witnessed, sent->members.fate_rule);
+    breach lesser =
+        BREACH(routed.symptoms,
+               refused != COPROTO_RULE_NONE ? "did not get a packet of @ that a relay should accept"
+               : activating                 ? "did not get the transform that activated @"
+                                            : "did not get a packet of @ that a later one replaced",
+               refused, rule_if(activating, COPROTO_SES_9), replaced);
+    if (is_breach(lesser)) {
+        rule_set_merge(&lesser.suspects, &routed.suspects);
+        return lesser;
     }
     if (!sent->witnessed && breaks_must(routed)) {
         coproto_rule pointed_to = suspect_refusal(self, &routed, route->sender, sent);

@@ -207,3 +207,8 @@ bool would_be_finding(judge *self, breach broken, const occasion *seen) {
     const excuse *covering = excuse_that_would_cover(self, broken, seen);
     return !excuse_prevents_finding(covering) && !could_be_either_should(broken.likeliest, covering);
 }
+
+bool is_worth_awaiting(judge *self, breach broken, const occasion *seen) {
+    return would_be_finding(self, broken, seen) &&
+           (breaks_must(broken) || self->verdict.breaches[broken.likeliest] == 0);
+}

@@ -26,6 +26,9 @@ void report_if_due(judge *self, breach broken, const occasion *seen, bool is_due
 const excuse *excuse_that_would_cover(judge *self, breach broken, const occasion *seen);
 /* Whether reporting it now would make a finding. */
 bool would_be_finding(judge *self, breach broken, const occasion *seen);
+/* Whether to wait for a packet whose absence would be this breach. A relay that has broken a SHOULD will
+ * again, and each further wait for that would cost a deadline. */
+bool is_worth_awaiting(judge *self, breach broken, const occasion *seen);
 
 /* The halves of `report`, for a breach that is reported later than it is seen. */
 sighting sighting_of(const judge *self, breach broken, const occasion *seen);

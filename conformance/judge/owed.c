@@ -23,10 +23,7 @@ static bool is_worth_waiting_for(judge *self, const delivery *route) {
         return false;
     }
     occasion seen = missing_copy(route);
-    breach broken = delivery_absence(self, route, false);
-    /* A relay that has broken a SHOULD will again, and each further wait would cost a deadline. */
-    bool is_habit = is_breach(broken) && !breaks_must(broken) && self->verdict.breaches[broken.likeliest] > 0;
-    return !is_habit && would_be_finding(self, broken, &seen);
+    return is_worth_awaiting(self, delivery_absence(self, route, false), &seen);
 }
 
 static coproto_time next_copy_due(judge *self, client *sender, stream *lines) {

@@ -108,7 +108,7 @@ static owed_notice owed_for_leave(judge *self, client *leaver, client *recipient
 }
 
 static bool is_awaited(judge *self, owed_notice owed) {
-    return would_be_finding(self, owed.broken, &owed.seen);
+    return is_worth_awaiting(self, owed.broken, &owed.seen);
 }
 
 coproto_time owed_notices_due(judge *self, client *each) {

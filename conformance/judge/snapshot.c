@@ -55,12 +55,9 @@ static breach missing_entry(judge *self, const delivery *route, size_t index, ti
         entry_relevance(self, route, entry, during) != YES || shares_its_npc(sent, index)) {
         return NO_BREACH;
     }
-    const char *fault = "did not get an NPC entry of @ that is relevant to it";
-    if (entry->fate == COPROTO_SHOULD_ACCEPT) {
-        return BREACH(SYMPTOM_CHANGED, fault, entry->fate_rule);
-    }
-    coproto_rule too_many = rule_if(sent->members.fate_rule == COPROTO_NPC_4, COPROTO_NPC_4);
-    return BREACH(SYMPTOM_CHANGED, fault, too_many,
+    return BREACH(SYMPTOM_CHANGED, "did not get an NPC entry of @ that is relevant to it",
+                  rule_if(entry->fate == COPROTO_SHOULD_ACCEPT, entry->fate_rule),
+                  rule_if(sent->members.fate_rule == COPROTO_NPC_4, COPROTO_NPC_4),
                   host_relevance(self, route, during) != YES ? COPROTO_NPC_5 : COPROTO_NPC_2);
 }
 

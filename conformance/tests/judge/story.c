@@ -151,6 +151,8 @@ static void take_step(story *told, const char *step) {
         feed(told, 0, (event){.kind = EVENT_SETTLED});
     } else if (strcmp(step, "jump") == 0) {
         told->jumped = true;
+    } else if (strcmp(step, "awaits") == 0 || strcmp(step, "awaits nothing") == 0) {
+        assert_int_equal(judge_owed_until(told->judging) != 0, strcmp(step, "awaits") == 0);
     } else if (strcmp(step, "cut") == 0) {
         told->cut = true;
     } else {

@@ -20,6 +20,7 @@
  *   jump                        the capture's clock jumps before the next event
  *   settle                      the relay has had its settle time
  *   +500                        milliseconds pass
+ *   awaits, awaits nothing      checks whether a runner would now wait for the relay
  *   cut                         as the last step: the transcript ends at once
  * Within a line:
  *   '                           a double quote

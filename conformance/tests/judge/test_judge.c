@@ -177,6 +177,12 @@ static void no_should_is_blamed_where_another_could_be_at_fault(void **state) {
                    "+5000");
 }
 
+static void a_should_that_is_broken_is_awaited_no_more(void **state) {
+    (void)state;
+    ASSERT_VERDICT("SES-11 WLD-1", THREE, "2 close", "awaits", "+3000", "0> " WORLD(1), "awaits",
+                   "1< " WORLD_OF(1, 1), "3 join 4 1", "3 close", "awaits nothing", "0> " WORLD(2), "awaits");
+}
+
 static void a_line_with_a_repeated_member_keeps_its_type(void **state) {
     (void)state;
 #define TWO_READINGS "0> " MOVE_WITH(PLACE(AA, 7) ",'z':8")
@@ -240,6 +246,7 @@ int main(void) {
         cmocka_unit_test(a_second_hello_can_move_the_host_but_not_make_two),
         cmocka_unit_test(a_stall_explains_the_others_delays_only_if_it_is_long),
         cmocka_unit_test(no_should_is_blamed_where_another_could_be_at_fault),
+        cmocka_unit_test(a_should_that_is_broken_is_awaited_no_more),
         cmocka_unit_test(a_line_with_a_repeated_member_keeps_its_type),
         cmocka_unit_test(an_empty_snapshot_need_not_replace_the_cached_one),
     };
