@@ -82,11 +82,11 @@ void slow_play_rounds(slow_play *self, unsigned rounds, unsigned sip) {
         builder_add(build, MOVE_READ_SOME, self->slow.items[i], sip / (unsigned)(1 + 2 * i));
     }
     (self->filled_with == ONLY_HITS ? add_round_of_hits : add_round)(self);
-    if (self->is_brief) {
-        builder_await_owed(build);
-    } else {
+    if (!self->is_brief) {
         builder_wait(build, ROUND_MILLISECONDS);
     }
+    /* A relay that is short of processor time would otherwise fall ever further behind. */
+    builder_await_owed(build);
     builder_end(build, loop);
 }
 

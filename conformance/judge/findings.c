@@ -209,6 +209,11 @@ bool would_be_finding(judge *self, breach broken, const occasion *seen) {
 }
 
 bool is_worth_awaiting(judge *self, breach broken, const occasion *seen) {
-    return would_be_finding(self, broken, seen) &&
-           (breaks_must(broken) || self->verdict.breaches[broken.likeliest] == 0);
+    if (!would_be_finding(self, broken, seen)) {
+        return false;
+    }
+    const excuse *covering = excuse_that_would_cover(self, broken, seen);
+    coproto_rule rule = covering != NULL ? covering->stand_in : broken.likeliest;
+    bool is_new_doubt = covering != NULL && !rule_set_has(&self->stood_in_for, broken.likeliest);
+    return coproto_rule_level(rule) == COPROTO_MUST || self->verdict.breaches[rule] == 0 || is_new_doubt;
 }

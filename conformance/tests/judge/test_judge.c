@@ -181,6 +181,8 @@ static void a_should_that_is_broken_is_awaited_no_more(void **state) {
     (void)state;
     ASSERT_VERDICT("SES-11 WLD-1", THREE, "2 close", "awaits", "+3000", "0> " WORLD(1), "awaits",
                    "1< " WORLD_OF(1, 1), "3 join 4 1", "3 close", "awaits nothing", "0> " WORLD(2), "awaits");
+    ASSERT_VERDICT("FRM-15", THREE, "2 stall", "+2000", "0> " WORLD(1), "awaits", "+3000", "0> " WORLD(2),
+                   "awaits nothing");
 }
 
 static void a_line_with_a_repeated_member_keeps_its_type(void **state) {
