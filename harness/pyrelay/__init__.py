@@ -9,5 +9,6 @@
     relay       dispatch, rejection and catch-up
 
 These layers hold legal behaviour only. `switches` lists the choices; `pacing` adds the timing ones,
-`broken_shoulds` those that break a SHOULD, and `faults` holds deliberate bugs.
+`broken_shoulds` those that break a SHOULD, and `faults` holds deliberate bugs. `dialect` has what
+the relay can add to the protocol: a password, identities and packet types of its own.
 """

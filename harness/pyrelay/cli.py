@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 
-from .model import Settings
+from .model import DEFAULT_RADIUS, Settings
 from .relay import Relay
 from .switches import PACED, SWITCHES, broken_shoulds, mix
 
@@ -29,6 +29,12 @@ def new_parser() -> argparse.ArgumentParser:
     add("--attempts", type=int, default=8, metavar="N", help="connections per address and window (8)")
     add("--first-id", type=int, default=1, metavar="N", help="the first playerId (1)")
     add("--list", action="store_true", help="list the switches and faults, or with --mix its switches")
+    add("--password", metavar="WORD", help="activate only by a hello with this password")
+    add("--identities", action="store_true", help="require in hello an identity that no active client has")
+    add("--radius", type=int, default=DEFAULT_RADIUS, metavar="N", help="the interest radius (%(default)s)")
+    add("--own-types", action="store_true", help="serve chat, emote, whisper, telemetry and announcement")
+    add("--own-fault", metavar="NAME", help="serve those types with a deliberate bug")
+    add("--list-own-faults", action="store_true", help="list those bugs, each with the rule that it breaks")
     return parser
 
 
@@ -42,9 +48,21 @@ def print_list(seed: int | None) -> None:
             print(f"fault  {name:32} {'breaks ' + fault.rule:14} {fault.description}")
 
 
+def print_own_faults() -> None:
+    from .dialect.faults import OWN_FAULTS
+    for name, fault in OWN_FAULTS.items():
+        print(name, fault.rule)
+
+
 def build_relay(settings: Settings, faulty: type[Relay] | None = None) -> Relay:
-    """Stacks the subclasses that the switches and the fault call for."""
+    """Stacks the subclasses that the settings and the fault call for."""
     layers = [faulty] if faulty else []
+    if settings.own_types:
+        from .dialect.routing import OwnTypesRelay
+        layers.append(OwnTypesRelay)
+    if settings.password is not None or settings.identities:
+        from .dialect.admission import GuardedRelay
+        layers.append(GuardedRelay)
     if broken_shoulds(settings.switches):
         from .broken_shoulds import LaxRelay
         layers.append(LaxRelay)
@@ -62,10 +80,17 @@ def main() -> None:
     if given.list:
         print_list(given.mix)
         return
+    if given.list_own_faults:
+        print_own_faults()
+        return
     if given.port is None:
         parser.error("--port is required")
     if min(given.attempt_window, given.attempts, given.first_id) <= 0:
         parser.error("--attempt-window, --attempts and --first-id must be positive")
+    if given.radius < 0:
+        parser.error("--radius must not be negative")
+    if given.own_fault and (given.fault or given.twin):
+        parser.error("--own-fault goes with neither --fault nor --twin; for no bug, use --own-types")
     switches = frozenset(given.switch) | (frozenset() if given.mix is None else mix(given.mix))
     if unknown := switches - SWITCHES.keys():
         parser.error(f"no switch is called {min(unknown)}; see --list")
@@ -76,9 +101,16 @@ def main() -> None:
             parser.error(f"no fault is called {given.fault}; see --list")
         faulty = FAULTS[given.fault].twin if given.twin else FAULTS[given.fault].relay
         switches |= FAULTS[given.fault].switches
+    if given.own_fault:
+        from .dialect.faults import OWN_FAULTS
+        if given.own_fault not in OWN_FAULTS:
+            parser.error(f"no fault is called {given.own_fault}; see --list-own-faults")
+        faulty = OWN_FAULTS[given.own_fault].relay
 
+    own_types = given.own_types or bool(given.own_fault)
     settings = Settings(given.port, given.max_players, given.handshake_timeout, given.idle_timeout,
-                        given.attempt_window, given.attempts, given.first_id, switches, given.mix or 0)
+                        given.attempt_window, given.attempts, given.first_id, switches, given.mix or 0,
+                        given.radius, given.password, given.identities, own_types)
     for stop in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop, lambda *_: os._exit(0))  # there is nothing to save, or worth freeing
     gc.freeze()  # what was imported is never garbage

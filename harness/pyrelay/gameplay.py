@@ -3,7 +3,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from .model import MAX_LINE, Client, Packet, Rejected, Scope
+from .model import MAX_LINE, Client, Packet, Rejected, Scope, Settings
 from .sessions import Sessions
 from .validation import KNOWN_MEMBERS
 
@@ -16,11 +16,13 @@ def without_unknown(kind: str, packet: Packet) -> Packet:
 
 
 class Gameplay(Sessions):
-    INTEREST_RADIUS = 8192
-
     # The latest of each, as forwarded.
     world_state: Packet | None = None
     npc_state: Packet | None = None
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.INTEREST_RADIUS = settings.radius
 
     # Interest.
 

@@ -10,6 +10,7 @@ Packet = dict[str, Any]
 
 MAX_LINE = 65536
 MAX_U32 = 0xFFFFFFFF
+DEFAULT_RADIUS = 8192
 GAMEPLAY_TYPES = ("transform", "npcState", "worldState", "combatHit")
 RELAY_TYPES = ("welcome", "sessionReady", "worldStateHost", "disconnect", "sessionEnded")
 
@@ -32,6 +33,10 @@ class Settings(NamedTuple):
     first_id: int = 1
     switches: frozenset[str] = frozenset()
     seed: int = 0
+    radius: int = DEFAULT_RADIUS
+    password: str | None = None
+    identities: bool = False
+    own_types: bool = False
 
 
 class Scope(NamedTuple):
