@@ -2,6 +2,7 @@
 
 #include "audit/recent_events.h"
 #include "capture/capture.h"
+#include "dialect/dialect.h"
 #include "judge/judge.h"
 #include "support/characters.h"
 #include "support/user_file.h"
@@ -221,6 +222,10 @@ bool audit_run(audit_request asked, run_results *results, text *error) {
     audit self = {
         .asked = asked, .results = results, .summary = &results->capture, .judged = results->cases.items};
     bool read = capture_read(asked.path, asked.port, &self.capture, on_event, &self, error) &&
+                (!self.capture.has_dialect || dialect_changes_packets() ||
+                 user_file_error(
+                     error, asked.path, 1,
+                     "it was saved under a profile with `hello` or `packets`; give that with --profile")) &&
                 (self.summary->connections > 0 ||
                  user_file_error(error, asked.path, 0, "%s",
                                  self.capture.is_abandoned ? "interrupted before any of it was judged"

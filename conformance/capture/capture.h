@@ -11,8 +11,9 @@
 /* All but the last four members are set before the first event is given. */
 typedef struct {
     double epoch;     /* the Unix time of moment 0 */
-    bool from_runner; /* the runner had the relay to itself, and knew the following two */
+    bool from_runner; /* the runner had the relay to itself, and knew the following three */
     bool fresh_relay;
+    bool has_dialect; /* its profile had a hello or packets, which the capture does not keep */
     coproto_limits limits;
     uint16_t port;          /* of a pcap: the relay's */
     const char *place_name; /* what the events' places count: "line" or "packet" */
@@ -41,7 +42,7 @@ capture_kind capture_kind_of(const char *path);
 /* Check the stream afterwards. `name` may be NULL. */
 void capture_write_header(FILE *out, const capture_info *info);
 void capture_write_event(FILE *out, const event *happened, const char *name);
-/* With times counted from the first event. On failure, errno has the cause. */
+/* With times counted from the first event, and secrets hidden. On failure, errno has the cause. */
 bool capture_save(const char *path, capture_info info, const transcript *record);
 
 #endif

@@ -28,7 +28,7 @@ static bool number_in(const cJSON *object, const char *name, double least, doubl
     return *value >= least && *value <= most;
 }
 
-static bool refuse(const line_reader *self, const char *cause) {
+static bool refuse_line(const line_reader *self, const char *cause) {
     return user_file_error(self->reading->error, self->reading->path, self->line, "%s", cause);
 }
 
@@ -42,7 +42,12 @@ static bool read_run(const cJSON *run, capture_info *info) {
             return false;
         }
     }
+    double radius = COPROTO_INTEREST_RADIUS;
+    if (member(run, "interest-radius") != NULL && !number_in(run, "interest-radius", 1, 100000, &radius)) {
+        return false;
+    }
     info->from_runner = true;
+    info->has_dialect = cJSON_IsTrue(member(run, "dialect"));
     info->fresh_relay = cJSON_IsTrue(member(run, "fresh"));
     info->limits = (coproto_limits){llround(values[0] * COPROTO_SECOND),
                                     llround(values[1] * COPROTO_SECOND),
@@ -50,7 +55,8 @@ static bool read_run(const cJSON *run, capture_info *info) {
                                     (uint32_t)values[3],
                                     (uint32_t)values[4],
                                     (uint32_t)values[5],
-                                    cJSON_IsTrue(member(run, "legacy-activation"))};
+                                    cJSON_IsTrue(member(run, "legacy-activation")),
+                                    (uint32_t)radius};
     return true;
 }
 
@@ -59,7 +65,7 @@ static bool read_header(line_reader *self, const cJSON *header) {
     double version = 0;
     if (format == NULL || strcmp(format, CAPTURE_FORMAT) != 0 ||
         !number_in(header, "version", 1, 1e9, &version)) {
-        return refuse(self, NOT_A_CAPTURE);
+        return refuse_line(self, NOT_A_CAPTURE);
     }
     if (version > CAPTURE_VERSION) {
         return user_file_error(self->reading->error, self->reading->path, self->line,
@@ -67,12 +73,12 @@ static bool read_header(line_reader *self, const cJSON *header) {
                                version, CAPTURE_VERSION);
     }
     if (!number_in(header, "epoch", 0, 1e11, &self->reading->info->epoch)) {
-        return refuse(self, "`epoch` must be a Unix time");
+        return refuse_line(self, "`epoch` must be a Unix time");
     }
     const cJSON *run = member(header, "run");
     self->has_header = true;
     return run == NULL || read_run(run, self->reading->info) ||
-           refuse(self, "`run` lacks a limit, or has one out of range");
+           refuse_line(self, "`run` lacks a limit, or has one out of range");
 }
 
 /* In place. */
@@ -120,26 +126,27 @@ static bool read_event(line_reader *self, const cJSON *object) {
         happened.kind++;
     }
     if (word == NULL || happened.kind == COUNT_OF(CAPTURE_WORDS)) {
-        return refuse(self, "`event` is missing, or is no known one");
+        return refuse_line(self, "`event` is missing, or is no known one");
     }
     double time = 0;
     double connection = 0;
     if (!number_in(object, "t", 0, CAPTURE_MAX_SECONDS, &time)) {
-        return refuse(self, "`t` must be the seconds since `epoch`");
+        return refuse_line(self, "`t` must be the seconds since `epoch`");
     }
     bool opens = happened.kind == EVENT_OPEN;
     if (happened.kind < EVENT_SETTLED &&
         !number_in(object, "c", opens ? self->opened : 0, self->opened - (opens ? 0.0 : 1.0), &connection)) {
-        return refuse(self, "`c` must be a connection that was opened; they count from 0, in that order");
+        return refuse_line(self,
+                           "`c` must be a connection that was opened; they count from 0, in that order");
     }
     char *hex = cJSON_GetStringValue(member(object, "hex"));
     happened.bytes = hex != NULL ? hex : cJSON_GetStringValue(member(object, "data"));
     happened.length = happened.bytes != NULL ? strlen(happened.bytes) : 0;
     if (hex != NULL && !decode_hex(hex, &happened.length)) {
-        return refuse(self, "`hex` must be pairs of hex digits");
+        return refuse_line(self, "`hex` must be pairs of hex digits");
     }
     if (happened.bytes == NULL && (happened.kind == EVENT_SEND || happened.kind == EVENT_RECEIVE)) {
-        return refuse(self, "it has neither `data` nor `hex`");
+        return refuse_line(self, "it has neither `data` nor `hex`");
     }
     self->opened += opens;
     happened.time = llround(time * COPROTO_SECOND);
@@ -163,8 +170,8 @@ static bool read_line(line_reader *self, const char *line, bool is_last) {
         self->reading->info->remark =
             string_printf("Line %u, the last, was cut off, and is left out.", self->line);
     } else {
-        read = refuse(self, length + 1 == CAPTURE_MAX_LINE ? "the line is longer than 2 MB"
-                                                           : "the line is no JSON");
+        read = refuse_line(self, length + 1 == CAPTURE_MAX_LINE ? "the line is longer than 2 MB"
+                                                                : "the line is no JSON");
     }
     cJSON_Delete(object);
     return read;
@@ -181,7 +188,7 @@ bool lines_read(const capture_reading *reading, FILE *in) {
     free(line);
     give_held(&self, self.held.time);
     if (read && ferror(in)) {
-        return refuse(&self, strerror(errno));
+        return refuse_line(&self, strerror(errno));
     }
-    return read && (self.has_header || refuse(&self, "this is no capture: it is empty"));
+    return read && (self.has_header || refuse_line(&self, "this is no capture: it is empty"));
 }

@@ -1,4 +1,5 @@
 #include "capture/formats.h"
+#include "dialect/dialect.h"
 #include "support/output_file.h"
 
 #include <cjson/cJSON.h>
@@ -20,10 +21,12 @@ void capture_write_header(FILE *out, const capture_info *info) {
     if (info->from_runner) {
         fprintf(out,
                 ",\"run\":{\"fresh\":%s,\"handshake-timeout\":%g,\"idle-timeout\":%g,\"attempt-window\":%g,"
-                "\"attempts\":%u,\"packet-rate\":%u,\"max-players\":%u,\"legacy-activation\":%s}",
+                "\"attempts\":%u,\"packet-rate\":%u,\"max-players\":%u,\"legacy-activation\":%s,\"interest-"
+                "radius\":%.0f%s}",
                 info->fresh_relay ? "true" : "false", seconds(limits->handshake_timeout),
                 seconds(limits->idle_timeout), seconds(limits->attempt_window), limits->attempts_per_window,
-                limits->packet_rate, limits->max_players, limits->legacy_activation ? "true" : "false");
+                limits->packet_rate, limits->max_players, limits->legacy_activation ? "true" : "false",
+                coproto_interest_radius(limits), info->has_dialect ? ",\"dialect\":true" : "");
     }
     fputs("}\n", out);
 }
@@ -90,12 +93,19 @@ static void write_capture(FILE *out, const void *content) {
     capture_info info = whole->info;
     coproto_time start = record->events.count > 0 ? record->events.items[0].time : 0;
     info.epoch += seconds(start);
+    info.has_dialect = dialect_changes_packets();
     capture_write_header(out, &info);
+    transcript shown = {0};
     for (size_t i = 0; i < record->events.count; i++) {
-        event happened = record->events.items[i];
+        transcript_add(&shown, &record->events.items[i]);
+    }
+    transcript_hide_secrets(&shown);
+    for (size_t i = 0; i < shown.events.count; i++) {
+        event happened = shown.events.items[i];
         happened.time -= start;
         capture_write_event(out, &happened, transcript_name(record, happened.connection));
     }
+    transcript_free(&shown);
 }
 
 bool capture_save(const char *path, capture_info info, const transcript *record) {

@@ -30,6 +30,9 @@ int command_audit(int argc, char **argv) {
         return command_error("audit takes one capture; see 'relaycheck audit --help'");
     }
     coproto_limits limits;
+    if (!profile_option_read(relay.profile, &limits)) {
+        return STATUS_UNTESTED;
+    }
     audit_request asked = {.path = files.items[0],
                            .port = (uint16_t)port,
                            .limits = relay.profile != NULL ? &limits : NULL,
@@ -40,11 +43,10 @@ int command_audit(int argc, char **argv) {
     text error = {0};
     command_files touched = {0};
     command_files_add(&touched, FILE_INPUT, "the capture", asked.path);
-    command_files_add(&touched, FILE_INPUT, "--profile", relay.profile);
+    profile_option_add_files(relay.profile, &touched);
     report_options_add_files(&reports, &touched);
     link_catch_interrupts_in_calls();
-    bool judged = command_files_prepare(&touched, &error) && target_options_limits(&relay, &limits, &error) &&
-                  audit_run(asked, &results, &error);
+    bool judged = command_files_prepare(&touched, &error) && audit_run(asked, &results, &error);
     status = judged ? report_options_write(&reports, &results) : command_error("%s", text_string(&error));
     run_results_free(&results);
     text_free(&error);

@@ -12,6 +12,7 @@ int command_record(int argc, char **argv);
 int command_audit(int argc, char **argv);
 int command_replay(int argc, char **argv);
 int command_explore(int argc, char **argv);
+int command_parser(int argc, char **argv);
 int command_compare(int argc, char **argv);
 int command_schema(int argc, char **argv);
 int command_serve(int argc, char **argv);

@@ -1,6 +1,7 @@
 /* relaycheck explain: prints rules, or the whole page of them. */
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/profile_option.h"
 #include "support/rule_set.h"
 
 #include <stdio.h>
@@ -98,7 +99,8 @@ static int print_rules(operand_list ids, bool markdown) {
     for (size_t i = 0; i < ids.count; i++) {
         coproto_rule rule = coproto_rule_find(ids.items[i]);
         if (rule == COPROTO_RULE_NONE) {
-            status = command_error("there is no rule '%s'; 'relaycheck explain --markdown' lists them all",
+            status = command_error("there is no rule '%s'; 'relaycheck explain --markdown' lists them all, "
+                                   "and --profile adds a relay's own",
                                    ids.items[i]);
             continue;
         }
@@ -110,8 +112,10 @@ static int print_rules(operand_list ids, bool markdown) {
 
 int command_explain(int argc, char **argv) {
     bool markdown = false;
+    const char *profile = NULL;
     const option options[] = {
         {"markdown", NULL, "print Markdown; with no RULE, the page of all rules", .flag = &markdown},
+        PROFILE_OPTION_ROW(profile),
     };
     const command_syntax syntax = {
         .usage = "explain [--markdown] [RULE...]",
@@ -125,6 +129,10 @@ int command_explain(int argc, char **argv) {
     int status;
     if (!options_parse(&syntax, argc, argv, &ids, &status)) {
         return status;
+    }
+    coproto_limits limits;
+    if (!profile_option_read(profile, &limits)) {
+        return STATUS_UNTESTED;
     }
     if (ids.count > 0) {
         return print_rules(ids, markdown);

@@ -27,7 +27,7 @@ static void show_progress(const run_results *so_far) {
 /* The default folder is made only once there is a finding. */
 static bool prepare_files(const explore_options *given, text *error) {
     command_files files = {0};
-    command_files_add(&files, FILE_INPUT, "--profile", given->target.profile);
+    profile_option_add_files(given->target.profile, &files);
     command_files_add(&files, FILE_FOLDER, "--out", given->folder);
     report_options_add_files(&given->reports, &files);
     return command_files_prepare(&files, error);

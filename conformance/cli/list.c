@@ -1,29 +1,40 @@
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/profile_option.h"
+#include "script/built_in_vectors.h"
 #include "script/script.h"
 #include "suite/generated.h"
+#include "suite/own_types.h"
 #include "suite/select.h"
+#include "support/secrets.h"
 
 #include <cjson/cJSON.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { LISTED_CAPACITY = 16, NAME_WIDTH = 56, RULES_WIDTH = 20 };
 
 typedef struct {
-    const char *ids[COPROTO_RULE_COUNT];
+    const char *ids[COPROTO_RULE_LIMIT];
+    const char *levels[COPROTO_RULE_LIMIT];
     int count;
 } rule_ids;
+
+static void add_rule(rule_ids *found, coproto_rule rule) {
+    found->ids[found->count] = coproto_rule_id(rule);
+    found->levels[found->count++] = coproto_level_name(coproto_rule_level(rule));
+}
 
 /* The rule that unmet expectations fall under comes first. */
 static rule_ids ids_of(const scenario *listed) {
     rule_ids found = {0};
     if (listed->first_rule != COPROTO_RULE_NONE) {
-        found.ids[found.count++] = coproto_rule_id(listed->first_rule);
+        add_rule(&found, listed->first_rule);
     }
     FOR_EACH_RULE(rule) {
         if (rule != listed->first_rule && rule_set_has(&listed->rules, rule)) {
-            found.ids[found.count++] = coproto_rule_id(rule);
+            add_rule(&found, rule);
         }
     }
     return found;
@@ -32,10 +43,12 @@ static rule_ids ids_of(const scenario *listed) {
 static void print_json(const scenario *listed) {
     rule_ids rules = ids_of(listed);
     cJSON *entry = cJSON_CreateObject();
-    memory_require(cJSON_AddStringToObject(entry, "name", listed->name) != NULL &&
-                   cJSON_AddItemToObject(entry, "rules", cJSON_CreateStringArray(rules.ids, rules.count)) &&
-                   cJSON_AddStringToObject(entry, "title", listed->title) != NULL &&
-                   cJSON_AddBoolToObject(entry, "slow", listed->waiting >= SCENARIO_SLOW) != NULL);
+    memory_require(
+        cJSON_AddStringToObject(entry, "name", listed->name) != NULL &&
+        cJSON_AddItemToObject(entry, "rules", cJSON_CreateStringArray(rules.ids, rules.count)) &&
+        cJSON_AddItemToObject(entry, "levels", cJSON_CreateStringArray(rules.levels, rules.count)) &&
+        cJSON_AddStringToObject(entry, "title", listed->title) != NULL &&
+        cJSON_AddBoolToObject(entry, "slow", listed->waiting >= SCENARIO_SLOW) != NULL);
     char *printed = cJSON_PrintUnformatted(entry);
     memory_require(printed != NULL);
     fputs(printed, stdout);
@@ -68,25 +81,59 @@ static void print_table(const scenario_list *list) {
 
 static int print_script(const char *name, const coproto_limits *limits) {
     unsigned number = 0;
-    if (!generated_find(name, &number)) {
-        return command_error("--script takes the whole name of a generated case, such as time/quiet");
-    }
     text script = {0};
-    generated_write(number, limits, &script);
+    bool is_own = strncmp(name, OWN_TYPES_FOLDER, strlen(OWN_TYPES_FOLDER)) == 0;
+    coproto_type type = is_own ? coproto_type_find(name + strlen(OWN_TYPES_FOLDER)) : COPROTO_UNKNOWN_TYPE;
+    if (coproto_is_declared(type)) {
+        own_types_write(type, &script);
+    } else if (generated_find(name, &number)) {
+        generated_write(number, limits, &script);
+    } else {
+        return command_error("--script takes the whole name of a generated case, such as time/quiet, or "
+                             "packets/TYPE for a type of the profile's");
+    }
     fputs(script.bytes, stdout);
     text_free(&script);
     return STATUS_HELD;
 }
 
+/* No name has a character that JSON escapes. */
+static void print_vector(void *user, const written_vector *vector) {
+    (void)user;
+    text hex = {0};
+    secrets_hide(vector->line->bytes, vector->line->length);
+    text_add_hex(&hex, vector->line->bytes, vector->line->length);
+    printf("{\"name\":\"%s\",\"from\":\"%s\",\"fate\":\"%s\",\"rule\":\"%s\",\"hex\":\"%s\"}\n", vector->name,
+           vector->from == COPROTO_FROM_CLIENT ? "client" : "relay", vectors_fate_name(vector->fate),
+           coproto_rule_id(vector->rule), hex.bytes);
+    text_free(&hex);
+}
+
+static int print_vectors(operand_list selectors) {
+    if (selectors.count > 0) {
+        return command_error("--vectors takes no selector");
+    }
+    text error = {0};
+    int status = built_in_vectors_visit(print_vector, NULL, &error)
+                     ? STATUS_HELD
+                     : command_error("%s", text_string(&error));
+    text_free(&error);
+    return status;
+}
+
 int command_list(int argc, char **argv) {
     bool as_json = false;
-    const char *script_of = NULL;
+    bool wants_vectors = false;
+    const char *script_of = NULL, *profile = NULL;
     const option options[] = {
-        {.name = "json", .help = "print a list of {name, rules, title, slow}", .flag = &as_json},
+        {.name = "json", .help = "print a list of {name, rules, levels, title, slow}", .flag = &as_json},
         {"script", "NAME", "print the script of a generated case", .string = &script_of},
+        {"vectors", NULL, "print the packet vectors, as lines of {name, from, fate, rule, hex}",
+         .flag = &wants_vectors},
+        PROFILE_OPTION_ROW(profile),
     };
     const command_syntax syntax = {
-        .usage = "list [--json] [SELECTOR...]",
+        .usage = "list [OPTION...] [SELECTOR...]",
         .about = "Lists scenarios with their rules. A selector is a name, a glob, a rule id or a script.",
         .examples = "  relaycheck list HST-4\n  relaycheck list --json my.session\n",
         .options = options,
@@ -97,8 +144,14 @@ int command_list(int argc, char **argv) {
     if (!options_parse(&syntax, argc, argv, &selectors, &status)) {
         return status;
     }
-    coproto_limits limits = coproto_limits_standard();
-    limits.max_players = LISTED_CAPACITY;
+    coproto_limits limits;
+    if (!profile_option_read(profile, &limits)) {
+        return STATUS_UNTESTED;
+    }
+    limits.max_players = limits.max_players != 0 ? limits.max_players : LISTED_CAPACITY;
+    if (wants_vectors) {
+        return print_vectors(selectors);
+    }
     if (script_of != NULL) {
         return print_script(script_of, &limits);
     }

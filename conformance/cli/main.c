@@ -21,6 +21,7 @@ static const struct {
     {"audit", command_audit, "judge a capture"},
     {"replay", command_replay, "play a capture's clients against a relay"},
     {"explore", command_explore, "fuzz a relay with random sessions"},
+    {"parser", command_parser, "test and fuzz a parser in any language"},
     {"compare", command_compare, "put the reports of several relays side by side"},
     {"schema", command_schema, "print the JSON Schema of packets"},
 };

@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "support/clean_text.h"
+#include "support/secrets.h"
 
 #include <ctype.h>
 #include <getopt.h>
@@ -29,7 +30,9 @@ int command_error(const char *format, ...) {
     va_start(arguments, format);
     text_vprintf(&message, format, arguments);
     va_end(arguments);
-    text_add_clean(&clean, message.bytes);
+    char *hidden = secrets_hidden_in_command(message.bytes);
+    text_add_clean(&clean, hidden);
+    free(hidden);
     text_clear(&message);
     add_without_commands(&message, text_string(&clean));
     fflush(stdout);

@@ -7,6 +7,7 @@
 #include "run/capture_paths.h"
 #include "run/known_failures.h"
 #include "suite/generated.h"
+#include "suite/select.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -78,7 +79,7 @@ progress_display playing_progress(void) {
 static bool prepare_files(const playing_options *given, const scenario_list *selected,
                           const capture_paths *saved, text *error) {
     command_files files = {0};
-    command_files_add(&files, FILE_INPUT, "--profile", given->target.profile);
+    profile_option_add_files(given->target.profile, &files);
     command_files_add(&files, FILE_OLD_LIST, "--known-failures", given->known_failures);
     command_files_add(&files, FILE_FOLDER, "--save", given->save);
     for (size_t i = 0; i < selected->count; i++) {
@@ -95,13 +96,22 @@ static bool prepare_files(const playing_options *given, const scenario_list *sel
     return command_files_prepare(&files, error);
 }
 
+static bool read_known_failures(known_failures *known, const char *path, const coproto_limits *limits,
+                                const scenario_list *own, text *error) {
+    scenario_list built_in = {0};
+    bool is_read = suite_select(NULL, 0, limits, &built_in, error) &&
+                   known_failures_read(known, path, &built_in, own, error);
+    scenario_list_free(&built_in);
+    return is_read;
+}
+
 bool playing_run(const playing_options *given, const target *relay, const char *command,
                  scenario_list *scenarios, run_results *results, text *error) {
     known_failures known = {0};
     run_scope scope = given->scope;
     capture_paths saved = capture_paths_in(given->save, scenarios);
     if ((given->known_failures != NULL &&
-         !known_failures_read(&known, given->known_failures, &relay->limits, scenarios, error)) ||
+         !read_known_failures(&known, given->known_failures, &relay->limits, scenarios, error)) ||
         !prepare_files(given, scenarios, &saved, error) || !narrow(given, scenarios, &saved, &scope, error) ||
         !generated_fill_in(scenarios, &relay->limits, error)) {
         capture_paths_free(&saved);

@@ -2,9 +2,11 @@
 #include "cli/command_files.h"
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/profile_option.h"
 #include "schema/packet_schema.h"
 #include "support/output_file.h"
 
+#include <coproto/descriptor.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,6 +18,7 @@ static void write_line(FILE *out, const void *content) {
 static int save(const char *content, const char *path) {
     command_files files = {0};
     text error = {0};
+    profile_option_add_files(NULL, &files);
     command_files_add(&files, FILE_REPORT, "--out", path);
     int status = STATUS_HELD;
     if (!command_files_prepare(&files, &error)) {
@@ -46,8 +49,8 @@ static int deliver(cJSON *schema, const char *name, const char *folder) {
 
 static int deliver_all(criteria held_to, const char *folder) {
     int status = deliver(schema_of_any_packet(held_to), "packet", folder);
-    for (coproto_type type = 0; folder != NULL && type < COPROTO_UNKNOWN_TYPE; type++) {
-        if (status == STATUS_HELD && schema_exists_for(type, held_to)) {
+    COPROTO_FOR_EACH_TYPE(type) {
+        if (folder != NULL && status == STATUS_HELD && schema_exists_for(type, held_to)) {
             status = deliver(schema_of_type(type, held_to), coproto_type_name(type), folder);
         }
     }
@@ -56,7 +59,7 @@ static int deliver_all(criteria held_to, const char *folder) {
 
 static int deliver_named(const char *name, criteria held_to, const char *folder) {
     text choices = {0};
-    for (coproto_type type = 0; type < COPROTO_UNKNOWN_TYPE; type++) {
+    COPROTO_FOR_EACH_TYPE(type) {
         if (!schema_exists_for(type, held_to)) {
             continue;
         }
@@ -75,10 +78,11 @@ static int deliver_named(const char *name, criteria held_to, const char *folder)
 
 int command_schema(int argc, char **argv) {
     criteria held_to = {0};
-    const char *from = NULL, *folder = NULL;
+    const char *from = NULL, *folder = NULL, *profile = NULL;
     const option options[] = {
         {"from", "client|relay", "who sends the packets (default: either)", .string = &from},
         {"strict", NULL, "refuse a broken SHOULD too", .flag = &held_to.strict},
+        PROFILE_OPTION_ROW(profile),
         {"out", "DIR", "write NAME.schema.json there; with no TYPE, for each type too", .string = &folder},
     };
     const command_syntax syntax = {
@@ -99,6 +103,10 @@ int command_schema(int argc, char **argv) {
     }
     if (types.count > 1) {
         return command_error("schema takes one TYPE; --out DIR writes them all");
+    }
+    coproto_limits limits;
+    if (!profile_option_read(profile, &limits)) {
+        return STATUS_UNTESTED;
     }
     text error = {0};
     command_files files = {0};

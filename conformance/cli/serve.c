@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/profile_option.h"
 #include "serve/server.h"
 
 #include <coproto/relay.h>
@@ -59,12 +60,14 @@ static int serve_at(const char *host, int port, const coproto_limits *limits) {
 int command_serve(int argc, char **argv) {
     uint32_t port = NO_PORT;
     const char *host = "127.0.0.1";
-    coproto_limits limits = coproto_limits_standard();
+    const char *profile = NULL;
+    uint32_t max_players = 0;
     const option options[] = {
         {"port", "N", "the port to listen on; 0 picks a free one", .whole = &port, .most = UINT16_MAX},
         {"host", "ADDRESS", "the address to listen on (default 127.0.0.1)", .string = &host},
-        {"max-players", "N", "how many clients may be active (default 16)", .whole = &limits.max_players,
-         .least = 1, .most = 10000},
+        {"max-players", "N", "how many clients may be active (default 16)", .whole = &max_players, .least = 1,
+         .most = 10000},
+        PROFILE_OPTION_ROW(profile),
     };
     const command_syntax syntax = {
         .usage = "serve --port N [OPTION...]",
@@ -81,5 +84,10 @@ int command_serve(int argc, char **argv) {
     if (port == NO_PORT) {
         return command_error("serve needs --port N; see 'relaycheck serve --help'");
     }
+    coproto_limits limits;
+    if (!profile_option_read(profile, &limits)) {
+        return STATUS_UNTESTED;
+    }
+    limits.max_players = max_players != 0 ? max_players : limits.max_players;
     return serve_at(host, (int)port, &limits);
 }

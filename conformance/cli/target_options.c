@@ -1,12 +1,14 @@
 #include "cli/target_options.h"
 
 #include "script/profile.h"
+#include "support/secrets.h"
 
 #include <coproto/relay.h>
+#include <stdlib.h>
 
 enum { STARTUP_SECONDS = 30 };
 
-bool target_options_limits(const target_options *given, coproto_limits *limits, text *error) {
+static bool read_limits(const target_options *given, coproto_limits *limits, text *error) {
     *limits = coproto_limits_standard();
     if (given->profile != NULL && !profile_read_file(given->profile, limits, error)) {
         return false;
@@ -34,7 +36,7 @@ bool target_options_resolve(const target_options *given, target *relay, text *er
                       .one_address = given->one_address,
                       .startup = (coproto_time)(startup * COPROTO_SECOND),
                       .fixed_port = (uint16_t)given->launch_port};
-    if (!target_options_limits(given, &relay->limits, error)) {
+    if (!read_limits(given, &relay->limits, error)) {
         return false;
     }
     if (given->launch != NULL || given->connect != NULL) {
@@ -48,7 +50,7 @@ bool target_options_resolve(const target_options *given, target *relay, text *er
 char *target_options_describe(const target *relay) {
     switch (relay->kind) {
     case TARGET_LAUNCH:
-        return string_printf("%s", relay->command);
+        return secrets_hidden_in_command(relay->command);
     case TARGET_CONNECT:
         return string_printf("%s", relay->endpoint);
     case TARGET_SIMULATED:
@@ -66,7 +68,9 @@ static void repeat_string(text *command, const char *name, const char *value) {
 }
 
 void target_options_repeat(const target_options *given, text *command) {
-    repeat_string(command, "--launch", given->launch);
+    char *launch = given->launch != NULL ? secrets_hidden_in_command(given->launch) : NULL;
+    repeat_string(command, "--launch", launch);
+    free(launch);
     repeat_string(command, "--connect", given->connect);
     repeat_string(command, "--profile", given->profile);
     text_printf(command, "%s%s%s", given->simulate ? " --simulate" : "",

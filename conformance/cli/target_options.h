@@ -3,6 +3,7 @@
 #define CLI_TARGET_OPTIONS_H
 
 #include "cli/options.h"
+#include "cli/profile_option.h"
 #include "link/link.h"
 
 typedef struct {
@@ -15,13 +16,16 @@ typedef struct {
 #define TARGET_OPTIONS_DEFAULT ((target_options){.patience = 1})
 
 /* Rows for a command's table of options. */
+#define PATIENCE_OPTION_ROW(patience)                                                                        \
+    {                                                                                                        \
+        "patience", "FACTOR", "stretch every allowance, for a slow machine", .number = &(patience),          \
+                                                                             .least = 1, .most = 100         \
+    }
+
 #define LIMIT_OPTION_ROWS(given)                                                                             \
     {"max-players", "N",           "the relay's capacity; needed to test it", .whole = &(given).max_players, \
      .least = 1,    .most = 100000},                                                                         \
-        {"profile", "FILE", "the relay's own timeouts, rates and capacity", .string = &(given).profile}, {   \
-        "patience", "FACTOR", "stretch every allowance, for a slow machine", .number = &(given).patience,    \
-                                                                             .least = 1, .most = 100         \
-    }
+        PROFILE_OPTION_ROW((given).profile), PATIENCE_OPTION_ROW((given).patience)
 
 #define TARGET_OPTION_ROWS(given)                                                                            \
     {"launch", "COMMAND", "start the relay with this shell command; {port} is a free port",                  \
@@ -52,8 +56,7 @@ typedef struct {
                                                                        .most = 65535                         \
     }
 
-/* Each returns false with the mistake in `error`. */
-bool target_options_limits(const target_options *given, coproto_limits *limits, text *error);
+/* Returns false with the mistake in `error`. */
 bool target_options_resolve(const target_options *given, target *relay, text *error);
 /* In words; the caller frees it. */
 char *target_options_describe(const target *relay);

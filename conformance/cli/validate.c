@@ -1,6 +1,7 @@
 /* relaycheck validate: checks files of packet lines, as a stream. */
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/profile_option.h"
 #include "schema/criteria.h"
 
 #include <cjson/cJSON.h>
@@ -68,8 +69,14 @@ static void check_line(validation *job, const input *file, const char *line, siz
         return;
     }
     job->has_packet = true;
+    bool fails = false;
     for (size_t i = 0; i < packet->issue_count; i++) {
         report(job, file, &packet->issues[i]);
+        fails |= criteria_fail_on(job->held_to, packet->issues[i].rule);
+    }
+    /* A relay may mend such a member, but a client must not send it. */
+    if (job->held_to.strict && !fails && packet->mistyped.rule != COPROTO_RULE_NONE) {
+        report(job, file, &packet->mistyped);
     }
 }
 
@@ -186,10 +193,12 @@ static int check_files(validation *job, operand_list files) {
 
 int command_validate(int argc, char **argv) {
     validation job = {0};
-    const char *from = NULL;
+    const char *from = NULL, *profile = NULL;
     const option options[] = {
         {"from", "client|relay", "who sent the packets (default: either)", .string = &from},
-        {"strict", NULL, "fail on a broken SHOULD too", .flag = &job.held_to.strict},
+        {"strict", NULL, "fail on a broken SHOULD too, and on a client's member of the wrong kind",
+         .flag = &job.held_to.strict},
+        PROFILE_OPTION_ROW(profile),
         {"json", NULL, "print one JSON object for each finding", .flag = &job.json},
     };
     const command_syntax syntax = {
@@ -208,6 +217,10 @@ int command_validate(int argc, char **argv) {
     }
     if (!criteria_set_sender(&job.held_to, from)) {
         return command_error(CRITERIA_BAD_SENDER, from);
+    }
+    coproto_limits limits;
+    if (!profile_option_read(profile, &limits)) {
+        return STATUS_UNTESTED;
     }
     job.workspace = coproto_workspace_new();
     memory_require(job.workspace != NULL);

@@ -1,4 +1,5 @@
 /* Which connection a name stands for, and the values of variables. */
+#include "dialect/hello.h"
 #include "driver/play.h"
 
 #include <stdio.h>
@@ -8,6 +9,7 @@
 script_client *play_add_client(play *self, size_t slot) {
     script_client *made = memory_new(sizeof *made);
     made->connection = (uint32_t)self->clients.count;
+    made->number = hello_new_client_number();
     char *name = names_of_slot(&self->played->body->names, slot);
     if (self->slots[slot] != NULL) {
         /* A later round of a `repeat` opens it again. */

@@ -56,7 +56,7 @@ static char *sought_describe(const play *self, const sought *wanted, const char 
 }
 
 static size_t copy_misses(const sought *wanted, const coproto_packet *packet) {
-    bool is_copy = wanted->type < COPROTO_HELLO && judge_is_copy(&wanted->sent, packet);
+    bool is_copy = judge_is_copy(&wanted->sent, packet);
     return (size_t)!is_copy + (packet->members.value[COPROTO_PLAYER_ID] != wanted->sender_id);
 }
 

@@ -1,5 +1,7 @@
 #include "driver/game.h"
 
+#include "dialect/hello.h"
+
 #include <math.h>
 
 enum { WORLDSPACE = 0x3C, OUTDOOR_CELL = 0xDEF0, INDOOR_CELL = 0xA1, FIRST_WEATHER = 0x2B500 };
@@ -12,6 +14,7 @@ void game_init(game *self, unsigned number, double epoch, coproto_time now) {
                              .frozen = true,
                              .exterior = true},
                    .number = number,
+                   .client_number = hello_new_client_number(),
                    .now = now,
                    .is_loading = true};
     coproto_client_init(&self->client, epoch);
@@ -80,7 +83,9 @@ void game_frame(game *self, coproto_time now, uint32_t target, text *lines) {
     coproto_client_orders orders = coproto_client_update(&self->client, &self->state, now);
     self->state.calendar = orders.sets_calendar ? orders.calendar : self->state.calendar;
     self->state.weather = orders.sets_weather ? orders.weather : self->state.weather;
-    if (orders.length > 0) {
+    if (orders.length > 0 && !self->client.ready) {
+        hello_add_line(lines, self->client_number); /* its own lacks the profile's members */
+    } else if (orders.length > 0) {
         text_printf(lines, "%s\n", orders.message);
     }
     if (self->client.ready) {

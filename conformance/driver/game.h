@@ -16,6 +16,7 @@ typedef struct {
     double hours_to_sleep; /* they pass as the freeze ends */
     bool is_loading;       /* frozen until it knows the world's time */
     uint32_t frames, hits;
+    uint32_t client_number; /* `$client` */
 } game;
 
 /* Each number starts with a time and weather of its own. */

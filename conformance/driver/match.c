@@ -12,8 +12,11 @@ static bool matches(const cJSON *wanted, const cJSON *found);
 /* A member has one kind and precision in all the types that have it, so any of them will do. */
 static const coproto_field *field_named(const char *name) {
     const coproto_field *field = NULL;
-    for (int type = 0; name != NULL && field == NULL && type < COPROTO_KNOWN_TYPES; type++) {
-        const coproto_descriptor *descriptor = &coproto_descriptors[type];
+    COPROTO_FOR_EACH_TYPE(type) {
+        const coproto_descriptor *descriptor = coproto_describe(type);
+        if (name == NULL || field != NULL) {
+            break;
+        }
         field = coproto_field_find(descriptor, name);
         if (field == NULL && descriptor->entries != NULL) {
             field = coproto_field_find(descriptor->entries, name);

@@ -16,7 +16,8 @@ enum { PLAY_MAX_CLIENTS = 1000, PLAY_FIRST_UNIQUE = 1000, PLAY_LAST_UNIQUE = 999
 typedef struct {
     uint32_t connection;
     const char *name;
-    double id; /* 0 until `welcome` gives it */
+    uint32_t number; /* `$client` */
+    double id;       /* 0 until `welcome` gives it */
     bool welcomed, ready, stalled;
     bool left;           /* the script closed it */
     bool ended;          /* nothing more can come: the relay closed it, or the script reset it */

@@ -1,6 +1,8 @@
 /* The steps that send. */
+#include "dialect/hello.h"
 #include "driver/play.h"
 #include "script/template.h"
+#include "support/secrets.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -132,11 +134,25 @@ static bool compose_burst(play *self, text *bytes) {
     return composed;
 }
 
+/* A saved capture, and so its script, has stars for them. One may be spread over several writes. */
+static void reveal_secrets(const script_client *who, text *bytes) {
+    text line = {0};
+    text_add(&line, who->unfinished.bytes, who->unfinished.length);
+    text_add(&line, bytes->bytes, bytes->length);
+    secrets_reveal(line.bytes, line.length);
+    memcpy(bytes->bytes, line.bytes + who->unfinished.length, bytes->length);
+    text_free(&line);
+}
+
 /* A line that a closed client drops still counts as the last one, so that `!< $sent` means that line. */
 bool play_send(play *self, script_client *who) {
     text bytes = {0};
+    self->scope.client_number = who->number;
     bool composed =
         self->current->kind == STEP_BURST ? compose_burst(self, &bytes) : compose_line(self, &bytes);
+    if (composed && secrets_exist()) {
+        reveal_secrets(who, &bytes);
+    }
     bool goes_on = composed ? transmit(self, who, &bytes) : play_skip_for_cause(self);
     self->last_writer = who;
     remember_line(self, who, &bytes);
@@ -146,7 +162,7 @@ bool play_send(play *self, script_client *who) {
 
 bool play_send_hello(play *self, script_client *who) {
     text hello = {0};
-    text_add_string(&hello, "{\"type\":\"hello\",\"protocolVersion\":2}\n");
+    hello_add_line(&hello, who->number);
     bool goes_on = transmit(self, who, &hello);
     text_free(&hello);
     return goes_on;

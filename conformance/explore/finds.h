@@ -20,7 +20,7 @@ typedef struct {
     run_results *results;
     coproto_time began, ends;
     session_supply supply;
-    rule_record rules[COPROTO_RULE_COUNT];
+    rule_record rules[COPROTO_RULE_LIMIT];
     atomic_bool is_stopped; /* before its time */
     text error;
 } finds;

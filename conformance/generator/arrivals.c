@@ -68,9 +68,8 @@ void arrivals_add_one(generation *self) {
     int who = arrivals_open(self, (move){.kind = way == 7 ? MOVE_DIAL : MOVE_OPEN}, 1);
     if (who >= 0 && way == 7) {
         /* Its id is not known before its welcome. */
-        session_add(self->made, (move){.kind = MOVE_SEND,
-                                       .client = (unsigned)who,
-                                       .text = "{\"type\":\"hello\",\"protocolVersion\":2}"});
+        session_add(self->made,
+                    (move){.kind = MOVE_SEND, .client = (unsigned)who, .text = generation_hello()});
         self->participants[who].lines++;
         self->participants[who].may_be_closed = true;
         participant_note_active(self, who);

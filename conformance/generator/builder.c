@@ -95,9 +95,7 @@ unsigned builder_join_small(builder *self, place at) {
 }
 
 void builder_hello(builder *self, unsigned who) {
-    session_add(
-        &self->made,
-        (move){.kind = MOVE_SEND, .client = who, .text = "{\"type\":\"hello\",\"protocolVersion\":2}"});
+    session_add(&self->made, (move){.kind = MOVE_SEND, .client = who, .text = generation_hello()});
     builder_player(self, who)->present = true;
 }
 

@@ -21,9 +21,8 @@ void capacity_contest(generation *self) {
         unsigned size = 6 + (unsigned)random_below(&self->source, 5);
         int crowd = arrivals_open(self, (move){.kind = MOVE_OPEN, .count = size}, size);
         if (crowd >= 0) {
-            session_add(self->made, (move){.kind = MOVE_SEND,
-                                           .client = (unsigned)crowd,
-                                           .text = "{\"type\":\"hello\",\"protocolVersion\":2}"});
+            session_add(self->made,
+                        (move){.kind = MOVE_SEND, .client = (unsigned)crowd, .text = generation_hello()});
             participant_note_active(self, crowd);
         }
     } else if (short_by < capacity) {

@@ -6,7 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define RADIUS 8192.0
 #define CELL_WIDTH 4096.0
 #define MAP_EDGE 240000.0
 
@@ -76,7 +75,8 @@ static void place_walker(scene *self, unsigned who) {
         place other =
             builder_player(build, self->walkers.items[random_below(&build->source, self->walkers.count)])->at;
         double angle = draw_angle(build);
-        double distance = RADIUS + planned->longest_step * builder_between(build, -4, 4);
+        double distance =
+            coproto_interest_radius(build->limits) + planned->longest_step * builder_between(build, -4, 4);
         at.x = to_quarters(fmax(-MAP_EDGE, fmin(MAP_EDGE, other.x + distance * cos(angle))));
         at.y = to_quarters(fmax(-MAP_EDGE, fmin(MAP_EDGE, other.y + distance * sin(angle))));
     }
@@ -91,7 +91,8 @@ static double angle_across_edge(const scene *self, place from) {
     double least = INFINITY;
     for (size_t i = 0; i < self->walkers.count; i++) {
         place other = builder_player(self->build, self->walkers.items[i])->at;
-        double beyond = hypot(other.x - from.x, other.y - from.y) - RADIUS;
+        double beyond =
+            hypot(other.x - from.x, other.y - from.y) - coproto_interest_radius(self->build->limits);
         if (fabs(beyond) < least) {
             least = fabs(beyond);
             angle = atan2(other.y - from.y, other.x - from.x) + (beyond > 0 ? 0 : M_PI);

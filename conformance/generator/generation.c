@@ -1,5 +1,12 @@
 #include "generator/generation.h"
 
+#include "dialect/hello.h"
+
+char *generation_hello(void) {
+    return hello_is_declared() ? "{\"type\":\"hello\",\"protocolVersion\":2$(hello)}"
+                               : "{\"type\":\"hello\",\"protocolVersion\":2}";
+}
+
 bool participant_is_any(const participant *candidate) {
     return !candidate->is_group;
 }

@@ -10,6 +10,14 @@
 
 enum { MAP_CELLS = 3, MAP_WORLDSPACES = 2, MOST_PARTICIPANTS = 40 };
 
+/* A move's text for a hello that activates. */
+char *generation_hello(void);
+
+/* A distance under the standard interest radius, stretched to the relay's. */
+static inline double generation_scaled(const coproto_limits *limits, double distance) {
+    return distance * coproto_interest_radius(limits) / COPROTO_INTEREST_RADIUS;
+}
+
 typedef struct {
     double x, y;
     uint32_t cell, worldspace; /* a worldspace of 0 is none */

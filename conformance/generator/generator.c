@@ -51,8 +51,8 @@ static const struct {
     {series_spoilt, 4, 4},
 };
 
-/* Sending a packet of each gameplay type is an episode too. Those come first. */
-enum { EPISODE_COUNT = COPROTO_GAMEPLAY_TYPES + COUNT_OF(EPISODES) };
+/* Sending a packet of a gameplay type is an episode too, numbered as that type. Those come first. */
+enum { FIRST_EPISODE = COPROTO_TYPE_LIMIT, EPISODE_COUNT = FIRST_EPISODE + COUNT_OF(EPISODES) };
 
 static size_t draw_weight(generation *self, size_t one_in, size_t weight) {
     size_t emphasis = generation_chance(self, 4) ? 3 : 1;
@@ -72,31 +72,40 @@ static void draw_mix(generation *self, size_t *weights) {
     self->odds.cut = draw_odds(self, 5);
     self->odds.lengthened = draw_odds(self, 6);
     self->odds.racing = draw_odds(self, 10);
-    for (size_t type = 0; type < COPROTO_GAMEPLAY_TYPES; type++) {
-        const coproto_descriptor *descriptor = &coproto_descriptors[type];
+    COPROTO_FOR_EACH_GAMEPLAY_TYPE(type) {
+        const coproto_descriptor *descriptor = coproto_describe(type);
         /* Every session has scopes. Many packets with a target miss it, so there are more of them. */
         weights[type] = draw_weight(self, descriptor->sets_scope ? 1 : 2,
                                     descriptor->audience == COPROTO_TO_TARGET ? 12 : 8);
     }
     for (size_t i = 0; i < COUNT_OF(EPISODES); i++) {
-        weights[COPROTO_GAMEPLAY_TYPES + i] = draw_weight(self, EPISODES[i].one_in, EPISODES[i].weight);
+        weights[FIRST_EPISODE + i] = draw_weight(self, EPISODES[i].one_in, EPISODES[i].weight);
     }
 }
 
-static void play_episode(generation *self, const size_t *weights) {
+static size_t draw_episode(generation *self, const size_t *weights) {
     size_t chosen = 0;
     size_t total = 0;
-    for (size_t i = 0; i < EPISODE_COUNT; i++) {
+    COPROTO_FOR_EACH_GAMEPLAY_TYPE(type) {
+        total += weights[type];
+        chosen = random_below(&self->source, total) < weights[type] ? type : chosen;
+    }
+    for (size_t i = FIRST_EPISODE; i < EPISODE_COUNT; i++) {
         total += weights[i];
         chosen = random_below(&self->source, total) < weights[i] ? i : chosen;
     }
+    return chosen;
+}
+
+static void play_episode(generation *self, const size_t *weights) {
+    size_t chosen = draw_episode(self, weights);
     if (participant_pick(self, participant_is_playing) < 0) {
         arrivals_add_one(self);
     }
-    if (chosen < COPROTO_GAMEPLAY_TYPES) {
+    if (chosen < FIRST_EPISODE) {
         send_gameplay(self, (coproto_type)chosen);
     } else {
-        EPISODES[chosen - COPROTO_GAMEPLAY_TYPES].play(self);
+        EPISODES[chosen - FIRST_EPISODE].play(self);
     }
 }
 

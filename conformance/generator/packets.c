@@ -1,5 +1,6 @@
 #include "generator/packets.h"
 
+#include "generator/own_packets.h"
 #include "generator/places.h"
 #include "mutator/values.h"
 
@@ -197,7 +198,7 @@ static place choose_place(generation *self, const drafted *object) {
 static void add_members(generation *self, drafted *object) {
     object->at = choose_place(self, object);
     COPROTO_FOR_EACH_FIELD(field, object->made->descriptor) {
-        if (is_included(self, field)) {
+        if (!coproto_field_is_declared(field) && is_included(self, field)) {
             add_member(self, object, field);
         }
     }
@@ -207,4 +208,8 @@ void packets_draft(generation *self, int who, coproto_type type, draft *packet) 
     packet->descriptor = coproto_describe(type);
     draft_add(packet, "type", "\"%s\"", packet->descriptor->name);
     add_members(self, &(drafted){.sender = &self->participants[who], .made = packet});
+    if (coproto_is_declared(type)) {
+        self->participants[who].may_be_closed |=
+            !own_packets_add_members(type, generation_chance(self, self->odds.odd), &self->source, packet);
+    }
 }

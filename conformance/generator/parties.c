@@ -10,7 +10,8 @@ enum {
     MOVERS = 3, /* in a round */
     ROUND_MILLISECONDS = 40,
     CAMPS = 4,
-    CAMP_DISTANCE = 7900,
+    CAMP_SHORTFALL = 292,  /* of the radius, in the distance from one camp to the next */
+    FARTHEST_CAMP = 48000, /* so that the last one is still on the map */
     CAMP_WIDTH = 80,
     LONGEST_RUN = 900,
     ROUNDS_TO_A_SNAPSHOT = 8,
@@ -117,11 +118,12 @@ void parties_outdoors(builder *build) {
     place camp = {.x = builder_between(build, -100000, 100000),
                   .y = builder_between(build, -100000, 100000),
                   .worldspace = COMMONWEALTH};
+    double distance = fmin(coproto_interest_radius(build->limits), FARTHEST_CAMP) - CAMP_SHORTFALL;
     int heading = builder_between(build, 0, 7);
     for (unsigned i = 0; i < CAMPS; i++, heading += builder_between(build, -1, 1)) {
         self.camps[i] = camp;
-        camp.x += round(CAMP_DISTANCE * cos(heading * M_PI / 4));
-        camp.y += round(CAMP_DISTANCE * sin(heading * M_PI / 4));
+        camp.x += round(distance * cos(heading * M_PI / 4));
+        camp.y += round(distance * sin(heading * M_PI / 4));
     }
     play(&self, next_stand);
 }

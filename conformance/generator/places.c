@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#define RADIUS 8192.0
 #define MAP_EDGE 250000.0
 
 void places_draw_map(generation *self) {
@@ -27,14 +26,28 @@ static double shifted(generation *self, double from, double by) {
 
 /* At a telling distance from some client. */
 static void pick_position(generation *self, place *at) {
-    static const double OFFSETS[][2] = {
-        {0, 0},          {100, 0},        {RADIUS, 0},       {RADIUS, 0},
-        {RADIUS - 1, 0}, {RADIUS + 1, 0}, {RADIUS + 0.5, 0}, {RADIUS, 100},
-        {5792, 5792},    {5793, 5793},    {8000, 8000},      {4097, 0},
-        {20000, 0},      {65536, 0},      {46341, 46341},    {123456.789, 0.015625}};
+    double radius = coproto_interest_radius(self->limits);
+    double diagonal = floor(radius / sqrt(2));
+    double corner = floor(generation_scaled(self->limits, 8000));
+    const double offsets[][2] = {{0, 0},
+                                 {100, 0},
+                                 {radius, 0},
+                                 {radius, 0},
+                                 {radius - 1, 0},
+                                 {radius + 1, 0},
+                                 {radius + 0.5, 0},
+                                 {radius, 100},
+                                 {diagonal, diagonal},
+                                 {diagonal + 1, diagonal + 1},
+                                 {corner, corner},
+                                 {radius / 2 + 1, 0},
+                                 {floor(generation_scaled(self->limits, 20000)), 0},
+                                 {65536, 0},
+                                 {46341, 46341},
+                                 {123456.789, 0.015625}};
     int other = participant_pick(self, participant_is_playing);
     place from = other >= 0 ? self->participants[other].at : (place){0};
-    const double *offset = RANDOM_OF(&self->source, OFFSETS);
+    const double *offset = RANDOM_OF(&self->source, offsets);
     bool turned = generation_chance(self, 2);
     at->x = generation_chance(self, 12) ? 0 : shifted(self, from.x, offset[turned]);
     at->y = generation_chance(self, 12) ? 0 : shifted(self, from.y, offset[!turned]);

@@ -1,5 +1,6 @@
 #include "generator/sending.h"
 
+#include "dialect/hello.h"
 #include "generator/line_damage.h"
 #include "generator/packets.h"
 
@@ -22,6 +23,11 @@ void sending_finish_line(generation *self, int who) {
     sender->unsent = NULL;
 }
 
+static void add_profile_members(text *hello) {
+    hello->length = (size_t)(strrchr(hello->bytes, '}') - hello->bytes);
+    text_add_string(hello, "$(hello)}");
+}
+
 static void compose(generation *self, int who, coproto_type type, text *line) {
     participant *sender = &self->participants[who];
     draft packet = {0};
@@ -34,6 +40,9 @@ static void compose(generation *self, int who, coproto_type type, text *line) {
         sender->may_be_closed |= !draft_add_unknown_member(&packet, &self->source);
     }
     draft_finish(&packet, line, generation_chance(self, self->odds.spelled) ? &self->source : NULL);
+    if (type == COPROTO_HELLO && hello_is_declared() && oddity < 3) {
+        add_profile_members(line);
+    }
     if (oddity == 3) {
         line_garble(line, &self->source);
     } else if (oddity > 3) {

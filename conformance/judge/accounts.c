@@ -163,7 +163,7 @@ static bool may_be_source(const sent_line *sent, const coproto_packet *packet) {
         return sent->members.fate == COPROTO_MUST_REJECT;
     }
     COPROTO_FOR_EACH_FIELD(field, coproto_describe(packet->type)) {
-        const char *name = coproto_member_name(field->member);
+        const char *name = coproto_field_name(field);
         if (field->keeping != COPROTO_SET_BY_RELAY && strlen(name) > 1 &&
             memmem(sent->excerpt, sent->excerpt_length, name, strlen(name)) != NULL) {
             return true;
@@ -219,7 +219,9 @@ account account_of_fault(judge *self, client *recipient, const coproto_packet *p
         bool is_new = named == NULL && id != 0 && id != sent->members.value[COPROTO_PLAYER_ID];
         found.broken =
             BREACH(SYMPTOM_WRONG_ID | symptom_if(is_new, SYMPTOM_BY_NEW_ID),
-                   "got a packet of @ with another playerId", COPROTO_TRN_2, suspect_invention(packet->type));
+                   "got a packet of @ with another playerId",
+                   rule_if(coproto_is_declared(packet->type), coproto_describe(packet->type)->rules.content),
+                   COPROTO_TRN_2, suspect_invention(packet->type));
         return found;
     }
     found = named != NULL ? nearest_account(self, named, recipient, packet) : (account){0};

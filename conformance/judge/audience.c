@@ -30,7 +30,7 @@ static breach irrelevant_copy(judge *self, const delivery *route, time_span duri
                       "got a packet of @, which is not relevant to it", type->rules.routing, COPROTO_INT_3,
                       COPROTO_INT_5);
     }
-    bool stale = interest_stale_scope_explains(route->sender, route->sent, route->recipient, YES);
+    bool stale = interest_stale_scope_explains(self, route->sender, route->sent, route->recipient, YES);
     return BREACH(SYMPTOM_WRONG_RECIPIENT | SYMPTOM_BY_SCOPE,
                   "got a transform of @, which is not relevant to it", rule_if(stale, COPROTO_INT_5),
                   COPROTO_INT_3, COPROTO_INT_5, COPROTO_INT_2, COPROTO_TRN_5);
@@ -48,7 +48,7 @@ static breach relevant_absence(judge *self, const delivery *route, time_span dur
         return BREACH(SYMPTOM_NO_COPY, "did not get a packet of @, which is relevant to it",
                       type->rules.routing, found.reason, COPROTO_INT_5);
     }
-    bool stale = interest_stale_scope_explains(route->sender, sent, route->recipient, NO);
+    bool stale = interest_stale_scope_explains(self, route->sender, sent, route->recipient, NO);
     return BREACH(SYMPTOM_NO_COPY, "did not get a transform of @, which is relevant to it",
                   rule_if(stale, COPROTO_INT_5),
                   rule_if(found.reason != COPROTO_INT_1 || sent->witnessed, found.reason),
@@ -59,7 +59,8 @@ static breach aimed_copy(judge *self, const delivery *route, time_span during) {
     if (combat_is_hit(route->sent)) {
         return combat_breach(self, route, during);
     }
-    bool is_target = route->recipient != route->sender && line_is_aimed_at(route->sent, route->recipient) &&
+    /* No rule says whether a client can be its own target. */
+    bool is_target = line_is_aimed_at(route->sent, route->recipient) &&
                      route->recipient->activation.active.earliest <= during.latest;
     return BREACH(SYMPTOM_WRONG_RECIPIENT, "got a packet of @, whose target it was not",
                   rule_if(!is_target, coproto_describe(route->sent->type)->rules.routing));

@@ -24,8 +24,8 @@ static invitation_walk walk_invitations(const judge *self, const client *recipie
 }
 
 static const sent_line *next_invitation(invitation_walk *walk) {
-    for (; walk->type->caching != COPROTO_NOT_CACHED && walk->stream < STREAM_COUNT;
-         walk->stream++, walk->taken = 0) {
+    for (; walk->type->caching != COPROTO_NOT_CACHED && stream_exists(walk->stream);
+         walk->stream = stream_after(walk->stream), walk->taken = 0) {
         const stream *lines = &walk->recipient->streams[walk->stream];
         while (walk->taken < lines->kept.count) {
             const sent_line *each = lines->kept.items[lines->kept.count - ++walk->taken];

@@ -116,7 +116,7 @@ void client_remove(judge *self, size_t index) {
     self->clients.count--;
     memmove(self->clients.items + index, self->clients.items + index + 1,
             (self->clients.count - index) * sizeof(client *));
-    for (int i = 0; i < STREAM_COUNT; i++) {
+    FOR_EACH_STREAM(i) {
         lines_drop(&gone->streams[i], gone->streams[i].kept.count);
         free(gone->streams[i].kept.items);
     }

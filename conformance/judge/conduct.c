@@ -21,6 +21,10 @@ void conduct_check(judge *self, client *sender, const sent_line *sent) {
         report_sender(self, sender, sent, BREACH(SYMPTOM_CLIENT_CONDUCT, fault.bytes, COPROTO_CLN_1),
                       "a well-formed packet");
         text_free(&fault);
+    } else if (sent->is_mistyped) {
+        report_sender(self, sender, sent,
+                      BREACH(SYMPTOM_CLIENT_CONDUCT, "sent a member of the wrong kind", COPROTO_CLN_1),
+                      "a well-formed packet");
     } else if (is_host_only(sent->type) && !may_think_so &&
                !session_may_be_host(self, sender, sent->sent, sent->sent)) {
         report_sender(self, sender, sent,

@@ -235,10 +235,27 @@ static void on_session_ended(judge *self, client *recipient) {
     }
 }
 
+/* The rule that the packet breaks as a copy of the sender's line, or NONE if it may be the relay's own. */
+static coproto_rule rule_against_passing_on(const client *sender, const sent_line *sent,
+                                            const coproto_packet *packet) {
+    /* The relay's own heartbeat would not name the client. */
+    bool names_sender =
+        cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(packet->json, "playerId")) == sender->id;
+    if (sent->type != packet->type) {
+        return COPROTO_RULE_NONE;
+    }
+    if (coproto_is_declared(packet->type)) {
+        return rule_if(names_sender || content_is_copy(sent, packet),
+                       coproto_describe(packet->type)->rules.routing);
+    }
+    return packet->type == COPROTO_UNKNOWN_TYPE
+               ? rule_if(sent->type_hash == content_type_hash(packet), COPROTO_FRM_13)
+               : rule_if(packet->type == COPROTO_KEEP_ALIVE && names_sender, COPROTO_LIM_11);
+}
+
 /* A relay may send any other type of its own (O-18); passing on a client's is another matter. */
 static void on_other_type(judge *self, client *recipient, const coproto_packet *packet) {
     host_conduct_heard_other(self, recipient, packet);
-    uint64_t type_hash = content_type_hash(packet);
     FOR_EACH_CLIENT(self, sender) {
         const stream *lines = &sender->streams[OTHER_STREAM];
         for (size_t i = lines->kept.count; sender != recipient && i-- > 0;) {
@@ -246,17 +263,10 @@ static void on_other_type(judge *self, client *recipient, const coproto_packet *
             if (sent->flushed < self->now) {
                 break;
             }
-            /* The relay's own heartbeat would not name the client. */
-            bool is_its =
-                packet->type == COPROTO_UNKNOWN_TYPE
-                    ? sent->type_hash == type_hash
-                    : packet->type == COPROTO_KEEP_ALIVE && sent->type == COPROTO_KEEP_ALIVE &&
-                          cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(packet->json, "playerId")) ==
-                              sender->id;
-            if (is_its) {
+            coproto_rule broken = rule_against_passing_on(sender, sent, packet);
+            if (broken != COPROTO_RULE_NONE) {
                 report(self,
-                       BREACH(SYMPTOM_NOT_REJECTED, "got a packet of @ that is not for forwarding",
-                              packet->type == COPROTO_KEEP_ALIVE ? COPROTO_LIM_11 : COPROTO_FRM_13),
+                       BREACH(SYMPTOM_NOT_REJECTED, "got a packet of @ that is not for forwarding", broken),
                        &(occasion){.at = recipient, .about = sender, .cause = sent});
                 return;
             }

@@ -14,7 +14,7 @@ enum { STREAM_LIMIT = 16384, DOUBTFUL_LIMIT = 64, MOST_FORMER_HOSTS = 16 };
 #define AFTERLIFE (6 * COPROTO_SECOND)
 
 void forget_excess_lines(judge *self, client *sender) {
-    for (int type = 0; type < STREAM_COUNT; type++) {
+    FOR_EACH_STREAM(type) {
         stream *lines = &sender->streams[type];
         if (lines->kept.count < STREAM_LIMIT) {
             continue;
@@ -77,7 +77,7 @@ static bool is_forgettable(judge *self, client *gone, coproto_time horizon, unsi
     if (gone->closed > horizon || gone->leave.latest > horizon || deferred_concerns(self, gone)) {
         return false;
     }
-    for (coproto_type type = 0; (int)type < COPROTO_GAMEPLAY_TYPES; type++) {
+    COPROTO_FOR_EACH_GAMEPLAY_TYPE(type) {
         if (coproto_describe(type)->caching != COPROTO_CACHED_LATEST_OF_ALL ||
             !may_be_cached(self, gone, type, horizon)) {
             continue;
@@ -123,7 +123,7 @@ void forget_old(judge *self) {
             session_forget(self, each);
             client_remove(self, i);
         } else if (each->opened < line_horizon) {
-            for (int type = 0; type < STREAM_COUNT; type++) {
+            FOR_EACH_STREAM(type) {
                 forget_old_lines(self, each, type, line_horizon);
             }
             excuses_forget(&each->excuses, horizon);

@@ -67,7 +67,7 @@ static void note_first_copy(judge *self, const account *found, const coproto_pac
     }
     note_exercised(self, type->rules.routing);
     note_exercised(self, COPROTO_TRN_2);
-    self->verdict.types_forwarded |= 1U << sent->type;
+    self->verdict.types_forwarded |= coproto_is_declared(sent->type) ? 0 : 1U << sent->type;
     choices_note_first_copy(self, found, packet);
     if (!found->is_catch_up && sent->flushed >= self->now) {
         rate_note_forwarded(self, sender, found->route.recipient, sent);
@@ -206,7 +206,7 @@ static symptom_set other_readings(judge *self, const account *found, const copro
 
 static char *describe_expected(const account *found) {
     if (found->changed != NULL) {
-        return string_printf("%s unchanged", coproto_member_name(found->changed->member));
+        return string_printf("%s unchanged", coproto_field_name(found->changed));
     }
     if ((found->broken.symptoms & SYMPTOM_WRONG_ID) != 0) {
         return string_printf("its sender's playerId");

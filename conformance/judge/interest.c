@@ -5,8 +5,6 @@
 #include <float.h>
 #include <math.h>
 
-#define RADIUS 8192.0
-
 static bool has_flawed_scope(const coproto_record *members) {
     return coproto_record_is(members, COPROTO_X, COPROTO_IS_FLAWED) ||
            coproto_record_is(members, COPROTO_Y, COPROTO_IS_FLAWED) ||
@@ -32,25 +30,25 @@ static bool is_float(double value) {
 }
 
 /* A relay may reckon in 32-bit floats, so near the radius only exact sums decide. */
-static certainty within_radius(const scope *a, const scope *b) {
+static certainty within_radius(double radius, const scope *a, const scope *b) {
     double dx = a->x - b->x;
     double dy = a->y - b->y;
     double distance = sqrt(dx * dx + dy * dy);
-    double margin = 4 * FLT_EPSILON * (RADIUS + fabs(a->x) + fabs(a->y));
-    if (fabs(distance - RADIUS) > margin) {
-        return distance < RADIUS ? YES : NO;
+    double margin = 4 * FLT_EPSILON * (radius + fabs(a->x) + fabs(a->y));
+    if (fabs(distance - radius) > margin) {
+        return distance < radius ? YES : NO;
     }
     bool exact_inputs = is_float(a->x) && is_float(a->y) && is_float(b->x) && is_float(b->y);
-    if (exact_inputs && distance == RADIUS && (dx == 0 || dy == 0)) {
+    if (exact_inputs && distance == radius && (dx == 0 || dy == 0)) {
         return YES;
     }
-    if (exact_inputs && fabs(distance - RADIUS) > 4 * FLT_EPSILON * RADIUS) {
-        return distance < RADIUS ? YES : NO;
+    if (exact_inputs && fabs(distance - radius) > 4 * FLT_EPSILON * radius) {
+        return distance < radius ? YES : NO;
     }
     return MAYBE;
 }
 
-static relevance between(const scope *a, const scope *b) {
+static relevance between(const judge *self, const scope *a, const scope *b) {
     if (a->kind == SCOPE_NONE || b->kind == SCOPE_NONE) {
         return (relevance){.relevant = YES, .reason = COPROTO_INT_4};
     }
@@ -66,7 +64,7 @@ static relevance between(const scope *a, const scope *b) {
     if (!a->has_worldspace || !b->has_worldspace || a->worldspace != b->worldspace) {
         return (relevance){.relevant = NO, .reason = COPROTO_INT_3};
     }
-    certainty near = within_radius(a, b);
+    certainty near = within_radius(coproto_interest_radius(&self->settings.limits), a, b);
     if (near == NO) {
         return (relevance){.relevant = NO, .reason = COPROTO_INT_3};
     }
@@ -163,7 +161,7 @@ relevance interest_of_scope(judge *self, const scope *subject, const client *vie
     bool first = true;
     scope_walk walk = walk_scopes(viewer, during, 0);
     scope view;
-    while (next_scope(self, &walk, &view) && agrees(&answer, &first, between(subject, &view))) {
+    while (next_scope(self, &walk, &view) && agrees(&answer, &first, between(self, subject, &view))) {
     }
     /* An open choice is the reason only if no other scope could be. */
     answer.reason = answer.relevant == MAYBE && !walk.ended ? COPROTO_RULE_NONE : answer.reason;
@@ -207,14 +205,15 @@ static bool named_scope(const client *owner, coproto_time moment, size_t back, s
     return true;
 }
 
-bool interest_stale_scope_explains(const client *sender, const sent_line *sent, const client *viewer,
-                                   certainty outcome) {
+bool interest_stale_scope_explains(const judge *self, const client *sender, const sent_line *sent,
+                                   const client *viewer, certainty outcome) {
     scope subject = interest_scope_of(sender, &sent->members);
     scope view = {.kind = SCOPE_NONE};
     scope other;
-    if (named_scope(viewer, sent->sent, 0, &view) && between(&subject, &view).relevant == outcome) {
+    if (named_scope(viewer, sent->sent, 0, &view) && between(self, &subject, &view).relevant == outcome) {
         return true;
     }
-    return (named_scope(viewer, sent->sent, 1, &other) && between(&subject, &other).relevant == outcome) ||
-           (named_scope(sender, sent->sent, 0, &other) && between(&other, &view).relevant == outcome);
+    return (named_scope(viewer, sent->sent, 1, &other) &&
+            between(self, &subject, &other).relevant == outcome) ||
+           (named_scope(sender, sent->sent, 0, &other) && between(self, &other, &view).relevant == outcome);
 }

@@ -31,7 +31,7 @@ relevance interest_of_sender(judge *self, const client *sender, const sent_line 
                              time_span during, certainty unscoped);
 /* Whether another scope of the viewer's, earlier or rejected, or the sender's previous one, would give
  * `outcome`: the mark of a relay that keeps scopes wrongly (INT-5). */
-bool interest_stale_scope_explains(const client *sender, const sent_line *sent, const client *viewer,
-                                   certainty outcome);
+bool interest_stale_scope_explains(const judge *self, const client *sender, const sent_line *sent,
+                                   const client *viewer, certainty outcome);
 
 #endif

@@ -36,12 +36,12 @@ typedef struct {
 typedef struct {
     finding_list findings;                 /* in the order found; only the first few of each rule */
     rule_set exercised;                    /* rules that the transcript put to the test */
-    uint64_t breaches[COPROTO_RULE_COUNT]; /* how often each was broken */
+    uint64_t breaches[COPROTO_RULE_LIMIT]; /* how often each was broken */
     not_judged unjudged;
     uint64_t clock_jumps, first_clock_jump; /* how many, and a place */
     bool saw_outsiders; /* the relay had players that the transcript lacks, wholly or in part */
     choice_set choices;
-    unsigned types_forwarded; /* a bit for each gameplay coproto_type */
+    unsigned types_forwarded; /* a bit for each built-in gameplay type */
     /* For each packet forwarded, the time from its sending to its first arrival, if asked for. */
     LIST(coproto_time) delays;
     histogram arrivals; /* the same for every copy but catch-up, always */

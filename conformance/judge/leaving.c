@@ -42,7 +42,7 @@ void leaving_by_client(judge *self, client *leaver) {
 
 static const sent_line *last_line(const client *sender) {
     const sent_line *last = NULL;
-    for (int i = 0; i < STREAM_COUNT; i++) {
+    FOR_EACH_STREAM(i) {
         const stream *lines = &sender->streams[i];
         const sent_line *each = lines->kept.count > 0 ? lines->kept.items[lines->kept.count - 1] : NULL;
         if (each != NULL && (last == NULL || each->sent > last->sent)) {

@@ -79,7 +79,7 @@ void line_ends_excuses(judge *self, client *sender, const sent_line *sent) {
 }
 
 void lines_establish(judge *self, client *sender, coproto_time moment) {
-    for (int i = 0; i < STREAM_COUNT; i++) {
+    FOR_EACH_STREAM(i) {
         stream *lines = &sender->streams[i];
         while (lines->unestablished < stream_end(lines) &&
                stream_at(lines, lines->unestablished)->sent < moment) {
@@ -96,7 +96,7 @@ void lines_establish(judge *self, client *sender, coproto_time moment) {
 
 void lines_settle(judge *self, client *settled) {
     lines_establish(self, settled, self->now);
-    for (int i = 0; i < STREAM_COUNT; i++) {
+    FOR_EACH_STREAM(i) {
         stream *lines = &settled->streams[i];
         while (lines->unsettled < stream_end(lines)) {
             sent_line *handled = stream_at(lines, lines->unsettled++);

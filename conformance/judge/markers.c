@@ -12,7 +12,7 @@ static bool is_line_shown(const client *sender, const sent_line *sent) {
 /* Bytes after the last line have no marker. */
 static bool are_bytes_shown(const client *sender) {
     coproto_time last_line = 0;
-    for (int i = 0; i < STREAM_COUNT; i++) {
+    FOR_EACH_STREAM(i) {
         const stream *lines = &sender->streams[i];
         for (size_t position = lines->unsettled; position < stream_end(lines); position++) {
             const sent_line *sent = stream_at(lines, position);

@@ -28,6 +28,7 @@ typedef struct {
     coproto_record members; /* its fate allows for growth when forwarded */
     coproto_record *npcs;
     size_t npc_count;
+    bool is_mistyped;        /* it has a known member of the wrong kind */
     uint64_t type_hash;      /* of an unknown type's name */
     uint64_t unknown_member; /* the hash of one such name, or 0 */
     unsigned traits;
@@ -60,12 +61,23 @@ typedef struct {
     bool lost;            /* the lines before `first` may still matter */
 } stream;
 
-enum { OTHER_STREAM = COPROTO_GAMEPLAY_TYPES, STREAM_COUNT };
+/* A client has a stream for each gameplay type, numbered as that type, and one for all its other lines. */
+enum { OTHER_STREAM = COPROTO_NO_PACKET };
+
+static inline int stream_after(int number) {
+    return number + 1 == COPROTO_GAMEPLAY_TYPES ? OTHER_STREAM : number + 1;
+}
+
+static inline bool stream_exists(int number) {
+    return number <= OTHER_STREAM || number < (int)coproto_type_end();
+}
+
+#define FOR_EACH_STREAM(number) for (int number = 0; stream_exists(number); (number) = stream_after(number))
 
 /* What one recipient has had from and about one other client. */
 typedef struct {
-    uint32_t owner;                      /* that client's connection + 1; slots are reused */
-    size_t next[COPROTO_GAMEPLAY_TYPES]; /* the position after the last one delivered */
+    uint32_t owner;                  /* that client's connection + 1; slots are reused */
+    size_t next[COPROTO_TYPE_LIMIT]; /* the position after the last one delivered */
     /* The last copy fitted a line that should be rejected, and a valid twin further on. */
     struct {
         coproto_type type;
@@ -183,7 +195,7 @@ typedef struct {
     uint32_t highest_id_before; /* of those given out by then */
     coproto_framer outbound, inbound;
     bool greeted; /* welcome came, or its absence has been judged */
-    stream streams[STREAM_COUNT];
+    stream streams[COPROTO_TYPE_LIMIT];
     LIST(pairing) pairings; /* by the other client's slot */
     activation activation;
     hosting hosting;

@@ -43,7 +43,7 @@ static coproto_time next_copy_due(judge *self, client *sender, stream *lines) {
 
 coproto_time owed_next_due(judge *self, client *each) {
     coproto_time due = owed_notices_due(self, each);
-    for (int type = 0; type < COPROTO_GAMEPLAY_TYPES; type++) {
+    COPROTO_FOR_EACH_GAMEPLAY_TYPE(type) {
         due = later(due, next_copy_due(self, each, &each->streams[type]));
     }
     return due;
@@ -121,7 +121,7 @@ static void collect_copies(judge *self, client *sender, int type, bool end) {
 
 void owed_collect(judge *self, client *each, bool end) {
     /* Before the demand is closed: the transform that made it is judged by it. */
-    for (int type = 0; type < STREAM_COUNT; type++) {
+    FOR_EACH_STREAM(type) {
         collect_copies(self, each, type, end);
     }
     owed_notices_collect(self, each, end);

@@ -78,7 +78,8 @@ static void check_times(judge *self, client *recipient, const coproto_packet *pa
     if (has_time && packet->type == COPROTO_WELCOME) {
         self->relay_epoch = server_time - (double)self->now / COPROTO_SECOND;
     }
-    if (source == NULL || source->type != packet->type) {
+    /* A declared type's rule says all that a relay adds to it. */
+    if (source == NULL || source->type != packet->type || coproto_is_declared(packet->type)) {
         return;
     }
     note_exercised(self, COPROTO_WLD_8);
@@ -109,7 +110,7 @@ static void check_minor_members(judge *self, client *recipient, const coproto_pa
             }
         }
     }
-    char *expected = string_printf("%s unchanged", coproto_member_name(changed->member));
+    char *expected = string_printf("%s unchanged", coproto_field_name(changed));
     report(self,
            BREACH(SYMPTOM_CHANGED, "got a packet that has lost a member that it should keep",
                   coproto_change_rule(coproto_describe(packet->type), changed)),

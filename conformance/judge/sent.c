@@ -8,36 +8,13 @@
 #include "judge/rate.h"
 #include "judge/sent_effects.h"
 #include "judge/unknown_lines.h"
+#include "support/forwarded_size.h"
 
 #include <cjson/cJSON.h>
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONG_LINE = 4096, ADDED_MEMBERS = 1024, ADDED_TO_ENTRY = 100, WIDEST_NUMBER = 26, WIDEST_ESCAPE = 6 };
-
-/* The most that the line can grow to when a relay writes it out again (FRM-14). */
-static size_t forwarded_size_bound(const char *line, size_t length, size_t npc_count) {
-    size_t size = ADDED_MEMBERS + ADDED_TO_ENTRY * npc_count;
-    bool in_string = false;
-    bool in_number = false;
-    for (size_t i = 0; i < length; i++) {
-        unsigned char byte = (unsigned char)line[i];
-        if (byte == '"') {
-            in_string = !in_string;
-            size++;
-        } else if (in_string) {
-            size += isalnum(byte) || byte == ' ' ? 1 : WIDEST_ESCAPE;
-            i += byte == '\\';
-        } else if (isdigit(byte) || (in_number && byte == '.')) {
-            size += in_number ? 1 : WIDEST_NUMBER;
-        } else if (!isspace(byte)) {
-            size += 2;
-        }
-        in_number = !in_string && (isdigit(byte) || byte == '.');
-    }
-    return size;
-}
+enum { LONG_LINE = 4096 };
 
 static unsigned traits_of(const char *line, size_t length, const coproto_packet *packet) {
     unsigned traits = length > LONG_LINE ? TRAIT_LONG : 0;
@@ -68,7 +45,7 @@ static bool is_ambiguous(const coproto_packet *packet) {
     const coproto_descriptor *type = coproto_describe(packet->type);
     bool ambiguous = type->entries != NULL || repeats_name(packet->json, "type");
     COPROTO_FOR_EACH_FIELD(field, type) {
-        ambiguous = ambiguous || repeats_name(packet->json, coproto_member_name(field->member));
+        ambiguous = ambiguous || repeats_name(packet->json, coproto_field_name(field));
     }
     return ambiguous;
 }
@@ -94,6 +71,7 @@ static sent_line *keep_line(judge *self, client *sender, const coproto_packet *p
     if ((packet->traits & COPROTO_TRAIT_UNKNOWN_MEMBER) != 0) {
         sent->unknown_member = content_unknown_member(packet);
     }
+    sent->is_mistyped = packet->mistyped.rule != COPROTO_RULE_NONE;
     sent->type_hash = content_type_hash(packet);
     sent->traits = traits | traits_of(line, length, packet);
     if ((sent->traits & TRAIT_LONG) != 0) {

@@ -19,7 +19,7 @@ void unknown_lines_excuse_cache(judge *self, client *sender, coproto_type type, 
 
 void unknown_lines_excuse(judge *self, client *sender, coproto_type type, coproto_time since,
                           coproto_time flushed, not_judged_reason reason) {
-    for (coproto_type each = 0; (int)each < COPROTO_GAMEPLAY_TYPES; each++) {
+    COPROTO_FOR_EACH_GAMEPLAY_TYPE(each) {
         if (each != type && type != COPROTO_NO_PACKET) {
             continue;
         }

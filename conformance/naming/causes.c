@@ -64,7 +64,7 @@ cause_order order_causes(const played_case *cases, size_t count) {
     cause_order order = {0};
     rule_set placed = {0};
     for (;;) {
-        evidence of[COPROTO_RULE_COUNT] = {0};
+        evidence of[COPROTO_RULE_LIMIT] = {0};
         for (size_t i = 0; i < count; i++) {
             add_case(of, &cases[i], &placed);
         }

@@ -18,7 +18,7 @@ typedef struct {
 
 /* Each rule that names a finding, once. A cause is followed by its effects, and an effect has none. */
 typedef struct {
-    broken_rule items[COPROTO_RULE_COUNT];
+    broken_rule items[COPROTO_RULE_LIMIT];
     size_t count;
 } cause_order;
 

@@ -214,6 +214,7 @@ static void write_script(const run_results *recorded, transcript *record, uint64
                          replay_script *made) {
     size_t connections = recorded->capture.players.count;
     drop_cut_lines(record, connections);
+    transcript_hide_secrets(record);
     replay_pace pace = replay_pace_of(record, connections, &recorded->limits);
     writer self = {.made = made,
                    .recorded = &recorded->capture,

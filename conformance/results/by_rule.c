@@ -112,7 +112,7 @@ static int section_of(const breach *all, size_t count, const breach *member) {
 
 static void add_breaches(rule_standing *standing, const run_results *results) {
     cause_order order = causes_of(results);
-    breach all[COPROTO_RULE_COUNT];
+    breach all[COPROTO_RULE_LIMIT];
     for (size_t i = 0; i < order.count; i++) {
         all[i] = breach_of(results, order.items[i]);
         rule_set_add(&standing->broken, all[i].rule);

@@ -4,9 +4,7 @@
 
 #include "support/memory.h"
 
-#include <coproto/limits.h>
-#include <coproto/packet.h>
-#include <coproto/rules.h>
+#include <coproto/descriptor.h>
 
 /* Later players and hosts are judged all the same, and only left out of the summary. */
 enum { CAPTURE_MOST_LISTED = 1000 };
@@ -31,8 +29,8 @@ typedef struct {
     uint64_t connections;
     LIST(audited_player) players; /* by connection */
     LIST(audited_host) hosts;
-    uint64_t packets[2][COPROTO_NO_PACKET + 1]; /* from the relay, from clients */
-    uint64_t breaches[COPROTO_RULE_COUNT];      /* only the first few of each rule are findings */
+    uint64_t packets[2][COPROTO_TYPE_LIMIT]; /* from the relay, from clients */
+    uint64_t breaches[COPROTO_RULE_LIMIT];   /* only the first few of each rule are findings */
 } capture_summary;
 
 #endif

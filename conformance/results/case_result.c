@@ -44,6 +44,7 @@ void case_result_free(case_result *result) {
     free(result->skip_reason);
     free(result->stand_in);
     free(result->relay_output);
+    text_free(&result->input);
     free(result->discovered.capture);
     for (size_t i = 0; i < result->scripts.count; i++) {
         free(result->scripts.items[i].text);

@@ -6,6 +6,7 @@
 #include "results/exploration.h"
 #include "results/verdict.h"
 #include "results/wire_steps.h"
+#include "support/text.h"
 #include "transcript/not_judged.h"
 #include "transcript/soak_figures.h"
 
@@ -39,6 +40,7 @@ typedef struct {
     LIST(wire_steps) wires; /* one for each finding */
     not_judged unjudged;
     char *relay_output; /* printable lines, or NULL */
+    text input;         /* the line that a parser got wrong */
     soak_figures soak;
     discovery discovered;
     LIST(short_script) scripts;

@@ -91,6 +91,8 @@ static conclusion conclude_cases(const run_results *results) {
         shortfall = "no case reached its point";
     } else if (shortfall == NULL && any_blocked) {
         shortfall = "the run was given up before all its cases were played";
+    } else if (shortfall == NULL && results->parsed.left_out > 0) {
+        shortfall = "the parser did not get all the vectors in time; give more --seconds";
     } else if (shortfall == NULL && results->scope.must_be_complete && has_untested_must(results)) {
         shortfall = "--complete was given, and a MUST is untested";
     }

@@ -32,7 +32,7 @@ size_t run_results_count(const run_results *results, verdict outcome) {
 
 uint64_t run_results_packets(const run_results *results, bool of_relay) {
     uint64_t count = 0;
-    for (int type = 0; type <= COPROTO_NO_PACKET; type++) {
+    for (coproto_type type = 0; type < coproto_type_end(); type++) {
         count += results->capture.packets[!of_relay][type];
     }
     return count;

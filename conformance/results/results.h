@@ -1,4 +1,4 @@
-/* What one run of `run`, `replay`, `audit` or `explore` found. Every report is made from this. */
+/* What one run of `run`, `replay`, `audit`, `explore` or `parser` found. Every report is made from this. */
 #ifndef RESULTS_RESULTS_H
 #define RESULTS_RESULTS_H
 
@@ -22,11 +22,17 @@ typedef struct {
 
 /* How much of the suite a run was asked for. Zeroed, all of it. */
 typedef struct {
-    enum { PLAYED_SUITE, PLAYED_SELECTION, PLAYED_CAPTURES } played;
+    enum { PLAYED_SUITE, PLAYED_SELECTION, PLAYED_CAPTURES, PLAYED_INPUTS /* to a parser */ } played;
     unsigned long shards;  /* how many parts it was dealt into, of which this is one */
     size_t slow_left_out;  /* cases, by --quick */
     bool must_be_complete; /* an untested MUST keeps it from passing */
 } run_scope;
+
+typedef struct {
+    uint32_t seed;
+    uint64_t inputs;
+    uint64_t left_out; /* vectors and lines of the corpus that outages left no time for */
+} parser_figures;
 
 typedef struct {
     results_kind kind;
@@ -44,6 +50,7 @@ typedef struct {
     coproto_time duration;
     capture_summary capture;
     exploration_figures explored;
+    parser_figures parsed;
 } run_results;
 
 void run_results_free(run_results *results);

@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 
 typedef struct {
-    atomic_bool is_confirmed[COPROTO_RULE_COUNT];
+    atomic_bool is_confirmed[COPROTO_RULE_LIMIT];
     atomic_bool loses_packets;     /* a confirmed finding had waited out the deadline */
     atomic_bool has_hang_vanished; /* a hang did not come back */
     atomic_uint outages;           /* crashes and hangs */

@@ -1,7 +1,6 @@
 #include "run/known_failures.h"
 
 #include "results/by_rule.h"
-#include "suite/select.h"
 #include "support/user_file.h"
 
 #include <stdlib.h>
@@ -71,20 +70,18 @@ static void count_cases(const scenario_list *scenarios, size_t *cases_about) {
     }
 }
 
-bool known_failures_read(known_failures *self, const char *path, const coproto_limits *limits,
+bool known_failures_read(known_failures *self, const char *path, const scenario_list *built_in,
                          const scenario_list *own, text *error) {
     user_file file;
-    scenario_list built_in = {0};
     self->path = path;
-    bool read = user_file_open(&file, path, error) && suite_select(NULL, 0, limits, &built_in, error);
+    bool read = user_file_open(&file, path, error);
     for (char *line; read && (line = user_file_next(&file)) != NULL;) {
         add_entry(self, line, file.line);
     }
     sort_and_merge(self);
-    note_existing(self, &built_in);
+    note_existing(self, built_in);
     note_existing(self, own);
-    count_cases(&built_in, self->cases_about);
-    scenario_list_free(&built_in);
+    count_cases(built_in, self->cases_about);
     user_file_close(&file);
     return read;
 }
@@ -122,7 +119,7 @@ static bool is_excused_by_rule(const known_failures *self, const rule_standing *
 }
 
 void known_failures_apply(const known_failures *self, const scenario_list *played, run_results *results) {
-    size_t cases_about[COPROTO_RULE_COUNT] = {0};
+    size_t cases_about[COPROTO_RULE_LIMIT] = {0};
     count_cases(played, cases_about);
     rule_standing standing = rule_standing_of(results);
     for (size_t i = 0; i < results->cases.count; i++) {

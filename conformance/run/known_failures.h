@@ -20,11 +20,11 @@ typedef struct {
     const char *path;
     LIST(known_failure) entries; /* sorted by name */
     rule_set rules;
-    size_t cases_about[COPROTO_RULE_COUNT]; /* the built-in ones that it takes to show a rule holding */
+    size_t cases_about[COPROTO_RULE_LIMIT]; /* the built-in ones that it takes to show a rule holding */
 } known_failures;
 
-/* Entries may name built-in scenarios, and those in `own`, whether or not they will be played. */
-bool known_failures_read(known_failures *self, const char *path, const coproto_limits *limits,
+/* Entries may name the scenarios of either list, whether or not they will be played. */
+bool known_failures_read(known_failures *self, const char *path, const scenario_list *built_in,
                          const scenario_list *own, text *error);
 /* Marks the known cases, and adds what is wrong with the list. `played` are the results' scenarios. */
 void known_failures_apply(const known_failures *self, const scenario_list *played, run_results *results);

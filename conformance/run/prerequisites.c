@@ -1,5 +1,6 @@
 #include "run/prerequisites.h"
 
+#include "dialect/hello.h"
 #include "run/address_check.h"
 
 #include <stdlib.h>
@@ -25,7 +26,11 @@ void skip_if_none_can_join(worker *self, const scenario *played, const finding *
             "the relay counts all addresses as one; if it is behind a port mapping, use --one-address");
     } else if (is_first_contact && (rule_set_has(&must->suspects, COPROTO_SES_1) ||
                                     coproto_rule_has(must->rule, COPROTO_NEEDED_TO_JOIN))) {
-        char *reason = string_printf("%s failed", played->name);
+        bool may_want_more = must->rule == COPROTO_SES_2 && !hello_is_declared();
+        char *reason = string_printf(
+            "%s failed%s", played->name,
+            may_want_more ? "; if the relay wants more in `hello`, such as a password, give that in a profile"
+                          : "");
         worker_skip(self, is_built_in, NULL, reason);
         free(reason);
     }

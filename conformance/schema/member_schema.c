@@ -15,6 +15,7 @@
 typedef struct {
     const coproto_check *check;
     criteria held_to;
+    bool is_clients;
 } member;
 
 static bool passes(const member *about, coproto_ruling ruling) {
@@ -22,7 +23,9 @@ static bool passes(const member *about, coproto_ruling ruling) {
 }
 
 static bool form_passes(const member *about, coproto_form form) {
-    return passes(about, about->check->forms[form]);
+    bool breaks_cln_1 =
+        about->is_clients && about->held_to.strict && coproto_check_is_mistyped(about->check, form);
+    return passes(about, about->check->forms[form]) && !breaks_cln_1;
 }
 
 static bool value_passes(const member *about, double value) {
@@ -168,8 +171,8 @@ static void limit_types(cJSON *schema, const member *about, bool some_number_pas
     }
 }
 
-void member_schema_fill(cJSON *schema, const coproto_check *check, criteria held_to) {
-    const member about = {check, held_to};
+void member_schema_fill(cJSON *schema, const coproto_check *check, bool is_clients, criteria held_to) {
+    const member about = {check, held_to, is_clients};
     bool numeric = check->kind == COPROTO_KIND_NUMBER || check->kind == COPROTO_KIND_INTEGER ||
                    check->kind == COPROTO_KIND_FORM_ID;
     limit_types(schema, &about,
@@ -184,5 +187,5 @@ void member_schema_fill(cJSON *schema, const coproto_check *check, criteria held
 }
 
 bool member_is_required(const coproto_check *check, criteria held_to) {
-    return !form_passes(&(member){check, held_to}, COPROTO_FORM_MISSING);
+    return !form_passes(&(member){.check = check, .held_to = held_to}, COPROTO_FORM_MISSING);
 }

@@ -8,7 +8,7 @@
 #include <coproto/descriptor.h>
 
 /* Adds the keywords to `schema`. Those for the entries of a list are left to the caller. */
-void member_schema_fill(cJSON *schema, const coproto_check *check, criteria held_to);
+void member_schema_fill(cJSON *schema, const coproto_check *check, bool is_clients, criteria held_to);
 bool member_is_required(const coproto_check *check, criteria held_to);
 
 #endif

@@ -1,5 +1,6 @@
 #include "schema/packet_schema.h"
 
+#include "dialect/own_type.h"
 #include "schema/building.h"
 #include "schema/member_schema.h"
 #include "support/text.h"
@@ -7,7 +8,7 @@
 #include <stdlib.h>
 
 bool schema_exists_for(coproto_type type, criteria held_to) {
-    const coproto_descriptor *descriptor = &coproto_descriptors[type];
+    const coproto_descriptor *descriptor = coproto_describe(type);
     return held_to.from == COPROTO_FROM_EITHER ||
            (held_to.from == COPROTO_FROM_CLIENT ? descriptor->client_sends : descriptor->relay_sends);
 }
@@ -22,10 +23,13 @@ static void describe_object(cJSON *schema, const coproto_descriptor *descriptor,
         put_string(put_object(properties, "type"), "const", descriptor->name);
     }
     COPROTO_FOR_EACH_FIELD(field, descriptor) {
+        if (coproto_field_is_declared(field)) {
+            continue;
+        }
         const coproto_check *check = by_relay_rules ? field->from_relay : field->from_client;
         const char *name = coproto_member_name(field->member);
         cJSON *member = put_object(properties, name);
-        member_schema_fill(member, check, held_to);
+        member_schema_fill(member, check, !by_relay_rules, held_to);
         if (check->kind == COPROTO_KIND_ENTRIES) {
             describe_object(put_object(member, "items"), descriptor->entries, by_relay_rules, held_to);
         }
@@ -35,10 +39,34 @@ static void describe_object(cJSON *schema, const coproto_descriptor *descriptor,
     }
 }
 
-static void describe_type(cJSON *schema, coproto_type type, criteria held_to) {
-    const coproto_descriptor *descriptor = &coproto_descriptors[type];
+static void move_references(cJSON *value, const char *root) {
+    for (cJSON *child = value->child; child != NULL; child = child->next) {
+        if (cJSON_IsString(child) && child->string != NULL && strcmp(child->string, "$ref") == 0) {
+            char *moved = string_printf("%s%s", root, child->valuestring + strlen("#"));
+            memory_require(cJSON_SetValuestring(child, moved) != NULL);
+            free(moved);
+        }
+        move_references(child, root);
+    }
+}
+
+static void add_users_schema(cJSON *schema, coproto_type type, const char *place) {
+    cJSON *copy =
+        append(put(schema, "allOf", cJSON_CreateArray()), cJSON_Duplicate(own_type_of(type)->schema, true));
+    cJSON_DeleteItemFromObjectCaseSensitive(copy, "$schema");
+    char *root = string_printf("%s/allOf/0", place);
+    move_references(copy, root);
+    free(root);
+}
+
+/* `place` is the reference to `schema`. */
+static void describe_type(cJSON *schema, coproto_type type, const char *place, criteria held_to) {
+    const coproto_descriptor *descriptor = coproto_describe(type);
     describe_object(schema, descriptor, held_to.from == COPROTO_FROM_RELAY || !descriptor->client_sends,
                     held_to);
+    if (coproto_is_declared(type)) {
+        add_users_schema(schema, type, place);
+    }
 }
 
 static cJSON *new_document(const char *subject, criteria held_to) {
@@ -56,7 +84,7 @@ static cJSON *new_document(const char *subject, criteria held_to) {
 
 cJSON *schema_of_type(coproto_type type, criteria held_to) {
     cJSON *document = new_document(coproto_type_name(type), held_to);
-    describe_type(document, type, held_to);
+    describe_type(document, type, "#", held_to);
     return document;
 }
 
@@ -80,6 +108,20 @@ static cJSON *new_reference(const char *name) {
     return reference;
 }
 
+/* In one piece, the chain nests deeper than fastjsonschema can compile. No type's name has a `=`. */
+static cJSON *next_branch(cJSON *definitions, cJSON *branch, coproto_type type) {
+    enum { LINKS = 6 };
+    int declared = (int)type - COPROTO_FIRST_DECLARED_TYPE;
+    if ((int)type != COPROTO_GAMEPLAY_TYPES && (declared < 0 || declared % LINKS != 0)) {
+        return put_object(branch, "else");
+    }
+    char *name = declared < 0 ? string_printf("notGameplay") : string_printf("declaredFrom=%d", declared + 1);
+    put(branch, "else", new_reference(name));
+    cJSON *next = put_object(definitions, name);
+    free(name);
+    return next;
+}
+
 /* A chain of if and else, unlike oneOf, stops at the packet's type and reports only that type's errors. */
 cJSON *schema_of_any_packet(criteria held_to) {
     cJSON *document = new_document("A packet", held_to);
@@ -88,19 +130,13 @@ cJSON *schema_of_any_packet(criteria held_to) {
     put_string(put_object(put_object(document, "properties"), "type"), "type", "string");
     cJSON *definitions = put_object(document, "definitions");
     cJSON *branch = document;
-    for (coproto_type type = 0; type < COPROTO_UNKNOWN_TYPE; type++) {
+    COPROTO_FOR_EACH_TYPE(type) {
         const char *name = coproto_type_name(type);
-        if ((int)type == COPROTO_GAMEPLAY_TYPES) {
-            /* In one piece, the chain nests deeper than fastjsonschema can compile. */
-            put(branch, "else", new_reference("notGameplay"));
-            branch = put_object(definitions, "notGameplay");
-        } else if (type > 0) {
-            branch = put_object(branch, "else");
-        }
+        branch = type > 0 ? next_branch(definitions, branch, type) : branch;
         put_string(put_object(put_object(put_object(branch, "if"), "properties"), "type"), "const", name);
         if (schema_exists_for(type, held_to)) {
-            describe_type(put_object(definitions, name), type, held_to);
-            put(branch, "then", new_reference(name));
+            const cJSON *reference = put(branch, "then", new_reference(name));
+            describe_type(put_object(definitions, name), type, reference->child->valuestring, held_to);
         } else {
             put(branch, "then", foreign_type_schema(name, held_to));
         }

@@ -99,9 +99,7 @@ static bool open_embedded(vector_file *opened, text *cause) {
 
 static bool open_vectors(vector_file *opened, const user_file *script, const char *name, bool built_in,
                          text *error) {
-    const char *slash = strrchr(script->name, '/');
-    int folder = built_in || *name == '/' || slash == NULL ? 0 : (int)(slash + 1 - script->name);
-    opened->path = string_printf("%.*s%s", folder, script->name, name);
+    opened->path = built_in ? string_printf("%s", name) : user_file_path_beside(script, name);
     text cause = {0};
     bool is_open =
         built_in ? open_embedded(opened, &cause) : user_file_open(&opened->file, opened->path, &cause);

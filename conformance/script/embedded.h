@@ -1,4 +1,4 @@
-/* The built-in scripts and vectors, compiled in by cmake/Embed.cmake. */
+/* The built-in scripts, vectors and seeds of packets, compiled in by cmake/Embed.cmake. */
 #ifndef SCRIPT_EMBEDDED_H
 #define SCRIPT_EMBEDDED_H
 

@@ -63,10 +63,15 @@ static bool read_limit(evaluation *self, double *value) {
         const char *name;
         double value;
     } known[] = {
-        {"capacity", limits->max_players},         {"rate", limits->packet_rate},
-        {"attempts", limits->attempts_per_window}, {"handshake", seconds(limits->handshake_timeout)},
-        {"idle", seconds(limits->idle_timeout)},   {"window", seconds(limits->attempt_window)},
+        {"capacity", limits->max_players},
+        {"rate", limits->packet_rate},
+        {"attempts", limits->attempts_per_window},
+        {"handshake", seconds(limits->handshake_timeout)},
+        {"idle", seconds(limits->idle_timeout)},
+        {"window", seconds(limits->attempt_window)},
         {"legacy", limits->legacy_activation},
+        {"radius", coproto_interest_radius(limits)},
+        {"scale", coproto_interest_radius(limits) / COPROTO_INTEREST_RADIUS},
     };
     span name = name_at(self->cursor);
     self->cursor += name.length;
@@ -77,10 +82,10 @@ static bool read_limit(evaluation *self, double *value) {
             return true;
         }
     }
-    return refuse(
-        self->scope->cause,
-        "unknown limit `%.*s`; there are capacity, rate, attempts, handshake, idle, window and legacy",
-        SPAN_ARGUMENTS(name));
+    return refuse(self->scope->cause,
+                  "unknown limit `%.*s`; there are capacity, rate, attempts, handshake, idle, window, "
+                  "legacy, radius and scale",
+                  SPAN_ARGUMENTS(name));
 }
 
 static bool read_variable(evaluation *self, double *value) {

@@ -13,9 +13,10 @@ typedef struct {
     /* Gives the value of `$name`, or says why it has none. NULL if there are no variables. */
     bool (*lookup)(void *user, span name, double *value, text *cause);
     void *user;
-    text *cause;        /* gets the reason for a failure */
-    bool trial;         /* variables have stand-in values, so what depends on them is not checked */
-    size_t times_round; /* $k, or 0 outside $(times) */
+    text *cause;            /* gets the reason for a failure */
+    bool trial;             /* variables have stand-in values, so what depends on them is not checked */
+    size_t times_round;     /* $k, or 0 outside $(times) */
+    uint32_t client_number; /* for `$client` in $(hello) */
     bool used_capacity;
 } value_scope;
 

@@ -1,6 +1,9 @@
 #include "script/profile.h"
 
-#include "script/words.h"
+#include "dialect/dialect.h"
+#include "dialect/hello.h"
+#include "dialect/packets_file.h"
+#include "dialect/strict_json.h"
 #include "support/memory.h"
 #include "support/user_file.h"
 
@@ -10,13 +13,14 @@
 
 enum { MAX_SECONDS = 3600, MAX_WHOLE = 100000 };
 
-/* Exactly one of the three destinations is set. */
+/* Exactly one of the four destinations is set. */
 typedef struct {
     const char *key;
     coproto_time *duration;
     uint32_t *whole;
     bool *flag;
-    bool given;
+    const char **string;
+    unsigned line; /* where it is set, or 0 */
 } setting;
 
 static bool set_duration(const setting *chosen, const char *value, text *cause) {
@@ -44,11 +48,15 @@ static bool set_whole(const setting *chosen, const char *value, text *cause) {
     return true;
 }
 
-static bool set(setting *chosen, const char *value, text *cause) {
-    if (chosen->given) {
+static bool set(setting *chosen, const char *value, unsigned line, text *cause) {
+    if (chosen->line != 0) {
         return refuse(cause, "%s is set twice", chosen->key);
     }
-    chosen->given = true;
+    chosen->line = line;
+    if (chosen->string != NULL) {
+        *chosen->string = value;
+        return *value != '\0' || refuse(cause, "%s needs a value", chosen->key);
+    }
     if (chosen->flag == NULL) {
         return chosen->duration != NULL ? set_duration(chosen, value, cause)
                                         : set_whole(chosen, value, cause);
@@ -58,8 +66,15 @@ static bool set(setting *chosen, const char *value, text *cause) {
            refuse(cause, "%s takes yes or no, not `%s`", chosen->key, value);
 }
 
-static bool read_line(char *line, setting *settings, size_t count, text *cause) {
-    line[strcspn(line, "#")] = '\0';
+static void cut_comment(char *line) {
+    for (line += strcspn(line, "\"#"); *line == '"'; line += strcspn(line, "\"#")) {
+        line += strict_json_string_end(line) - line;
+    }
+    *line = '\0';
+}
+
+static bool read_line(char *line, unsigned number, setting *settings, size_t count, text *cause) {
+    cut_comment(line);
     char *equals = strchr(line, '=');
     if (equals == NULL) {
         return refuse(cause, "a line of a profile is `key = value`");
@@ -68,7 +83,7 @@ static bool read_line(char *line, setting *settings, size_t count, text *cause) 
     const char *key = line_trim(line);
     for (size_t i = 0; i < count; i++) {
         if (strcmp(key, settings[i].key) == 0) {
-            return set(&settings[i], line_trim(equals + 1), cause);
+            return set(&settings[i], line_trim(equals + 1), number, cause);
         }
     }
     text_printf(cause, "unknown key `%s`; there are", key);
@@ -78,28 +93,61 @@ static bool read_line(char *line, setting *settings, size_t count, text *cause) 
     return false;
 }
 
+static bool declare_packets(const user_file *profile, const setting *given, text *error) {
+    char *path = user_file_path_beside(profile, *given->string);
+    user_file file;
+    text cause = {0};
+    bool declared = user_file_open(&file, path, &cause)
+                        ? packets_file_declare(&file, error)
+                        : user_file_error(error, profile->name, given->line, "%s", text_string(&cause));
+    user_file_close(&file);
+    text_free(&cause);
+    free(path);
+    return declared;
+}
+
+static bool declare_hello(const user_file *profile, const setting *given, text *error) {
+    text cause = {0};
+    bool declared = hello_declare(*given->string, &cause) ||
+                    user_file_error(error, profile->name, given->line, "hello: %s", text_string(&cause));
+    text_free(&cause);
+    return declared;
+}
+
 static bool read_profile(user_file *file, coproto_limits *limits, text *error) {
+    enum { HELLO, PACKETS, LEGACY };
     coproto_limits changed = *limits;
+    const char *hello = NULL;
+    const char *packets = NULL;
     setting settings[] = {
+        [HELLO] = {"hello", .string = &hello},
+        [PACKETS] = {"packets", .string = &packets},
+        [LEGACY] = {"legacy-activation", .flag = &changed.legacy_activation},
+        {"interest-radius", .whole = &changed.interest_radius},
         {"handshake-timeout", .duration = &changed.handshake_timeout},
         {"idle-timeout", .duration = &changed.idle_timeout},
         {"attempt-window", .duration = &changed.attempt_window},
         {"attempts", .whole = &changed.attempts_per_window},
         {"packet-rate", .whole = &changed.packet_rate},
         {"max-players", .whole = &changed.max_players},
-        {"legacy-activation", .flag = &changed.legacy_activation},
     };
     text cause = {0};
     bool read = true;
     for (char *line; read && (line = user_file_next(file)) != NULL;) {
-        read = read_line(line, settings, COUNT_OF(settings), &cause) ||
+        read = read_line(line, file->line, settings, COUNT_OF(settings), &cause) ||
                user_file_error(error, file->name, file->line, "%s", text_string(&cause));
     }
     text_free(&cause);
-    if (read) {
-        *limits = changed;
+    read = read && (packets == NULL || declare_packets(file, &settings[PACKETS], error)) &&
+           (hello == NULL || declare_hello(file, &settings[HELLO], error));
+    if (!read) {
+        dialect_forget();
+        return false;
     }
-    return read;
+    /* A relay that asks who is there is unlikely to let a client in that does not say. */
+    changed.legacy_activation &= settings[LEGACY].line != 0 || !hello_is_declared();
+    *limits = changed;
+    return true;
 }
 
 bool profile_read_file(const char *path, coproto_limits *limits, text *error) {

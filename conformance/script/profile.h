@@ -6,8 +6,8 @@
 
 #include <coproto/limits.h>
 
-/* Each changes only the limits that the profile names. On a mistake it changes none, and returns false
- * with "file:line: cause" in `error`. */
+/* Each changes only the limits that the profile names, and declares its dialect. On a mistake it does
+ * neither, and returns false with "file:line: cause" in `error`. */
 bool profile_read_file(const char *path, coproto_limits *limits, text *error);
 bool profile_read_text(const char *file, const char *bytes, size_t length, coproto_limits *limits,
                        text *error);

@@ -1,6 +1,7 @@
 /* Cuts a script into its scenarios, and reads each once for each of its cases. */
 #include "script/script.h"
 
+#include "dialect/own_rules.h"
 #include "script/cases.h"
 #include "script/embedded.h"
 #include "script/scenario_lines.h"
@@ -225,7 +226,25 @@ static bool take_keyword(char **line, const char *keyword) {
     return span_is((span){*line, strcspn(*line, " \t\r")}, keyword) && line_take_word(line) != NULL;
 }
 
+static bool define_rule(const script_reader *self, char *rest, text *error) {
+    const char *id = line_take_word(&rest);
+    const char *level = line_take_word(&rest);
+    text cause = {0};
+    if (*rest == '\0' || (strcmp(level, "MUST") != 0 && strcmp(level, "SHOULD") != 0)) {
+        text_add_string(&cause, "write `define-rule ID MUST TEXT` or `define-rule ID SHOULD TEXT`");
+    } else {
+        own_rule_define(id, strcmp(level, "MUST") == 0 ? COPROTO_MUST : COPROTO_SHOULD, rest, &cause);
+    }
+    bool defined =
+        cause.length == 0 || user_file_error(error, self->file.name, self->file.line, "%s", cause.bytes);
+    text_free(&cause);
+    return defined;
+}
+
 static bool sort_line(script_reader *self, char *line, text *error) {
+    if (take_keyword(&line, "define-rule")) {
+        return define_rule(self, line, error);
+    }
     if (take_keyword(&line, "scenario")) {
         return start_section(self, line, error);
     }

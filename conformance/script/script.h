@@ -36,7 +36,7 @@ typedef struct {
     unsigned steps;           /* how many it plays */
     unsigned named_addresses; /* how many different `from` labels it has */
     bool all_from_named;      /* every connection has a `from` */
-    unsigned types_sent;      /* a bit for each gameplay coproto_type that its text sends */
+    unsigned types_sent;      /* a bit for each built-in gameplay type that its text sends */
     script_body *body;
 } scenario;
 

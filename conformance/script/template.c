@@ -1,5 +1,6 @@
 #include "script/template.h"
 
+#include "dialect/hello.h"
 #include "support/user_file.h"
 
 #include <ctype.h>
@@ -178,6 +179,10 @@ static bool add_call(expansion *self, span inside) {
     span word = take_word(&arguments);
     if (span_is(word, "hex")) {
         return add_hex(self, arguments);
+    }
+    if (span_is(inside, "hello")) {
+        hello_add_members(self->out, self->scope->client_number);
+        return true;
     }
     if (!span_is(word, "times") && !span_is(word, "pad")) {
         return add_value(self, inside);

@@ -2,8 +2,13 @@
 
 #include <string.h>
 
+static const char *const FATES[] = {"accept", "repair", "reject", "open"};
+
+const char *vectors_fate_name(vector_fate fate) {
+    return FATES[fate];
+}
+
 vector_fate vectors_find_fate(const char *word) {
-    static const char *const FATES[] = {"accept", "repair", "reject", "open"};
     vector_fate fate = VECTOR_ACCEPT;
     while (fate < VECTOR_FATE_COUNT && strcmp(word, FATES[fate]) != 0) {
         fate++;

@@ -22,6 +22,7 @@ typedef LIST(vector_row) vector_list;
 
 /* Adds every row. On a mistake it returns false, with "file:line: cause" in `error`. */
 bool vectors_read(user_file *file, vector_list *rows, text *error);
+const char *vectors_fate_name(vector_fate fate);
 /* VECTOR_FATE_COUNT if the word is no fate. */
 vector_fate vectors_find_fate(const char *word);
 

@@ -37,11 +37,3 @@ const char *variable_at(const char *dollar, span *name) {
     }
     return braced ? end + 1 : end;
 }
-
-bool refuse(text *cause, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    text_vprintf(cause, format, arguments);
-    va_end(arguments);
-    return false;
-}

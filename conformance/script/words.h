@@ -25,7 +25,4 @@ span name_at(const char *start);
 /* Reads the `$name` or `${name}` at `dollar`, and returns its end. NULL if it is neither. */
 const char *variable_at(const char *dollar, span *name);
 
-/* Adds to `cause`, and returns false. */
-PRINTF_LIKE(2, 3) bool refuse(text *cause, const char *format, ...);
-
 #endif

@@ -2,6 +2,7 @@
 
 #include "script/words.h"
 #include "suite/generated.h"
+#include "suite/own_types.h"
 #include "support/user_file.h"
 
 #include <dirent.h>
@@ -113,6 +114,7 @@ static bool read_built_in(selection *self) {
     for (unsigned number = 0; number < kinds_count(); number++) {
         LIST_ADD(self->built_in, generated_outline(number));
     }
+    read = read && own_types_read(self->limits, &self->built_in, self->error);
     self->picked = memory_new(self->built_in.count * sizeof *self->picked);
     return read;
 }

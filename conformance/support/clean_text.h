@@ -4,7 +4,7 @@
 
 #include "support/text.h"
 
-/* As text_add_printable, but it keeps each LF and leaves nothing out. NULL counts as empty. */
+/* As text_add_escaped, but it keeps each LF. NULL counts as empty. */
 void text_add_clean(text *out, const char *string);
 
 #endif

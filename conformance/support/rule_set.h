@@ -6,11 +6,11 @@
 #include <stdint.h>
 
 typedef struct {
-    uint64_t words[(COPROTO_RULE_COUNT + 63) / 64];
+    uint64_t words[(COPROTO_RULE_LIMIT + 63) / 64];
 } rule_set;
 
 #define FOR_EACH_RULE(rule)                                                                                  \
-    for (coproto_rule rule = COPROTO_RULE_NONE + 1; (rule) < COPROTO_RULE_COUNT; (rule)++)
+    for (coproto_rule rule = COPROTO_RULE_NONE + 1; (rule) < coproto_rule_end(); (rule)++)
 
 static inline void rule_set_add(rule_set *set, coproto_rule rule) {
     set->words[rule / 64] |= UINT64_C(1) << (rule % 64);

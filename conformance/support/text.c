@@ -2,6 +2,7 @@
 
 #include "support/characters.h"
 #include "support/memory.h"
+#include "support/secrets.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,7 +42,7 @@ void text_printf(text *out, const char *format, ...) {
     va_end(arguments);
 }
 
-static void add_escaped(text *out, const char *bytes, size_t length) {
+void text_add_escaped(text *out, const char *bytes, size_t length) {
     for (size_t done = 0; done < length;) {
         size_t visible = visible_character_length(bytes + done, length - done);
         if (visible > 0) {
@@ -53,19 +54,33 @@ static void add_escaped(text *out, const char *bytes, size_t length) {
     }
 }
 
-void text_add_printable(text *out, const char *bytes, size_t length, size_t limit) {
-    extend(out, 0);
+static void add_shortened(text *out, const char *bytes, size_t length, size_t limit) {
     if (length <= limit) {
-        add_escaped(out, bytes, length);
+        text_add_escaped(out, bytes, length);
         return;
     }
     size_t head_end = character_start(bytes, length, limit - limit / 4);
     size_t tail_start = character_start(bytes, length, length - limit / 4);
-    add_escaped(out, bytes, head_end);
+    text_add_escaped(out, bytes, head_end);
     if (tail_start > head_end) {
         text_printf(out, " [%zu more bytes] ", tail_start - head_end);
     }
-    add_escaped(out, bytes + tail_start, length - tail_start);
+    text_add_escaped(out, bytes + tail_start, length - tail_start);
+}
+
+void text_add_printable(text *out, const char *bytes, size_t length, size_t limit) {
+    char *shown = memory_copy(bytes, length);
+    secrets_hide(shown, length);
+    extend(out, 0);
+    add_shortened(out, shown, length, limit);
+    free(shown);
+}
+
+void text_add_hex(text *out, const char *bytes, size_t length) {
+    char *digits = extend(out, 2 * length);
+    for (size_t i = 0; i < 2 * length; i++) {
+        digits[i] = "0123456789abcdef"[(unsigned char)bytes[i / 2] >> (i % 2 == 0 ? 4 : 0) & 0xF];
+    }
 }
 
 void text_add_shell_word(text *out, const char *word) {
@@ -97,6 +112,14 @@ void text_clear(text *out) {
 void text_free(text *out) {
     free(out->bytes);
     *out = (text){0};
+}
+
+bool refuse(text *cause, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(cause, format, arguments);
+    va_end(arguments);
+    return false;
 }
 
 char *string_printf(const char *format, ...) {

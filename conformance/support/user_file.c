@@ -99,6 +99,12 @@ char *user_file_next(user_file *file) {
     return NULL;
 }
 
+char *user_file_path_beside(const user_file *file, const char *named) {
+    const char *slash = strrchr(file->name, '/');
+    int folder = *named == '/' || slash == NULL ? 0 : (int)(slash + 1 - file->name);
+    return string_printf("%.*s%s", folder, file->name, named);
+}
+
 bool is_blank(char byte) {
     return byte == ' ' || byte == '\t' || byte == '\r';
 }

@@ -25,6 +25,9 @@ void user_file_close(user_file *file);
  * change it, and it lasts until the file is closed. */
 char *user_file_next(user_file *file);
 
+/* The path of a file that this one names, from its own folder unless it is absolute. The caller frees it. */
+char *user_file_path_beside(const user_file *file, const char *named);
+
 /* Adds the place and the cause, made printable, to `error`, and returns false. Line 0 is the whole file. */
 PRINTF_LIKE(4, 5) bool user_file_error(text *error, const char *name, unsigned line, const char *format, ...);
 

@@ -1,5 +1,7 @@
 #include "transcript/transcript.h"
 
+#include "support/secrets.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,6 +42,35 @@ bool transcript_has(const transcript *record, event_kind kind) {
         }
     }
     return false;
+}
+
+static void hide_in_stream(transcript *record, uint32_t connection, event_kind direction) {
+    text stream = {0};
+    LIST(event *) parts = {0};
+    for (event *each = record->events.items; each < record->events.items + record->events.count; each++) {
+        if (each->kind == direction && each->connection == connection && each->length > 0) {
+            text_add(&stream, each->bytes, each->length);
+            LIST_ADD(parts, each);
+        }
+    }
+    secrets_hide(stream.bytes, stream.length);
+    for (size_t i = 0, offset = 0; i < parts.count; offset += parts.items[i++]->length) {
+        memcpy((char *)parts.items[i]->bytes, stream.bytes + offset, parts.items[i]->length);
+    }
+    free(parts.items);
+    text_free(&stream);
+}
+
+void transcript_hide_secrets(transcript *record) {
+    uint32_t connections = 0;
+    for (size_t i = 0; secrets_exist() && i < record->events.count; i++) {
+        uint32_t connection = record->events.items[i].connection;
+        connections = connection >= connections ? connection + 1 : connections;
+    }
+    for (uint32_t connection = 0; connection < connections; connection++) {
+        hide_in_stream(record, connection, EVENT_SEND);
+        hide_in_stream(record, connection, EVENT_RECEIVE);
+    }
 }
 
 void transcript_free(transcript *record) {

@@ -47,6 +47,8 @@ void transcript_set_name(transcript *record, uint32_t connection, const char *na
 /* NULL if the connection has no name. */
 const char *transcript_name(const transcript *record, uint32_t connection);
 bool transcript_has(const transcript *record, event_kind kind);
+/* In place, however the writes and reads cut them. */
+void transcript_hide_secrets(transcript *record);
 void transcript_free(transcript *record);
 
 #endif

@@ -1,5 +1,6 @@
 /* A script is read into named scenarios, or refused with its file's name and a cause. */
 #include "script/script.h"
+#include "dialect/dialect.h"
 #include "targets/target.h"
 
 #include <string.h>
@@ -23,5 +24,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     scenario_list_free(&scenarios);
     text_free(&error);
+    dialect_forget();
     return 0;
 }

@@ -1,5 +1,7 @@
 """The markers of a case: its rules, their levels, and its slowness."""
 
+from collections.abc import Iterable
+
 import pytest
 
 from .runner import Case
@@ -13,14 +15,21 @@ MEANINGS = {
 
 
 class Markers:
-    def __init__(self, rule_levels: dict[str, str]) -> None:
-        self._levels = rule_levels
-
-    def register(self, config: pytest.Config) -> None:
-        rules = {rule: f"see `relaycheck explain {rule}`" for rule in self._levels}
-        for name, meaning in {**MEANINGS, **rules}.items():
+    def __init__(self, config: pytest.Config, rules: Iterable[str]) -> None:
+        self._config = config
+        self._rules: set[str] = set()
+        for name, meaning in MEANINGS.items():
             config.addinivalue_line("markers", f"{name}: {meaning}")
+        self._register(rules)
 
     def of(self, case: Case) -> list[str]:
-        levels = {self._levels[rule].lower() for rule in case.rules} or {"must"}
+        """A script may have defined a rule of its own, which becomes a marker here."""
+        self._register(case.rules)
+        levels = {level.lower() for level in case.rules.values()} or {"must"}
         return ["relaycheck", *case.rules, *sorted(levels & MEANINGS.keys()), *["slow"] * case.slow]
+
+    def _register(self, rules: Iterable[str]) -> None:
+        for rule in rules:
+            if rule not in self._rules:
+                self._rules.add(rule)
+                self._config.addinivalue_line("markers", f"{rule}: see `relaycheck explain {rule}`")

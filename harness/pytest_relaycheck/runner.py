@@ -23,7 +23,7 @@ class Case:
     command: str  # that plays it
     selector: str  # that picks it on the command line
     name: str  # in the report
-    rules: list[str]
+    rules: dict[str, str]  # the level of each
     slow: bool
 
 
@@ -31,9 +31,9 @@ class Runner:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
 
-    def rule_levels(self) -> dict[str, str]:
-        page = self._output("explain", "--markdown")
-        return dict(re.findall(r"^\| ([A-Z]+-\d+) \| (\w+) \|", page, re.MULTILINE))
+    def rule_ids(self) -> list[str]:
+        page = self._output("explain", "--markdown", *self.settings.profile)
+        return re.findall(r"^\| ([A-Z]+-\d+) \| \w+ \|", page, re.MULTILINE)
 
     def built_in_cases(self) -> list[Case]:
         return [Case("run", name, name, rules, slow) for name, rules, slow in self._list()]
@@ -69,9 +69,9 @@ class Runner:
         """The leading dot sets it apart from options and from the names of built-in scenarios."""
         return "./" + os.path.relpath(path.parent.resolve() / path.name, self.settings.folder.resolve())
 
-    def _list(self, *selectors: str) -> list[tuple[str, list[str], bool]]:
-        listed = json.loads(self._output("list", "--json", *selectors))
-        return [(entry["name"], entry["rules"], entry["slow"]) for entry in listed]
+    def _list(self, *selectors: str) -> list[tuple[str, dict[str, str], bool]]:
+        listed = json.loads(self._output("list", "--json", *self.settings.profile, *selectors))
+        return [(entry["name"], dict(zip(entry["rules"], entry["levels"])), entry["slow"]) for entry in listed]
 
     def _output(self, *arguments: str) -> str:
         ended = self._call(*arguments)

@@ -23,7 +23,7 @@ class Option:
 
 
 LAUNCH = Option("launch", "COMMAND", "start the relay with this shell command; {port} is a free port")
-PROFILE = Option("profile", "FILE", "the relay's own timeouts, rates and capacity")
+PROFILE = Option("profile", "FILE", "the relay's own limits, hello and packet types")
 BINARY = Option("binary", "PATH", "the relaycheck program; else $RELAYCHECK, else the one on PATH")
 KNOWN_FAILURES = Option("known-failures", "FILE", "these cases and rules must fail, and no others")
 TARGETS = (
@@ -56,6 +56,7 @@ class Settings:
     binary: str
     folder: Path  # where the runner, and so a launched relay, starts
     arguments: list[str]  # for `run` and `replay`
+    profile: list[str]  # those of them that `list` and `explain` take too
     known_failures: Path | None
 
 
@@ -87,7 +88,8 @@ class Options:
         known = folder_of(config, KNOWN_FAILURES) / values[KNOWN_FAILURES] if values[KNOWN_FAILURES] else None
         passed_on = (*targets, *(LAUNCHING if LAUNCH in targets else ()), *TUNING)
         arguments = [word for option in passed_on for word in arguments_of(option, values[option])]
-        return Settings(find_binary(config, values[BINARY]), folder_of(config, targets[0]), arguments, known)
+        profile = arguments_of(PROFILE, values[PROFILE])
+        return Settings(find_binary(config, values[BINARY]), folder_of(config, targets[0]), arguments, profile, known)
 
     def _in_file(self, config: pytest.Config, option: Option) -> str | bool:
         """In TOML, pytest 9 gives a value only as the type that was declared, so each is declared in turn."""

@@ -39,8 +39,7 @@ def asks_for_everything(config: pytest.Config) -> bool:
 class Suite:
     def __init__(self, config: pytest.Config, runner: Runner) -> None:
         config.stash[RUNNER] = runner
-        config.stash[MARKERS] = Markers(runner.rule_levels())
-        config.stash[MARKERS].register(config)
+        config.stash[MARKERS] = Markers(config, runner.rule_ids())
         self._folder = shared_folder(config)
         self._batches = config.stash[BATCHES] = Batches(runner, self._folder)
         self._topics: list[str] = []

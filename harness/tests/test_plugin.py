@@ -159,6 +159,15 @@ def test_a_broken_should_is_a_warning_unless_strict(user_pytest, options, status
     assert summary in output and "WLD-8 (SHOULD)" in output
 
 
+def test_declared_types_and_own_rules_are_items(user_pytest):
+    configure(simulate=True, profile="my.profile")
+    write("my.profile", "packets = packets.json\n")
+    write("packets.json", '{"chat":{"rule":"CHAT-1","from":"any","to":"everyone","schema":{}}}')
+    write("own.session", "define-rule OWN-1 SHOULD It lets one in.\nrules OWN-1\njoin alice\n")
+    output = user_pytest("--strict-markers", "-rp", "-m", "CHAT-1 and must or OWN-1", "-k", "from-host or own")
+    assert "PASSED relaycheck::packets/chat/audience/from-host" in output and "PASSED own.session" in output
+
+
 def test_a_skip_has_its_reason_and_paths_start_from_the_ini_file(user_pytest):
     configure(simulate=True, profile="small.profile")
     write("small.profile", "max-players = 1\n")

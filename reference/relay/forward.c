@@ -10,17 +10,19 @@ static bool is_peer(const coproto_session *session, const coproto_session *sende
 static void forward_to_relevant(coproto_relay *relay, const coproto_session *sender, coproto_packet *packet) {
     coproto_relay_compose(relay, packet);
     for (const coproto_session *peer = relay->sessions; peer != NULL; peer = peer->next) {
-        if (is_peer(peer, sender) && coproto_scope_is_relevant(sender->scope, peer->scope)) {
+        if (is_peer(peer, sender) && coproto_scope_is_relevant(relay, sender->scope, peer->scope)) {
             coproto_relay_send(relay, peer->connection);
         }
     }
 }
 
 /* A bit for each entry; a usable snapshot has at most MAX_NPCS. */
-static uint64_t relevant_npcs(const coproto_packet *snapshot, coproto_scope recipient) {
+static uint64_t relevant_npcs(const coproto_relay *relay, const coproto_packet *snapshot,
+                              coproto_scope recipient) {
     uint64_t chosen = 0;
     for (size_t i = 0; i < snapshot->npc_count; i++) {
-        chosen |= (uint64_t)coproto_scope_is_relevant(coproto_scope_of(&snapshot->npcs[i]), recipient) << i;
+        chosen |= (uint64_t)coproto_scope_is_relevant(relay, coproto_scope_of(&snapshot->npcs[i]), recipient)
+                  << i;
     }
     return chosen;
 }
@@ -45,7 +47,7 @@ static void forward_npcs(coproto_relay *relay, const coproto_session *sender,
         if (!is_peer(peer, sender)) {
             continue;
         }
-        uint64_t chosen = relevant_npcs(snapshot, peer->scope);
+        uint64_t chosen = relevant_npcs(relay, snapshot, peer->scope);
         if (chosen != composed) {
             compose_npcs(relay, snapshot, chosen);
             composed = chosen;
@@ -58,7 +60,8 @@ static bool forward_to_target(coproto_relay *relay, coproto_session *sender, cop
     const coproto_session *target =
         coproto_roster_find(relay, (uint32_t)packet->members.value[COPROTO_TARGET_PLAYER_ID]);
     if (target == NULL || !is_peer(target, sender) ||
-        (packet->type == COPROTO_COMBAT_HIT && !coproto_combat_take_hit(sender, target, &packet->members))) {
+        (packet->type == COPROTO_COMBAT_HIT &&
+         !coproto_combat_take_hit(relay, sender, target, &packet->members))) {
         return false;
     }
     coproto_relay_compose(relay, packet);

@@ -74,13 +74,13 @@ void coproto_roster_free(coproto_relay *relay);
 /* interest.c */
 
 coproto_scope coproto_scope_of(const coproto_record *record);
-bool coproto_scope_is_relevant(coproto_scope source, coproto_scope recipient);
+bool coproto_scope_is_relevant(const coproto_relay *relay, coproto_scope source, coproto_scope recipient);
 
 /* combat.c */
 
 /* False if the target is out of range or the sequence number is old. Otherwise the number is used up. */
-bool coproto_combat_take_hit(coproto_session *sender, const coproto_session *target,
-                             const coproto_record *hit);
+bool coproto_combat_take_hit(const coproto_relay *relay, coproto_session *sender,
+                             const coproto_session *target, const coproto_record *hit);
 
 /* forward.c */
 

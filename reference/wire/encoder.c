@@ -2,6 +2,7 @@
 #include "characters.h"
 #include "coproto/descriptor.h"
 
+#include <cjson/cJSON.h>
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
@@ -105,6 +106,9 @@ static void put_members(writer *to, const char *separator, const coproto_descrip
                         const coproto_packet *packet, const coproto_record *record) {
     COPROTO_FOR_EACH_FIELD(field, descriptor) {
         coproto_kind kind = coproto_field_kind(field);
+        if (coproto_field_is_declared(field)) {
+            continue;
+        }
         if (kind == COPROTO_KIND_ENTRIES) {
             put_name(to, &separator, field->member);
             put(to, "[");
@@ -127,15 +131,51 @@ static void put_members(writer *to, const char *separator, const coproto_descrip
     }
 }
 
+/* With its name, if it is a member. */
+static void put_item(writer *to, const cJSON *item) {
+    if (item->string != NULL) {
+        put_string(to, item->string);
+        put(to, ":");
+    }
+    if (cJSON_IsString(item)) {
+        put_string(to, item->valuestring);
+    } else if (cJSON_IsNumber(item)) {
+        put_number(to, item->valuedouble);
+    } else if (cJSON_IsArray(item) || cJSON_IsObject(item)) {
+        put(to, cJSON_IsArray(item) ? "[" : "{");
+        for (const cJSON *child = item->child; child != NULL; child = child->next) {
+            put(to, child != item->child ? "," : "");
+            put_item(to, child);
+        }
+        put(to, cJSON_IsArray(item) ? "]" : "}");
+    } else {
+        put(to, cJSON_IsNull(item) ? "null" : cJSON_IsTrue(item) ? "true" : "false");
+    }
+}
+
+/* All that the record does not hold. */
+static void put_own_members(writer *to, const coproto_descriptor *descriptor, const cJSON *tree) {
+    for (const cJSON *item = tree != NULL ? tree->child : NULL; item != NULL; item = item->next) {
+        const coproto_field *field = coproto_field_find(descriptor, item->string);
+        if (!same_name(item->string, "type") && (field == NULL || coproto_field_is_declared(field))) {
+            put(to, ",");
+            put_item(to, item);
+        }
+    }
+}
+
 size_t coproto_encode(const coproto_packet *packet, char *out, size_t capacity) {
-    if (packet->type >= COPROTO_UNKNOWN_TYPE) {
+    const coproto_descriptor *descriptor = coproto_describe(packet->type);
+    if (descriptor == &coproto_unknown_descriptor) {
         return 0;
     }
-    const coproto_descriptor *descriptor = &coproto_descriptors[packet->type];
     writer to = {.out = out, .capacity = capacity};
     put(&to, "{\"type\":");
     put_string(&to, descriptor->name);
     put_members(&to, ",", descriptor, packet, &packet->members);
+    if (coproto_is_declared(packet->type)) {
+        put_own_members(&to, descriptor, packet->json);
+    }
     put(&to, "}");
     if (to.length < capacity) {
         out[to.length] = '\0';

@@ -3,16 +3,17 @@
 #include "coproto/descriptor.h"
 
 coproto_type coproto_type_find(const char *name) {
-    int type = 0;
-    while (type < COPROTO_KNOWN_TYPES && !same_name(name, coproto_descriptors[type].name)) {
-        type++;
+    COPROTO_FOR_EACH_TYPE(type) {
+        if (same_name(name, coproto_describe(type)->name)) {
+            return type;
+        }
     }
-    return (coproto_type)type;
+    return COPROTO_UNKNOWN_TYPE;
 }
 
 const coproto_field *coproto_field_find(const coproto_descriptor *descriptor, const char *name) {
     COPROTO_FOR_EACH_FIELD(field, descriptor) {
-        if (same_name(name, coproto_member_names[field->member])) {
+        if (same_name(name, coproto_field_name(field))) {
             return field;
         }
     }

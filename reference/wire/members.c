@@ -11,8 +11,8 @@
 #include <stdlib.h>
 
 typedef struct {
-    const cJSON *items[COPROTO_MEMBER_COUNT]; /* the last copy of each */
-    bool repeated[COPROTO_MEMBER_COUNT];
+    const cJSON *items[COPROTO_MEMBER_LIMIT]; /* the last copy of each */
+    bool repeated[COPROTO_MEMBER_LIMIT];
 } found_members;
 
 static bool holds_unportable_number(const cJSON *item) {
@@ -28,9 +28,9 @@ static bool holds_unportable_number(const cJSON *item) {
     return false;
 }
 
-/* For a value that no descriptor describes. */
+/* For a value that no check describes. */
 static void judge_opaque(const subject *about, const cJSON *item) {
-    if (holds_unportable_number(item)) {
+    if (item != NULL && holds_unportable_number(item)) {
         coproto_pass_ruling(about, (coproto_ruling)REFUSABLE(O_16), NULL,
                             "a number that overflows or is over 63 characters long", 0);
     }
@@ -41,7 +41,7 @@ static const coproto_field *find_field(const coproto_descriptor *descriptor, con
     for (size_t tried = 0; tried < descriptor->field_count; tried++) {
         const coproto_field *field = &descriptor->fields[*next];
         *next = *next + 1 < descriptor->field_count ? *next + 1 : 0;
-        if (same_name(name, coproto_member_names[field->member])) {
+        if (same_name(name, coproto_field_name(field))) {
             return field;
         }
     }
@@ -135,6 +135,10 @@ static void decode_member(subject about, coproto_member member, const coproto_ch
         about.muted = true;
     }
     judge_reading(&about, member, check, got);
+    if (got.form != COPROTO_FORM_PLAIN && coproto_check_is_mistyped(check, got.form)) {
+        coproto_note_mistyped(&about, coproto_member_names[member],
+                              coproto_form_message(got.form, check->kind));
+    }
     if (is_spelled(item, COPROTO_SPELLED_LONG)) {
         apply(&about, member, (coproto_ruling)UNDECIDED, NULL);
     } else if (got.form == COPROTO_FORM_WRONG_KIND && cJSON_GetArrayItem(item, 0) != NULL) {
@@ -168,7 +172,9 @@ static void decode_fields(const subject *about, const coproto_descriptor *descri
     COPROTO_FOR_EACH_FIELD(field, descriptor) {
         const coproto_check *check = about->by_relay_rules ? field->from_relay : field->from_client;
         const cJSON *item = found->items[field->member];
-        if (found->repeated[field->member]) {
+        if (coproto_field_is_declared(field)) {
+            judge_opaque(about, item);
+        } else if (found->repeated[field->member]) {
             decode_repeated(*about, field->member, check, item);
         } else if (item == NULL ? coproto_check_is_required(check)
                                 : !take_ordinary_number(about->record, field->member, check, item)) {

@@ -46,7 +46,9 @@ const char *coproto_text(const coproto_packet *packet, const coproto_record *rec
     if (own != NULL && *own != NULL) {
         return *own;
     }
-    return coproto_record_has(record, member) ? record->texts[TEXT_SLOTS[member]] : NULL;
+    return member < COPROTO_MEMBER_COUNT && coproto_record_has(record, member)
+               ? record->texts[TEXT_SLOTS[member]]
+               : NULL;
 }
 
 bool coproto_record_has_flaw(const coproto_record *record) {

@@ -2,6 +2,7 @@
 #include "validator.h"
 
 #include "characters.h"
+#include "declared.h"
 #include "members.h"
 #include "rulings.h"
 
@@ -90,7 +91,13 @@ static bool judge_contents(subject about, coproto_direction from) {
         about.muted = true;
     }
     about.by_relay_rules = from == COPROTO_FROM_RELAY ? descriptor->relay_sends : !descriptor->client_sends;
-    return coproto_decode_members(&about, descriptor, about.packet->json);
+    bool succeeded = coproto_decode_members(&about, descriptor, about.packet->json);
+    coproto_appraiser *appraise = coproto_appraiser_of(about.packet->type);
+    if (appraise != NULL) {
+        coproto_appraisal found = appraise(about.packet, about.by_relay_rules);
+        coproto_pass_ruling(&about, found.ruling, found.member, found.message, 0);
+    }
+    return succeeded;
 }
 
 static bool judge_packet(subject line, const coproto_json *json, coproto_direction from, size_t type_copies) {

@@ -57,3 +57,11 @@ void coproto_pass_ruling(const subject *about, coproto_ruling ruling, const char
         write_path(about, name, issue);
     }
 }
+
+void coproto_note_mistyped(const subject *about, const char *name, const char *message) {
+    coproto_issue *kept = &about->packet->mistyped;
+    if (!about->muted && !about->by_relay_rules && kept->rule == COPROTO_RULE_NONE) {
+        *kept = (coproto_issue){.rule = COPROTO_CLN_1, .message = message};
+        write_path(about, name, kept);
+    }
+}

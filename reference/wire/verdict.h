@@ -16,4 +16,7 @@ typedef struct {
 void coproto_pass_ruling(const subject *about, coproto_ruling ruling, const char *name, const char *message,
                          size_t position);
 
+/* Keeps the first that a client's packet has. */
+void coproto_note_mistyped(const subject *about, const char *name, const char *message);
+
 #endif

@@ -28,7 +28,7 @@ static void put_traffic(cJSON *report, const capture_summary *capture) {
     cJSON *packets = put(report, "packets", cJSON_CreateObject());
     for (int from_client = 0; from_client < 2; from_client++) {
         cJSON *counts = put(packets, from_client ? "client" : "relay", cJSON_CreateObject());
-        for (int type = 0; type <= COPROTO_NO_PACKET; type++) {
+        for (coproto_type type = 0; type < coproto_type_end(); type++) {
             put_count(counts, packet_row_name(type), capture->packets[from_client][type]);
         }
     }

@@ -60,6 +60,16 @@ static void put_evidence(cJSON *object, occurrence shown) {
     put_sequence(object, steps);
 }
 
+static void put_input(cJSON *object, const text *input) {
+    text shown = {0};
+    text_add_escaped(&shown, input->bytes, input->length);
+    put_string(object, "input", shown.bytes);
+    text_clear(&shown);
+    text_add_hex(&shown, input->bytes, input->length);
+    put_string(object, "hex", shown.bytes);
+    text_free(&shown);
+}
+
 static void put_scenario_source(cJSON *object, const breach *broken, const case_result *in) {
     put_string(object, "scenario", in->name);
     put_string(object, "file", in->file);
@@ -69,6 +79,9 @@ static void put_scenario_source(cJSON *object, const breach *broken, const case_
     if (script != NULL) {
         put_string(object, "script", script->text);
         put_string(object, "script_file", script->file);
+    }
+    if (in->input.length > 0) {
+        put_input(object, &in->input);
     }
     put(object, "known", cJSON_CreateBool(broken->is_known));
     cJSON *names = put(object, "scenarios", cJSON_CreateArray());

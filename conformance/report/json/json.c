@@ -23,6 +23,17 @@ static void put_standing(cJSON *report, const rule_standing *standing) {
     put_rules(rules, "untested", &standing->untested);
 }
 
+/* So that a report can be read without its profile or scripts. */
+static void put_own_rules(cJSON *report) {
+    cJSON *list = put(report, "own_rules", cJSON_CreateArray());
+    for (coproto_rule rule = COPROTO_RULE_COUNT; rule < coproto_rule_end(); rule++) {
+        cJSON *object = put(list, NULL, cJSON_CreateObject());
+        put_string(object, "rule", coproto_rule_id(rule));
+        put_string(object, "level", coproto_level_name(coproto_rule_level(rule)));
+        put_string(object, "text", coproto_rule_text(rule));
+    }
+}
+
 static void put_exploration_summary(cJSON *report, const run_results *results) {
     put_string(report, "target", results->target);
     put_count(report, "seed", results->explored.seed);
@@ -63,6 +74,7 @@ cJSON *report_tree(const run_results *results) {
         break;
     }
     put_standing(report, &standing);
+    put_own_rules(report);
     put_choices(report, results->choices);
     put_strings(report, "notes", results->notes.items, results->notes.count);
     rule_standing_free(&standing);

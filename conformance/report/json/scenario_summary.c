@@ -58,6 +58,10 @@ void put_scenario_summary(cJSON *report, const run_results *results, const rule_
     put_string(report, "target", results->target);
     put_limits(report, &results->limits);
     put_counts(report, results, standing);
+    if (results->scope.played == PLAYED_INPUTS) {
+        put_count(report, "seed", results->parsed.seed);
+        put_count(report, "inputs", results->parsed.inputs);
+    }
     cJSON *scenarios = put(report, "scenarios", cJSON_CreateArray());
     for (size_t i = 0; i < results->cases.count; i++) {
         put_scenario(scenarios, &results->cases.items[i], standing);

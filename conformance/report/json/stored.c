@@ -1,5 +1,6 @@
 #include "report/json/stored.h"
 
+#include "dialect/own_rules.h"
 #include "report/json/json.h"
 #include "support/user_file.h"
 
@@ -79,6 +80,23 @@ static bool check_report(const cJSON *report, const char *path, text *error) {
            user_file_error(error, path, 0, "not a report that --json of run, replay or audit wrote");
 }
 
+/* Where reports word a rule differently, the first one's words stand. */
+static bool define_own_rules(const cJSON *report, const char *path, text *error) {
+    const cJSON *rules = field(report, "own_rules");
+    const cJSON *own = NULL;
+    text cause = {0};
+    cJSON_ArrayForEach(own, rules) {
+        if (cause.length == 0 && coproto_rule_find(string_field(own, "rule")) == COPROTO_RULE_NONE) {
+            own_rule_define(string_field(own, "rule"),
+                            field_is(own, "level", "SHOULD") ? COPROTO_SHOULD : COPROTO_MUST,
+                            string_field(own, "text"), &cause);
+        }
+    }
+    bool defined = cause.length == 0 || user_file_error(error, path, 0, "%s", cause.bytes);
+    text_free(&cause);
+    return defined;
+}
+
 cJSON *stored_report_read(const char *path, text *error) {
     user_file file;
     cJSON *report = NULL;
@@ -92,7 +110,7 @@ cJSON *stored_report_read(const char *path, text *error) {
                 line += *start++ == '\n';
             }
             user_file_error(error, path, line, "not a JSON report, or one that is cut short");
-        } else if (!check_report(report, path, error)) {
+        } else if (!check_report(report, path, error) || !define_own_rules(report, path, error)) {
             cJSON_Delete(report);
             report = NULL;
         }

@@ -15,7 +15,8 @@ typedef LIST(named_report) report_list;
 
 typedef enum { STATE_UNTESTED, STATE_HELD, STATE_BROKEN, STATE_WARNED, STATE_KNOWN, STATE_COUNT } rule_state;
 
-/* The report of a run, a replay or an audit, for the caller to delete; or NULL, with "file: cause". */
+/* The report of a run, a replay or an audit, for the caller to delete; or NULL, with "file: cause". Its
+ * own rules become known. */
 cJSON *stored_report_read(const char *path, text *error);
 
 const cJSON *field(const cJSON *object, const char *name);

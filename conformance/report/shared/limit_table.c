@@ -15,6 +15,7 @@ limit_table limit_table_of(const coproto_limits *limits) {
         {"attempts", LIMIT_NUMBER, limits->attempts_per_window, standard.attempts_per_window},
         {"packet-rate", LIMIT_NUMBER, limits->packet_rate, standard.packet_rate},
         {"legacy-activation", LIMIT_SWITCH, limits->legacy_activation, standard.legacy_activation},
+        {"interest-radius", LIMIT_NUMBER, coproto_interest_radius(limits), COPROTO_INTEREST_RADIUS},
     }};
 }
 

@@ -14,7 +14,7 @@ typedef struct {
 
 /* The capacity is no row: the protocol sets none, so none is unusual. */
 typedef struct {
-    limit_row rows[6];
+    limit_row rows[7];
 } limit_table;
 
 limit_table limit_table_of(const coproto_limits *limits);

@@ -73,6 +73,8 @@ static void add_rules(text *out, const run_results *results, const rule_standing
     text_printf(out, "%s%zu rule%s held", is_all ? "all " : "", held, plural(held));
     if (results->scope.played == PLAYED_SELECTION) {
         text_add_string(out, "; only the selection was played");
+    } else if (results->scope.played == PLAYED_INPUTS) {
+        text_add_string(out, "; only a parser was tested");
     } else if (results->scope.shards > 1) {
         text_printf(out, "; only one shard of %lu was played", results->scope.shards);
     } else if (untested > 0) {
@@ -109,6 +111,7 @@ char *verdict_basis(const run_results *results, const rule_standing *standing) {
     add_count(&basis, known, "case", "excused as known");
     add_count(&basis, run_results_count(results, VERDICT_SKIP), "case", "skipped");
     add_count(&basis, results->scope.slow_left_out, "slow case", "left out");
+    add_count(&basis, results->parsed.left_out, "fixed input", "left out");
     if (results->kind == RESULTS_OF_AUDIT) {
         add_count(&basis, not_judged_total(&results->unjudged), "packet", "not judged");
     }

@@ -12,11 +12,10 @@ const char *side_name(coproto_rule rule) {
     return coproto_rule_binds_relay(rule) ? "relay" : "client";
 }
 
-const char *packet_row_name(int type) {
-    if (type < COPROTO_KNOWN_TYPES) {
-        return coproto_type_name((coproto_type)type);
-    }
-    return type == COPROTO_UNKNOWN_TYPE ? "other" : "unreadable";
+const char *packet_row_name(coproto_type type) {
+    return type == COPROTO_UNKNOWN_TYPE ? "other"
+           : type == COPROTO_NO_PACKET  ? "unreadable"
+                                        : coproto_type_name(type);
 }
 
 void text_add_rule_ids(text *out, const rule_set *rules, const char *separator) {

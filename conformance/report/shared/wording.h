@@ -8,7 +8,7 @@ const char *plural(uint64_t count);
 /* "relay" or "client": whom the rule binds. */
 const char *side_name(coproto_rule rule);
 /* A row of a capture_summary's `packets`. */
-const char *packet_row_name(int type);
+const char *packet_row_name(coproto_type type);
 /* The ids, in the rules' order. */
 void text_add_rule_ids(text *out, const rule_set *rules, const char *separator);
 

@@ -36,7 +36,7 @@ static void add_players(page *out, const capture_summary *capture) {
 
 static void add_packets(page *out, const capture_summary *capture) {
     text value = {0};
-    for (int type = 0; type <= COPROTO_NO_PACKET; type++) {
+    for (coproto_type type = 0; type < coproto_type_end(); type++) {
         if (capture->packets[0][type] + capture->packets[1][type] > 0) {
             text_printf(&value, "%-15s %9llu from clients %9llu from the relay\n", packet_row_name(type),
                         (unsigned long long)capture->packets[1][type],

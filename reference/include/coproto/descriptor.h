@@ -88,11 +88,12 @@ typedef struct {
     coproto_precision precision;
     coproto_rule change_rule;  /* NONE for the type's own; read it with coproto_change_rule */
     coproto_rule related_rule; /* a second rule that a change may point to, or NONE */
+    const char *name;          /* of a declared member; read any member's with coproto_field_name */
 } coproto_field;
 
 typedef enum { COPROTO_SENT_BY_ANY_CLIENT, COPROTO_SENT_BY_HOST, COPROTO_SENT_BY_RELAY } coproto_sender;
 
-/* The active clients to which a relay forwards a packet. Its sender is never one of them. */
+/* The active clients to which a relay forwards a packet. None is owed a packet of its own. */
 typedef enum {
     COPROTO_TO_NOBODY,
     COPROTO_TO_EVERYONE,
@@ -121,6 +122,14 @@ typedef struct {
     coproto_rule acceptance[COPROTO_MAX_ACCEPTANCE_RULES]; /* others that promise that a relay takes it */
 } coproto_type_rules;
 
+typedef struct {
+    coproto_ruling ruling;
+    const char *member, *message; /* if the ruling is reported; `member` is NULL for the packet as a whole */
+} coproto_appraisal;
+
+/* Judges what no check can say of a packet, and enters its declared members in `packet->members`. */
+typedef coproto_appraisal coproto_appraiser(coproto_packet *packet, bool by_relay_rules);
+
 typedef struct coproto_descriptor {
     const char *name;
     bool client_sends, relay_sends; /* these follow from `sender` and `audience` */
@@ -135,6 +144,7 @@ typedef struct coproto_descriptor {
     coproto_caching caching;
     coproto_catch_up catch_up;
     coproto_type_rules rules;
+    coproto_appraiser *appraise; /* of a declared type */
 } coproto_descriptor;
 
 extern const char *const coproto_member_names[COPROTO_MEMBER_COUNT];
@@ -144,10 +154,28 @@ extern const coproto_descriptor coproto_entry_descriptor;
 /* Any other line: it has the members that every packet may carry, and goes to nobody. */
 extern const coproto_descriptor coproto_unknown_descriptor;
 
+/* One past the last declared type. */
+coproto_type coproto_type_end(void);
+/* The part of coproto_describe for the types that are not built in. */
+const coproto_descriptor *coproto_describe_declared(coproto_type type);
+
 /* Never NULL, even for COPROTO_UNKNOWN_TYPE and COPROTO_NO_PACKET. */
 static inline const coproto_descriptor *coproto_describe(coproto_type type) {
-    return (unsigned)type < COPROTO_KNOWN_TYPES ? &coproto_descriptors[type] : &coproto_unknown_descriptor;
+    return (unsigned)type < COPROTO_KNOWN_TYPES ? &coproto_descriptors[type]
+                                                : coproto_describe_declared(type);
 }
+
+static inline bool coproto_is_declared(coproto_type type) {
+    return (unsigned)type >= COPROTO_FIRST_DECLARED_TYPE;
+}
+
+/* The first `built_in` types, and then the declared ones. */
+#define COPROTO_FOR_TYPES(type, built_in)                                                                    \
+    for (coproto_type type = (coproto_type)0; (type) < coproto_type_end();                                   \
+         (type) = (coproto_type)((unsigned)(type) + 1 == (built_in) ? COPROTO_FIRST_DECLARED_TYPE            \
+                                                                    : (unsigned)(type) + 1))
+#define COPROTO_FOR_EACH_TYPE(type) COPROTO_FOR_TYPES(type, COPROTO_KNOWN_TYPES)
+#define COPROTO_FOR_EACH_GAMEPLAY_TYPE(type) COPROTO_FOR_TYPES(type, COPROTO_GAMEPLAY_TYPES)
 
 typedef const coproto_field *coproto_field_cursor;
 #define COPROTO_FOR_EACH_FIELD(field, descriptor)                                                            \
@@ -163,12 +191,28 @@ coproto_type coproto_type_find(const char *name);
 /* NULL if the type has no member of that name. */
 const coproto_field *coproto_field_find(const coproto_descriptor *descriptor, const char *name);
 
+static inline bool coproto_field_is_declared(const coproto_field *field) {
+    return field->member >= COPROTO_MEMBER_COUNT;
+}
+
+static inline const char *coproto_field_name(const coproto_field *field) {
+    return coproto_field_is_declared(field) ? field->name : coproto_member_names[field->member];
+}
+
 static inline coproto_kind coproto_field_kind(const coproto_field *field) {
     return (field->from_relay != NULL ? field->from_relay : field->from_client)->kind;
 }
 
 static inline bool coproto_check_is_required(const coproto_check *check) {
     return (check->forms[COPROTO_FORM_MISSING].effects & COPROTO_FLAWED) != 0;
+}
+
+/* Whether a member that comes in this form is flawed for being no value of its kind. */
+static inline bool coproto_check_is_mistyped(const coproto_check *check, coproto_form form) {
+    bool is_of_kind = form != COPROTO_FORM_WRONG_KIND && form != COPROTO_FORM_NOT_FINITE &&
+                      form != COPROTO_FORM_LOOSE && form != COPROTO_FORM_NOT_HEX &&
+                      form != COPROTO_FORM_WIDE_STRING && form != COPROTO_FORM_WIDE_NUMBER;
+    return !is_of_kind && (check->forms[form].effects & COPROTO_FLAWED) != 0;
 }
 
 /* The zone that decides on a finite value. The check must have zones. */

@@ -15,6 +15,7 @@ typedef int64_t coproto_time;
 
 /* Bytes before the LF. */
 #define COPROTO_MAX_LINE 65536
+#define COPROTO_INTEREST_RADIUS 8192
 
 typedef struct {
     coproto_time handshake_timeout;
@@ -24,12 +25,19 @@ typedef struct {
     uint32_t packet_rate;         /* a second, for each client */
     uint32_t max_players;         /* 0: not known; the protocol sets no capacity */
     bool legacy_activation;
+    uint32_t interest_radius; /* 0 stands for the standard one; read it with coproto_interest_radius */
 } coproto_limits;
 
 /* The limits of the protocol documents. */
 static inline coproto_limits coproto_limits_standard(void) {
-    coproto_limits limits = {10 * COPROTO_SECOND, 60 * COPROTO_SECOND, 10 * COPROTO_SECOND, 8, 120, 0, true};
+    coproto_limits limits = {
+        10 * COPROTO_SECOND,    60 * COPROTO_SECOND, 10 * COPROTO_SECOND, 8, 120, 0, true,
+        COPROTO_INTEREST_RADIUS};
     return limits;
+}
+
+static inline double coproto_interest_radius(const coproto_limits *limits) {
+    return limits->interest_radius != 0 ? limits->interest_radius : COPROTO_INTEREST_RADIUS;
 }
 
 #endif

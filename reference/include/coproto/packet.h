@@ -32,6 +32,13 @@ typedef enum {
 
 enum { COPROTO_GAMEPLAY_TYPES = COPROTO_HELLO, COPROTO_KNOWN_TYPES = COPROTO_UNKNOWN_TYPE };
 
+/* Types that are declared while the program runs are numbered after those; see declarations.h. */
+enum {
+    COPROTO_FIRST_DECLARED_TYPE = COPROTO_NO_PACKET + 1,
+    COPROTO_MAX_DECLARED_TYPES = 32,
+    COPROTO_TYPE_LIMIT = COPROTO_FIRST_DECLARED_TYPE + COPROTO_MAX_DECLARED_TYPES
+};
+
 /* Every member, with its name on the wire. New ones go last, so that the others keep their COPROTO_BIT. */
 /* clang-format off */
 #define COPROTO_MEMBERS(MEMBER, STRING)                             \
@@ -74,6 +81,12 @@ typedef enum { COPROTO_MEMBERS(COPROTO_AS_MEMBER, COPROTO_AS_MEMBER) COPROTO_MEM
 enum { COPROTO_MEMBERS(COPROTO_AS_NOTHING, COPROTO_AS_TEXT_SLOT) COPROTO_TEXT_SLOTS };
 /* clang-format on */
 
+/* Each declared type numbers its own members from COPROTO_MEMBER_COUNT on. */
+enum {
+    COPROTO_MAX_DECLARED_MEMBERS = 32,
+    COPROTO_MEMBER_LIMIT = COPROTO_MEMBER_COUNT + COPROTO_MAX_DECLARED_MEMBERS
+};
+
 /* A member's bit in a record's masks. It is 0 for all but the first 32; coproto_record_is serves for all. */
 #define COPROTO_BIT(member)                                                                                  \
     ((uint32_t)(COPROTO_MEMBER_COUNT > 64 && (member) >= 64 ? 0 : UINT64_C(1) << (member)))
@@ -109,11 +122,11 @@ typedef enum {
 typedef struct {
     uint32_t given, readable, flawed; /* the states of the first 32 members, as COPROTO_BITs */
     /* 0 unless readable. A string's is a 53-bit hash of it, and 0 for "": equal strings have equal values. */
-    double value[COPROTO_MEMBER_COUNT];
+    double value[COPROTO_MEMBER_LIMIT];
     coproto_fate fate;      /* the worst that any part of it earns */
     coproto_rule fate_rule; /* NONE for MUST_ACCEPT, and where no row decides */
     /* Reach these two through the functions below. */
-    uint32_t later_states[COPROTO_MEMBER_COUNT / 32 + 1][COPROTO_STATE_COUNT];
+    uint32_t later_states[COPROTO_MEMBER_LIMIT / 32][COPROTO_STATE_COUNT];
     const char *texts[COPROTO_TEXT_SLOTS];
 } coproto_record;
 
@@ -145,6 +158,9 @@ typedef struct {
     coproto_issue issues[COPROTO_MAX_ISSUES]; /* the weightiest first */
     size_t issue_count;
     struct cJSON *json; /* the parsed tree, or NULL; json.h says what it holds */
+    /* The first member of a client's that is of the wrong kind. The client breaks CLN-1 with it, even where a
+     * relay may mend it. The rule is NONE if there is none. */
+    coproto_issue mistyped;
 } coproto_packet;
 
 /* Validates one line, without its LF, and decodes all of it that can be read, near-JSON
@@ -171,12 +187,13 @@ void coproto_workspace_free(coproto_workspace *workspace);
 
 /* Writes the type and the readable members as strict JSON, with no LF. Returns the length, or 0 if
  * a number is not finite or `capacity` is too small. Numbers read back exactly. A string member
- * is written if coproto_text gives it. A NUL follows the text if there is room for it. */
+ * is written if coproto_text gives it. A NUL follows the text if there is room for it. A declared type's own
+ * members are written from the packet's tree. */
 size_t coproto_encode(const coproto_packet *packet, char *out, size_t capacity);
 
 static inline bool coproto_record_is(const coproto_record *record, coproto_member member,
                                      coproto_state state) {
-    unsigned word = COPROTO_MEMBER_COUNT > 32 ? (unsigned)member / 32 : 0;
+    unsigned word = (unsigned)member / 32;
     uint32_t mask = word > 0                       ? record->later_states[word - 1][state]
                     : state == COPROTO_IS_GIVEN    ? record->given
                     : state == COPROTO_IS_READABLE ? record->readable
@@ -186,7 +203,7 @@ static inline bool coproto_record_is(const coproto_record *record, coproto_membe
 
 static inline void coproto_record_mark(coproto_record *record, coproto_member member, coproto_state state,
                                        bool holds) {
-    unsigned word = COPROTO_MEMBER_COUNT > 32 ? (unsigned)member / 32 : 0;
+    unsigned word = (unsigned)member / 32;
     uint32_t bit = UINT32_C(1) << (unsigned)member % 32;
     uint32_t *mask = word > 0                       ? &record->later_states[word - 1][state]
                      : state == COPROTO_IS_GIVEN    ? &record->given

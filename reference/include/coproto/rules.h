@@ -31,7 +31,16 @@ typedef enum {
     COPROTO_RULE_COUNT
 } coproto_rule;
 
-/* "TRN-3". The accessors take any rule above COPROTO_RULE_NONE and below COPROTO_RULE_COUNT. */
+/* Rules that are declared while the program runs are numbered from COPROTO_RULE_COUNT on; see declarations.h.
+ */
+enum {
+    COPROTO_MAX_DECLARED_RULES = 64,
+    COPROTO_RULE_LIMIT = COPROTO_RULE_COUNT + COPROTO_MAX_DECLARED_RULES
+};
+
+/* One past the last rule, built in or declared. */
+coproto_rule coproto_rule_end(void);
+/* "TRN-3". The accessors take any rule above COPROTO_RULE_NONE and below coproto_rule_end(). */
 const char *coproto_rule_id(coproto_rule rule);
 coproto_level coproto_rule_level(coproto_rule rule);
 /* The rule's text, in Markdown. */
