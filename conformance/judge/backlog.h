@@ -21,7 +21,8 @@ static inline bool backlog_is_behind(const judge *self, const client *reader) {
 
 /* The earliest that what the client reads now can have reached it. */
 coproto_time backlog_arrival(const judge *self, const client *reader);
-/* The earliest of that for all clients but those that had caught up by `caught_up_by`. */
+/* When the first client fell behind, of those that had not caught up by `caught_up_by`. A relay may keep a
+ * backlog for each sender and type, so a late copy of one says nothing of the others. */
 coproto_time backlog_oldest(const judge *self, coproto_time caught_up_by);
 
 #endif

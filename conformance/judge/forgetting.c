@@ -99,7 +99,7 @@ static coproto_time oldest_unread(judge *self) {
         return oldest;
     }
     FOR_EACH_CLIENT(self, each) {
-        if (backlog_arrival(self, each) < limit) {
+        if (backlog_is_behind(self, each) && each->fell_behind < limit) {
             excuse_grant(self, each,
                          (excuse){.kind = EXCUSE_LONG_BEHIND,
                                   .during = {self->now, each->behind.latest},

@@ -215,6 +215,7 @@ typedef struct {
     coproto_time unknown_line_at; /* its last line that a capture lacks or parsers differ on, or 0 */
     /* What it reads may have waited since `earliest`, until it has caught up at `latest`. */
     time_span behind;
+    coproto_time fell_behind; /* `behind.earliest` moves on as it reads, and this does not */
     time_span stall;                  /* its last */
     coproto_time drained_by;          /* when it has caught up, unless it is left with half a line */
     bool outbound_lost, inbound_lost; /* the next line may lack its start */
