@@ -207,7 +207,8 @@ static bool read_keyword(reader *self, const cJSON *keyword, shape *made) {
                        : keywords[i].read == NULL || keywords[i].read(self, keyword, made);
         }
     }
-    refuse_at(self, keyword, "the keyword `%.60s` is not supported; there are", keyword->string);
+    refuse_at(self, keyword, "the keyword `%.60s` is not supported%s; there are", keyword->string,
+              strcmp(keyword->string, "enum") == 0 ? ", so give each value as a `const` in an `anyOf`" : "");
     for (size_t i = 0; i < COUNT_OF(keywords); i++) {
         text_printf(&self->mistake->cause, " %s", keywords[i].name);
     }
