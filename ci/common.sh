@@ -4,7 +4,7 @@
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 JOBS=$(getconf _NPROCESSORS_ONLN)
 # shellcheck disable=SC2034 # used by the scripts that source this file
-BUILD_PACKAGES=(gcc libc6-dev make cmake libcjson-dev libuv1-dev libpcap-dev)
+BUILD_PACKAGES=(gcc libc6-dev make cmake libcjson-dev libuv1-dev zlib1g-dev)
 
 say() {
     printf '%s: %s\n' "${0##*/}" "$*" >&2
@@ -42,7 +42,7 @@ have_package() {
     gcc) command -v "${CC:-cc}" ;;
     libc6-dev) have_header stdio.h ;;
     libcjson-dev) have_header cjson/cJSON.h ;;
-    libpcap-dev) have_header pcap/pcap.h ;;
+    zlib1g-dev) have_header zlib.h ;;
     libuv1-dev) have_header uv.h ;;
     afl++) command -v afl-clang-fast ;;
     time) type -P time ;;

@@ -1,9 +1,7 @@
 #include "audit/audit.h"
 
 #include "audit/recent_events.h"
-#include "capture/capture.h"
 #include "dialect/dialect.h"
-#include "judge/judge.h"
 #include "support/characters.h"
 #include "support/user_file.h"
 
@@ -17,9 +15,9 @@ typedef struct {
     capture_summary *summary; /* the results' */
     case_result *judged;      /* their one case */
     capture_info capture;
+    judged_window window;
     judge *judging;
     recent_events recent;
-    coproto_time jumped; /* how far the clock has, in all; a replay must not wait that out */
     uint64_t midway, gaps;
 } audit;
 
@@ -37,9 +35,13 @@ static void on_packet(void *user, uint32_t connection, bool from_client, coproto
 }
 
 static void on_id(void *user, uint32_t connection, uint32_t id) {
-    audited_player *player = player_of(user, connection);
+    audit *self = user;
+    audited_player *player = player_of(self, connection);
     if (player != NULL) {
         player->id = id;
+    }
+    if (self->asked.observer.id != NULL) {
+        self->asked.observer.id(self->asked.observer.user, connection, id);
     }
 }
 
@@ -48,6 +50,9 @@ static void on_host(void *user, uint32_t id, coproto_time since) {
     if (self->summary->hosts.count < CAPTURE_MOST_LISTED) {
         LIST_ADD(self->summary->hosts, (audited_host){id, since});
     }
+    if (self->asked.observer.host != NULL) {
+        self->asked.observer.host(self->asked.observer.user, id, since);
+    }
 }
 
 static void start_judge(audit *self) {
@@ -55,13 +60,15 @@ static void start_judge(audit *self) {
     if (self->asked.max_players != 0) {
         self->results->limits.max_players = self->asked.max_players;
     }
+    self->window = window_within(self->capture.window, self->asked.from, self->asked.until);
     self->judging =
         judge_new(&(judge_settings){.limits = self->results->limits,
                                     .deadline = (coproto_time)(JUDGE_DEADLINE * self->asked.patience),
                                     .epoch = self->capture.epoch,
                                     .fresh_relay = self->capture.fresh_relay,
                                     .real_traffic = !self->capture.from_runner,
-                                    .watcher = {self, on_packet, on_id, on_host}});
+                                    .watcher = {self, on_packet, on_id, on_host},
+                                    .window = &self->window});
 }
 
 static void note_connection(audit *self, const event *happened) {
@@ -77,23 +84,11 @@ static void note_connection(audit *self, const event *happened) {
             text_free(&address);
             LIST_ADD(self->summary->players, added);
         }
-    } else if ((happened->kind == EVENT_CLIENT_CLOSE || happened->kind == EVENT_RELAY_CLOSE) &&
-               player != NULL && player->closed == COPROTO_NEVER) {
+    } else if (event_is_close(happened) && player != NULL && player->closed == COPROTO_NEVER) {
         player->closed = happened->time;
         player->closed_by_relay = happened->kind == EVENT_RELAY_CLOSE;
     }
-    self->gaps += happened->kind == EVENT_SEND_GAP || happened->kind == EVENT_RECEIVE_GAP;
-}
-
-/* Of a run of reads, only the first is kept. */
-static void keep_client_side(transcript *kept, event happened) {
-    if (happened.kind == EVENT_RECEIVE) {
-        if (kept->events.count > 0 && kept->events.items[kept->events.count - 1].kind == EVENT_RECEIVE) {
-            return;
-        }
-        happened.length = 0;
-    }
-    transcript_add(kept, &happened);
+    self->gaps += event_is_gap(happened);
 }
 
 static void take_new_findings(audit *self) {
@@ -123,25 +118,25 @@ static void count_breaches(audit *self, const judge_verdict *seen) {
 
 static void on_event(void *user, const event *happened) {
     audit *self = user;
+    const audit_observer *observer = &self->asked.observer;
     if (self->asked.interrupted != NULL && self->asked.interrupted() != 0) {
         self->capture.is_abandoned = true;
         self->results->ending = WAS_INTERRUPTED;
-        return;
     }
     if (self->judging == NULL) {
         start_judge(self);
     }
-    self->jumped += happened->follows_clock_jump ? happened->time - self->results->duration : 0;
+    if (self->capture.is_abandoned ||
+        (observer->event != NULL &&
+         !observer->event(observer->user, happened, self->judging, &self->capture))) {
+        self->capture.is_abandoned = true;
+        return;
+    }
     self->results->duration = happened->time;
     note_connection(self, happened);
     judge_feed(self->judging, happened);
     recent_events_add(&self->recent, happened);
     take_new_findings(self);
-    if (self->asked.client_side != NULL) {
-        event steady = *happened;
-        steady.time -= self->jumped;
-        keep_client_side(self->asked.client_side, steady);
-    }
 }
 
 static void add_clock_notes(audit *self) {
@@ -166,9 +161,18 @@ static void add_clock_notes(audit *self) {
 }
 
 static void add_notes(audit *self) {
+    self->summary->remarks = self->capture.remarks.count;
+    for (size_t i = 0; i < self->capture.remarks.count; i++) {
+        LIST_ADD(self->results->notes, string_printf("%s", self->capture.remarks.items[i]));
+    }
     add_clock_notes(self);
-    if (self->capture.remark != NULL) {
-        LIST_ADD(self->results->notes, self->capture.remark);
+    if (self->window.from > 0 || self->window.until > 0) {
+        LIST_ADD(
+            self->results->notes,
+            string_printf(
+                "It is a cut, which is judged from %.3f s to %.3f s. What it has outside that is context.",
+                in_seconds(self->window.from),
+                in_seconds(self->window.until != 0 ? self->window.until : self->results->duration)));
     }
     if (self->midway > 0) {
         LIST_ADD(self->results->notes,
@@ -209,32 +213,33 @@ static void finish(audit *self) {
     results->exercised = seen->exercised;
     results->choices = seen->choices;
     self->summary->place_name = self->capture.place_name;
+    self->summary->shortfall = self->capture.shortfall;
     self->summary->port = self->capture.port;
     self->summary->from_runner = self->capture.from_runner;
     add_notes(self);
 }
 
 bool audit_run(audit_request asked, run_results *results, text *error) {
+    const char *path = capture_name(asked.capture);
     results->kind = RESULTS_OF_AUDIT;
-    results->target = string_printf("%s", asked.path);
+    results->target = string_printf("%s", path);
     LIST_ADD(results->cases,
-             (case_result){.name = string_printf("%s", asked.path), .file = string_printf("%s", asked.path)});
+             (case_result){.name = string_printf("%s", path), .file = string_printf("%s", path)});
     audit self = {
         .asked = asked, .results = results, .summary = &results->capture, .judged = results->cases.items};
-    bool read = capture_read(asked.path, asked.port, &self.capture, on_event, &self, error) &&
+    bool read = capture_read(asked.capture, &self.capture, on_event, &self, error) &&
                 (!self.capture.has_dialect || dialect_changes_packets() ||
                  user_file_error(
-                     error, asked.path, 1,
+                     error, path, 1,
                      "it was saved under a profile with `hello` or `packets`; give that with --profile")) &&
                 (self.summary->connections > 0 ||
-                 user_file_error(error, asked.path, 0, "%s",
+                 user_file_error(error, path, 0, "%s",
                                  self.capture.is_abandoned ? "interrupted before any of it was judged"
                                                            : "the capture has no connection"));
     if (read) {
         finish(&self);
-    } else {
-        free(self.capture.remark);
     }
+    capture_info_free(&self.capture);
     if (self.judging != NULL) {
         judge_free(self.judging);
     }

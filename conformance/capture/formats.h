@@ -1,13 +1,14 @@
-/* What the readers and the writer share. */
+/* What the reader and the writer of our own format share. */
 #ifndef CAPTURE_FORMATS_H
 #define CAPTURE_FORMATS_H
 
-#include "capture/capture.h"
+#include "support/text.h"
+#include "transcript/capture_info.h"
 
 #define CAPTURE_FORMAT "relaycheck-capture"
-enum { CAPTURE_VERSION = 1, CAPTURE_MAX_LINE = 2 << 20, CAPTURE_MAX_SECONDS = 100000000 };
+/* Only a cut needs the later version, so any other capture still opens in a release that lacks it. */
+enum { WHOLE_CAPTURE_VERSION = 1, CAPTURE_VERSION = 2, CAPTURE_MAX_LINE = 2 << 20 };
 
-/* Gaps come only from a pcap, and have no word. */
 static const char *const CAPTURE_WORDS[] = {[EVENT_OPEN] = "open",
                                             [EVENT_SEND] = "send",
                                             [EVENT_RECEIVE] = "receive",
@@ -16,17 +17,19 @@ static const char *const CAPTURE_WORDS[] = {[EVENT_OPEN] = "open",
                                             [EVENT_STALL] = "stall",
                                             [EVENT_RESUME] = "resume",
                                             [EVENT_SETTLED] = "settled",
-                                            [EVENT_END] = "end"};
+                                            [EVENT_END] = "end",
+                                            [EVENT_SEND_GAP] = "send-gap",
+                                            [EVENT_RECEIVE_GAP] = "receive-gap",
+                                            [EVENT_STANDING] = "standing"};
 
 typedef struct {
-    const char *path;
+    const char *path, *name;
     capture_info *info;
-    capture_listener *listener;
+    event_listener *listener;
     void *user;
     text *error;
 } capture_reading;
 
-bool lines_read(const capture_reading *reading, FILE *in);
-bool packets_read(const capture_reading *reading);
+bool lines_read(const capture_reading *reading);
 
 #endif

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 #define NOT_A_CAPTURE "this is no capture: it is neither relaycheck's JSON Lines, nor pcap or pcapng"
 
@@ -29,7 +30,7 @@ static bool number_in(const cJSON *object, const char *name, double least, doubl
 }
 
 static bool refuse_line(const line_reader *self, const char *cause) {
-    return user_file_error(self->reading->error, self->reading->path, self->line, "%s", cause);
+    return user_file_error(self->reading->error, self->reading->name, self->line, "%s", cause);
 }
 
 static bool read_run(const cJSON *run, capture_info *info) {
@@ -60,6 +61,42 @@ static bool read_run(const cJSON *run, capture_info *info) {
     return true;
 }
 
+static bool read_time(const cJSON *object, const char *name, coproto_time *time) {
+    double seconds = 0;
+    bool is_sound = member(object, name) == NULL || number_in(object, name, 0, CAPTURE_MAX_SECONDS, &seconds);
+    *time = is_sound ? llround(seconds * COPROTO_SECOND) : 0;
+    return is_sound;
+}
+
+static bool read_cut(const cJSON *cut, capture_info *info) {
+    judged_window *window = &info->window;
+    const cJSON *ids = member(cut, "former-ids");
+    const cJSON *id = NULL;
+    size_t count = 0;
+    cJSON_ArrayForEach(id, ids) {
+        if (count == REMEMBERED_IDS || id->valuedouble < 1 || id->valuedouble > UINT32_MAX) {
+            return false;
+        }
+        window->former_ids[count++] = (uint32_t)id->valuedouble;
+    }
+    info->is_cut = true;
+    info->has_dialect |= cJSON_IsTrue(member(cut, "dialect"));
+    window->lacks_players = cJSON_IsTrue(member(cut, "lacks-players"));
+    return read_time(cut, "start", &window->from) && read_time(cut, "end", &window->until);
+}
+
+static bool read_standing(const cJSON *object, client_standing *known) {
+    double id = 0;
+    known->is_active = cJSON_IsTrue(member(object, "active"));
+    known->is_host = cJSON_IsTrue(member(object, "host"));
+    known->may_think_it_is_host = cJSON_IsTrue(member(object, "told-host"));
+    bool is_sound = number_in(object, "id", 0, UINT32_MAX, &id) &&
+                    number_in(object, "used-sequence", 0, UINT32_MAX, &known->used_sequence) &&
+                    number_in(object, "forwarded-sequence", 0, UINT32_MAX, &known->forwarded_sequence);
+    known->id = is_sound ? (uint32_t)id : 0;
+    return is_sound;
+}
+
 static bool read_header(line_reader *self, const cJSON *header) {
     const char *format = cJSON_GetStringValue(member(header, "format"));
     double version = 0;
@@ -68,7 +105,7 @@ static bool read_header(line_reader *self, const cJSON *header) {
         return refuse_line(self, NOT_A_CAPTURE);
     }
     if (version > CAPTURE_VERSION) {
-        return user_file_error(self->reading->error, self->reading->path, self->line,
+        return user_file_error(self->reading->error, self->reading->name, self->line,
                                "the capture is of version %g, newer than the %d that this relaycheck reads",
                                version, CAPTURE_VERSION);
     }
@@ -76,9 +113,12 @@ static bool read_header(line_reader *self, const cJSON *header) {
         return refuse_line(self, "`epoch` must be a Unix time");
     }
     const cJSON *run = member(header, "run");
+    const cJSON *cut = member(header, "cut");
     self->has_header = true;
-    return run == NULL || read_run(run, self->reading->info) ||
-           refuse_line(self, "`run` lacks a limit, or has one out of range");
+    return (run == NULL || read_run(run, self->reading->info) ||
+            refuse_line(self, "`run` lacks a limit, or has one out of range")) &&
+           (cut == NULL || read_cut(cut, self->reading->info) ||
+            refuse_line(self, "`cut` has a time or an id out of range"));
 }
 
 /* In place. */
@@ -120,7 +160,10 @@ static void take_event(line_reader *self, event happened) {
 
 static bool read_event(line_reader *self, const cJSON *object) {
     const char *word = cJSON_GetStringValue(member(object, "event"));
-    event happened = {.place = self->line, .reset = cJSON_IsTrue(member(object, "reset"))};
+    event happened = {.place = self->line,
+                      .reset = cJSON_IsTrue(member(object, "reset")),
+                      .midway = cJSON_IsTrue(member(object, "midway")),
+                      .follows_clock_jump = cJSON_IsTrue(member(object, "jump"))};
     while (word != NULL && happened.kind < COUNT_OF(CAPTURE_WORDS) &&
            strcmp(word, CAPTURE_WORDS[happened.kind]) != 0) {
         happened.kind++;
@@ -134,7 +177,7 @@ static bool read_event(line_reader *self, const cJSON *object) {
         return refuse_line(self, "`t` must be the seconds since `epoch`");
     }
     bool opens = happened.kind == EVENT_OPEN;
-    if (happened.kind < EVENT_SETTLED &&
+    if (event_has_connection(&happened) &&
         !number_in(object, "c", opens ? self->opened : 0, self->opened - (opens ? 0.0 : 1.0), &connection)) {
         return refuse_line(self,
                            "`c` must be a connection that was opened; they count from 0, in that order");
@@ -145,8 +188,20 @@ static bool read_event(line_reader *self, const cJSON *object) {
     if (hex != NULL && !decode_hex(hex, &happened.length)) {
         return refuse_line(self, "`hex` must be pairs of hex digits");
     }
-    if (happened.bytes == NULL && (happened.kind == EVENT_SEND || happened.kind == EVENT_RECEIVE)) {
+    if (happened.bytes == NULL && event_has_traffic(&happened)) {
         return refuse_line(self, "it has neither `data` nor `hex`");
+    }
+    if (event_is_gap(&happened) && !read_time(object, "until", &happened.until)) {
+        return refuse_line(self, "`until` must be the seconds since `epoch`");
+    }
+    client_standing known = {0};
+    if (happened.kind == EVENT_STANDING) {
+        happened.bytes = (const char *)&known;
+        happened.length = sizeof known;
+        if (!read_standing(object, &known)) {
+            return refuse_line(self,
+                               "a `standing` needs an `id` and both sequences, each a number of 32 bits");
+        }
     }
     self->opened += opens;
     happened.time = llround(time * COPROTO_SECOND);
@@ -167,8 +222,8 @@ static bool read_line(line_reader *self, const char *line, bool is_last) {
     } else if (object != NULL) {
         read = read_event(self, object);
     } else if (is_last) {
-        self->reading->info->remark =
-            string_printf("Line %u, the last, was cut off, and is left out.", self->line);
+        LIST_ADD(self->reading->info->remarks,
+                 string_printf("Line %u, the last, was cut off, and is left out.", self->line));
     } else {
         read = refuse_line(self, length + 1 == CAPTURE_MAX_LINE ? "the line is longer than 2 MB"
                                                                 : "the line is no JSON");
@@ -177,18 +232,25 @@ static bool read_line(line_reader *self, const char *line, bool is_last) {
     return read;
 }
 
-bool lines_read(const capture_reading *reading, FILE *in) {
+bool lines_read(const capture_reading *reading) {
     line_reader self = {.reading = reading};
+    gzFile in = gzopen(reading->path, "rbe");
+    if (in == NULL) {
+        return refuse_line(&self, strerror(errno));
+    }
     char *line = memory_new(CAPTURE_MAX_LINE);
     bool read = true;
-    while (read && !reading->info->is_abandoned && fgets(line, CAPTURE_MAX_LINE, in) != NULL) {
+    while (read && !reading->info->is_abandoned && gzgets(in, line, CAPTURE_MAX_LINE) != NULL) {
         self.line++;
-        read = read_line(&self, line, feof(in) != 0);
+        read = read_line(&self, line, gzeof(in) != 0);
     }
     free(line);
     give_held(&self, self.held.time);
-    if (read && ferror(in)) {
-        return refuse_line(&self, strerror(errno));
+    int status = Z_OK;
+    gzerror(in, &status);
+    if (read && status != Z_OK && status != Z_BUF_ERROR) {
+        read = refuse_line(&self, status == Z_ERRNO ? strerror(errno) : "its gzip data is damaged");
     }
+    gzclose(in);
     return read && (self.has_header || refuse_line(&self, "this is no capture: it is empty"));
 }

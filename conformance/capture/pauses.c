@@ -28,7 +28,7 @@ static void pass_on(pause_filter *self, event happened, bool has_jumped) {
     steady_clock *clock = &self->info->clock;
     bool follows_wrong_stamp = clock->has_jumped && happened.time >= clock->jumped_at;
     clock->has_jumped &= !follows_wrong_stamp;
-    happened.follows_clock_jump = has_jumped || follows_wrong_stamp;
+    happened.follows_clock_jump |= has_jumped || follows_wrong_stamp;
     if (happened.time - self->second_began >= COPROTO_SECOND) {
         self->writes_before = happened.time - self->second_began < 2 * COPROTO_SECOND ? self->writes : 0;
         self->writes = 0;
@@ -86,8 +86,9 @@ void pause_filter_take(void *filter, const event *happened) {
     if (held > 0 && (held == MOST_HELD || happened->time - self->held.events.items[0].time > LOOK_AHEAD)) {
         pause_filter_finish(self);
     }
-    /* The runner's own clock never jumps. */
-    bool follows_pause = happened->time - self->last_time > LONG_PAUSE && !self->info->from_runner;
+    /* The runner's own clock never jumps, and a cut has its jumps marked. */
+    bool follows_pause =
+        happened->time - self->last_time > LONG_PAUSE && !self->info->from_runner && !self->info->is_cut;
     if (self->held.events.count > 0 || follows_pause) {
         transcript_add(&self->held, happened);
     } else {

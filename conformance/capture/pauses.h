@@ -3,12 +3,12 @@
 #ifndef CAPTURE_PAUSES_H
 #define CAPTURE_PAUSES_H
 
-#include "capture/capture.h"
+#include "transcript/capture_info.h"
 
 /* Set the first three members, and zero the rest. */
 typedef struct {
     capture_info *info;
-    capture_listener *listener;
+    event_listener *listener;
     void *user;
 
     coproto_time last_time, second_began;
@@ -18,7 +18,7 @@ typedef struct {
     transcript held;
 } pause_filter;
 
-/* A capture_listener, which takes the filter. */
+/* An event_listener, which takes the filter. */
 void pause_filter_take(void *filter, const event *happened);
 void pause_filter_finish(pause_filter *self);
 

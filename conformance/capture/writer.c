@@ -1,3 +1,5 @@
+#include "capture/writer.h"
+
 #include "capture/formats.h"
 #include "dialect/dialect.h"
 #include "support/output_file.h"
@@ -14,10 +16,37 @@ static double seconds(coproto_time time) {
     return (double)time / COPROTO_SECOND;
 }
 
+static void write_flag(FILE *out, const char *name, bool is_set) {
+    fprintf(out, is_set ? ",\"%s\":true" : "", name);
+}
+
+static void write_cut(FILE *out, const capture_info *info) {
+    const judged_window *window = &info->window;
+    fprintf(out, ",\"cut\":{\"start\":%.6f", seconds(window->from));
+    fprintf(out, window->until != 0 ? ",\"end\":%.6f" : "", seconds(window->until));
+    write_flag(out, "lacks-players", window->lacks_players);
+    write_flag(out, "dialect", info->has_dialect);
+    fputs(",\"former-ids\":[", out);
+    for (size_t i = 0; i < REMEMBERED_IDS && window->former_ids[i] != 0; i++) {
+        fprintf(out, i > 0 ? ",%u" : "%u", window->former_ids[i]);
+    }
+    fputs("]}", out);
+}
+
+static void write_standing(FILE *out, const event *happened) {
+    client_standing known;
+    memcpy(&known, happened->bytes, sizeof known);
+    fprintf(out, ",\"id\":%u,\"used-sequence\":%.17g,\"forwarded-sequence\":%.17g", known.id,
+            known.used_sequence, known.forwarded_sequence);
+    write_flag(out, "active", known.is_active);
+    write_flag(out, "host", known.is_host);
+    write_flag(out, "told-host", known.may_think_it_is_host);
+}
+
 void capture_write_header(FILE *out, const capture_info *info) {
     const coproto_limits *limits = &info->limits;
-    fprintf(out, "{\"format\":\"" CAPTURE_FORMAT "\",\"version\":%d,\"epoch\":%.6f", CAPTURE_VERSION,
-            info->epoch);
+    fprintf(out, "{\"format\":\"" CAPTURE_FORMAT "\",\"version\":%d,\"epoch\":%.6f",
+            info->is_cut ? CAPTURE_VERSION : WHOLE_CAPTURE_VERSION, info->epoch);
     if (info->from_runner) {
         fprintf(out,
                 ",\"run\":{\"fresh\":%s,\"handshake-timeout\":%g,\"idle-timeout\":%g,\"attempt-window\":%g,"
@@ -27,6 +56,9 @@ void capture_write_header(FILE *out, const capture_info *info) {
                 seconds(limits->idle_timeout), seconds(limits->attempt_window), limits->attempts_per_window,
                 limits->packet_rate, limits->max_players, limits->legacy_activation ? "true" : "false",
                 coproto_interest_radius(limits), info->has_dialect ? ",\"dialect\":true" : "");
+    }
+    if (info->is_cut) {
+        write_cut(out, info);
     }
     fputs("}\n", out);
 }
@@ -56,7 +88,9 @@ static void write_string(FILE *out, const char *name, const char *bytes, size_t 
 static void write_line(FILE *out, const event *happened, const char *name) {
     fprintf(out, "{\"t\":%.6f,\"c\":%u,\"event\":\"%s\"", seconds(happened->time), happened->connection,
             CAPTURE_WORDS[happened->kind]);
-    if (happened->length > 0 && is_text(happened->bytes, happened->length)) {
+    if (happened->kind == EVENT_STANDING) {
+        write_standing(out, happened);
+    } else if (happened->length > 0 && is_text(happened->bytes, happened->length)) {
         write_string(out, "data", happened->bytes, happened->length);
     } else if (happened->length > 0) {
         fputs(",\"hex\":\"", out);
@@ -68,7 +102,11 @@ static void write_line(FILE *out, const event *happened, const char *name) {
     if (name != NULL && happened->kind == EVENT_OPEN) {
         write_string(out, "name", name, strlen(name));
     }
-    fputs(happened->reset ? ",\"reset\":true}\n" : "}\n", out);
+    fprintf(out, event_is_gap(happened) ? ",\"until\":%.6f" : "", seconds(happened->until));
+    write_flag(out, "reset", happened->reset);
+    write_flag(out, "midway", happened->midway);
+    write_flag(out, "jump", happened->follows_clock_jump);
+    fputs("}\n", out);
 }
 
 void capture_write_event(FILE *out, const event *happened, const char *name) {
@@ -76,6 +114,7 @@ void capture_write_event(FILE *out, const event *happened, const char *name) {
     for (size_t left = happened->length; left > MOST_BYTES; left -= MOST_BYTES) {
         part.length = MOST_BYTES;
         write_line(out, &part, name);
+        part.follows_clock_jump = false;
         part.bytes += MOST_BYTES;
         part.length = left - MOST_BYTES;
     }

@@ -136,7 +136,11 @@ bool command_files_prepare(command_files *files, text *error) {
         free(all[i].destination);
     }
     free(all);
+    command_files_free(files);
+    return ready;
+}
+
+void command_files_free(command_files *files) {
     free(files->items);
     *files = (command_files){0};
-    return ready;
 }

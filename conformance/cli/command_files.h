@@ -30,5 +30,6 @@ void command_files_add(command_files *files, file_role role, const char *label, 
 /* Makes the outputs' folders, and changes no file. Returns false, with the file and the cause, if an output
  * cannot or must not be written. Frees the list. */
 bool command_files_prepare(command_files *files, text *error);
+void command_files_free(command_files *files);
 
 #endif

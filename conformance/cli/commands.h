@@ -10,6 +10,7 @@ int command_explain(int argc, char **argv);
 int command_validate(int argc, char **argv);
 int command_record(int argc, char **argv);
 int command_audit(int argc, char **argv);
+int command_show(int argc, char **argv);
 int command_replay(int argc, char **argv);
 int command_explore(int argc, char **argv);
 int command_parser(int argc, char **argv);

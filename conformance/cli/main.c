@@ -19,6 +19,7 @@ static const struct {
     {"serve", command_serve, "run the reference relay"},
     {"record", command_record, "record clients and a relay, as a proxy"},
     {"audit", command_audit, "judge a capture"},
+    {"show", command_show, "print a capture, or cut a part out of it"},
     {"replay", command_replay, "play a capture's clients against a relay"},
     {"explore", command_explore, "fuzz a relay with random sessions"},
     {"parser", command_parser, "test and fuzz a parser in any language"},

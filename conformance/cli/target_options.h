@@ -50,12 +50,6 @@ typedef struct {
          .flag = &(given).one_address},                                                                      \
         LIMIT_OPTION_ROWS(given)
 
-#define PORT_OPTION_ROW(port)                                                                                \
-    {                                                                                                        \
-        "port", "N", "the relay's port in a pcap; found if not given", .whole = &(port), .least = 1,         \
-                                                                       .most = 65535                         \
-    }
-
 /* Returns false with the mistake in `error`. */
 bool target_options_resolve(const target_options *given, target *relay, text *error);
 /* In words; the caller frees it. */

@@ -28,11 +28,11 @@ static struct {
     cJSON *wanted, *saved; /* the same as objects; the latter as a saved capture has them, with stars */
 } declared;
 
-static void add_secret(const char *lead, const char *written) {
+static void add_secret(const char *member, const char *written) {
     char *quoted = string_printf("\"%s\"", written);
     cJSON *plain = cJSON_Parse(quoted);
     memory_require(plain != NULL);
-    secrets_add(lead, written, plain->valuestring);
+    secrets_add(member, written, cJSON_GetStringValue(plain));
     cJSON_Delete(plain);
     free(quoted);
 }
@@ -51,12 +51,14 @@ static const char *add_variable(const char *form, text *out, text *cause) {
         free(name);
         return NULL;
     }
-    char *quoted = cJSON_PrintUnformatted(&(cJSON){.type = cJSON_String, .valuestring = value});
-    memory_require(quoted != NULL);
+    char *printed = cJSON_PrintUnformatted(&(cJSON){.type = cJSON_String, .valuestring = value});
+    memory_require(printed != NULL);
+    char *quoted = string_printf("%s", printed);
     quoted[strlen(quoted) - 1] = '\0';
     text_add_string(out, quoted + 1);
     secrets_add(NULL, quoted + 1, value);
-    cJSON_free(quoted);
+    cJSON_free(printed);
+    free(quoted);
     free(name);
     return form + 2 + length + 1;
 }
@@ -81,7 +83,7 @@ static bool add_string(const char *at, const char *end, size_t lead, text *out, 
         }
     }
     if (at != NULL && lead != SIZE_MAX) {
-        char *before = memory_copy(out->bytes + lead, start - lead);
+        char *before = memory_copy(out->bytes + lead, start - lead - strlen(":\""));
         char *written = memory_copy(out->bytes + start, (has_client ? secret_end : out->length) - start);
         add_secret(before, written);
         free(before);
@@ -98,7 +100,8 @@ static bool add_object(const char *at, text *out, text *cause) {
     while (added && *at != '\0') {
         const char *end = *at == '"' ? strict_json_string_end(at) : at + 1;
         if (*at == '"') {
-            size_t lead = out->bytes[out->length - 1] == ':' ? last_string : SIZE_MAX;
+            size_t lead =
+                out->length > 0 && text_string(out)[out->length - 1] == ':' ? last_string : SIZE_MAX;
             last_string = out->length;
             added = add_string(at, end, lead, out, cause);
         } else {
@@ -197,6 +200,10 @@ void hello_forget(void) {
 
 bool hello_is_declared(void) {
     return declared.members.length > 0;
+}
+
+bool hello_has_member(const char *name) {
+    return cJSON_GetObjectItemCaseSensitive(declared.wanted, name) != NULL;
 }
 
 uint32_t hello_new_client_number(void) {

@@ -10,6 +10,7 @@
 bool hello_declare(const char *source, text *cause);
 void hello_forget(void);
 bool hello_is_declared(void);
+bool hello_has_member(const char *name);
 
 /* A value for `$client`. No two calls give the same, and other processes are unlikely to. */
 uint32_t hello_new_client_number(void);

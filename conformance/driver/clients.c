@@ -10,7 +10,7 @@ script_client *play_add_client(play *self, size_t slot) {
     script_client *made = memory_new(sizeof *made);
     made->connection = (uint32_t)self->clients.count;
     made->number = hello_new_client_number();
-    char *name = names_of_slot(&self->played->body->names, slot);
+    char *name = names_of_slot(&self->body->names, slot);
     if (self->slots[slot] != NULL) {
         /* A later round of a `repeat` opens it again. */
         char *numbered = string_printf("%s#%zu", name, self->mode.round);
@@ -108,7 +108,7 @@ bool play_lookup(void *user, span name, double *value, text *cause) {
     }
     client_range range = {.pick = names_pick(name)};
     if (range.pick == PICK_SLOTS) {
-        names_find(&self->played->body->names, name, &range);
+        names_find(&self->body->names, name, &range);
     }
     script_client *named = pick_client(self, range.pick, range.first, cause);
     if (named == NULL) {

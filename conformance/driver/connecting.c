@@ -17,7 +17,7 @@ static bool pace_attempt(play *self) {
 }
 
 bool play_dial(play *self, size_t slot) {
-    if (self->clients.count == PLAY_MAX_CLIENTS) {
+    if (self->clients.count - self->retired == PLAY_MAX_CLIENTS) {
         return play_skip(self, "it opens more than %d connections", PLAY_MAX_CLIENTS);
     }
     if (!pace_attempt(self)) {

@@ -1,5 +1,6 @@
 /* What comes before and after a scenario's steps. */
 #include "driver/play.h"
+#include "script/sequel.h"
 
 #include <stdlib.h>
 
@@ -74,6 +75,9 @@ static void play_init(play *self) {
     judge_settings judging = self->settings->judging;
     judging.epoch = link_epoch(self->link);
     judging.names = &self->outcome->record;
+    /* A finding that rests on the settle time is confirmed from the whole transcript. */
+    self->keeps_only_recent = self->played->sequel != NULL && self->played->sequel->is_long;
+    judging.ignore_settled |= self->keeps_only_recent;
     self->judge = judge_new(&judging);
     if (self->settings->keep_delays) {
         judge_keep_delays(self->judge);
@@ -111,10 +115,13 @@ void driver_play(const scenario *played, relay_link *link, const drive_settings 
     if (outcome->skipped != NULL || outcome->interrupted) {
         return;
     }
-    play self = {.played = played, .settings = settings, .link = link, .outcome = outcome};
+    play self = {
+        .played = played, .settings = settings, .link = link, .outcome = outcome, .body = played->body};
     link_listen(link, play_listen, &self);
     play_init(&self);
-    outcome->played_out = play_steps(&self, played->body->steps.items, played->body->steps.count);
+    outcome->played_out = played->sequel != NULL
+                              ? play_parts(&self)
+                              : play_steps(&self, played->body->steps.items, played->body->steps.count);
     play_conclude(&self);
     outcome->next_unique = self.unique + 1;
     clear_up(&self);

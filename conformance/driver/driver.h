@@ -6,6 +6,7 @@
 #include "judge/judge.h"
 #include "link/link.h"
 #include "script/script.h"
+#include "transcript/played_share.h"
 #include "transcript/soak_figures.h"
 
 #define NEEDS_SECOND_ADDRESS "it needs a second source address, and all clients of this run have the same"
@@ -41,6 +42,7 @@ typedef struct {
     unsigned types_forwarded;
     LIST(coproto_time) delays;
     soak_figures soak;
+    played_share share;
     uint32_t next_unique;
     size_t steps; /* how many were played */
 } drive_outcome;

@@ -154,7 +154,7 @@ static void add_finding(play *self, const shortfall *unmet, coproto_rule rule) {
 }
 
 static bool is_last_step(const play *self) {
-    const script_body *body = self->played->body;
+    const script_body *body = self->body;
     return self->mode.round == 0 && self->current == &body->steps.items[body->steps.count - 1];
 }
 

@@ -1,5 +1,7 @@
 #include "driver/pacing.h"
 
+#include <string.h>
+
 /* Both are longer than the relay's own windows, to leave room for jitter and for its late timers. */
 #define LINE_WINDOW (1200 * COPROTO_MILLISECOND)
 #define ATTEMPT_MARGIN (2100 * COPROTO_MILLISECOND)
@@ -20,6 +22,12 @@ void line_pacer_note(line_pacer *pacer, coproto_time now, size_t lines) {
     pacer->lines += lines;
     while (pacer->writes.items[pacer->oldest].time + LINE_WINDOW <= now) {
         pacer->lines -= pacer->writes.items[pacer->oldest++].lines;
+    }
+    if (pacer->oldest > pacer->writes.count / 2) {
+        pacer->writes.count -= pacer->oldest;
+        memmove(pacer->writes.items, pacer->writes.items + pacer->oldest,
+                pacer->writes.count * sizeof(paced_write));
+        pacer->oldest = 0;
     }
 }
 

@@ -56,6 +56,10 @@ typedef struct {
     relay_link *link;
     drive_outcome *outcome;
     judge *judge;
+    const script_body *body; /* the scenario's, or that of the part which is being played */
+    size_t steps_before;     /* of earlier parts */
+    size_t retired;          /* the clients that had gone by then */
+    step after_part;         /* stands for the last step of a part that is gone */
 
     client_list clients;   /* by connection */
     script_client **slots; /* NULL where a name has no connection yet */
@@ -90,6 +94,9 @@ typedef struct {
 
 /* walking.c */
 bool play_steps(play *self, const step *steps, size_t count);
+
+/* parts.c */
+bool play_parts(play *self);
 
 /* listening.c */
 void play_listen(void *user, const event *happened);

@@ -229,7 +229,7 @@ static bool play_step(play *self, const step *next) {
     }
     self->current = next;
     self->step_began = link_now(self->link);
-    if (++self->outcome->steps > STEPS_MAX_PLAYED) {
+    if (++self->outcome->steps - self->steps_before > STEPS_MAX_PLAYED) {
         return play_skip(self, "it plays more than %d steps", STEPS_MAX_PLAYED);
     }
     if (next->kind < STEP_WAIT) {

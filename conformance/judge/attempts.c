@@ -56,7 +56,9 @@ static unsigned count_pending(judge *self, const client *opener) {
 
 /* Attempts from before a capture began, or from outside it, may still count. */
 static bool may_lack_history(const judge *self, const client *opener) {
-    return self->verdict.saw_outsiders || (self->settings.real_traffic && opener->opened < memory_of(self));
+    coproto_time began = self->settings.window->from;
+    return self->verdict.saw_outsiders ||
+           ((self->settings.real_traffic || began > 0) && opener->opened < began + memory_of(self));
 }
 
 bool attempt_may_be_refused(judge *self, const client *opener) {

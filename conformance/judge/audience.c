@@ -39,6 +39,13 @@ static breach irrelevant_copy(judge *self, const delivery *route, time_span duri
 static breach relevant_absence(judge *self, const delivery *route, time_span during) {
     const sent_line *sent = route->sent;
     const coproto_descriptor *type = coproto_describe(sent->type);
+    /* Most transforms go to few players, and it takes all of a viewer's scopes to tell NO from MAYBE. */
+    if (type->sets_scope && rule_set_has(&self->verdict.exercised, COPROTO_INT_3)) {
+        scope subject = interest_scope_of(route->sender, &sent->members);
+        if (!interest_may_be_certain(self, &subject, route->recipient, during)) {
+            return NO_BREACH;
+        }
+    }
     relevance found = relevance_of(self, route, during);
     note_exercised(self, rule_if(found.relevant == NO, COPROTO_INT_3));
     if (found.relevant != YES) {

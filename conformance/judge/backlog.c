@@ -22,7 +22,6 @@ void backlog_stall(judge *self, client *reader) {
     if (reader->closed != NEVER || reader->behind.latest == NEVER) {
         return;
     }
-    reader->fell_behind = backlog_is_behind(self, reader) ? reader->fell_behind : self->now;
     reader->behind.earliest = backlog_arrival(self, reader);
     reader->stall.earliest = self->now;
     set_caught_up_at(self, reader, NEVER);
@@ -45,11 +44,9 @@ void backlog_resume(judge *self, client *reader) {
 }
 
 void backlog_note_copy(judge *self, client *reader, const sent_line *sent) {
-    if (sent->sent > reader->behind.latest || sent->sent <= reader->fell_behind - late_allowance(self)) {
+    if (sent->sent > reader->behind.latest || sent->sent <= reader->behind.earliest - late_allowance(self)) {
         return;
     }
-    /* What follows this copy on the connection was written after it. */
-    reader->behind.earliest = later(reader->behind.earliest, sent->sent);
     bool has_waited = sent->sent < later(reader->stall.latest, self->now - late_allowance(self));
     if (has_waited && reader->behind.latest != NEVER && !line_is_delivered(sent, reader)) {
         expect_drained(self, reader);
@@ -77,7 +74,7 @@ coproto_time backlog_oldest(const judge *self, coproto_time caught_up_by) {
     coproto_time oldest = self->now;
     FOR_EACH_CLIENT(self, each) {
         if (each->behind.latest != 0 && each->behind.latest >= caught_up_by) {
-            oldest = earlier(oldest, each->fell_behind);
+            oldest = earlier(oldest, each->behind.earliest);
         }
     }
     return oldest;

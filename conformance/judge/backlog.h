@@ -10,7 +10,8 @@
 void backlog_stall(judge *self, client *reader);
 /* It reads again, or its connection has ended. */
 void backlog_resume(judge *self, client *reader);
-/* It has read a copy of the line, which shows how far it has come. */
+/* It has read a copy of the line. That says nothing of the age of what follows: a relay may keep a backlog
+ * for each type, or put a newer transform in the place of one that waits. */
 void backlog_note_copy(judge *self, client *reader, const sent_line *sent);
 /* It has read some bytes, and their lines are judged. With half a line in hand, it has not read all. */
 void backlog_note_read(judge *self, client *reader, bool ends_in_mid_line);
@@ -21,8 +22,7 @@ static inline bool backlog_is_behind(const judge *self, const client *reader) {
 
 /* The earliest that what the client reads now can have reached it. */
 coproto_time backlog_arrival(const judge *self, const client *reader);
-/* When the first client fell behind, of those that had not caught up by `caught_up_by`. A relay may keep a
- * backlog for each sender and type, so a late copy of one says nothing of the others. */
+/* The earliest of that for all clients but those that had caught up by `caught_up_by`. */
 coproto_time backlog_oldest(const judge *self, coproto_time caught_up_by);
 
 #endif

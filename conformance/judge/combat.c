@@ -92,6 +92,10 @@ static sequence_history history_before(const client *sender, size_t position) {
     return history;
 }
 
+sequence_history combat_history(const client *sender) {
+    return history_before(sender, stream_end(&sender->streams[COPROTO_COMBAT_HIT]));
+}
+
 breach combat_absence(judge *self, const delivery *route, time_span during) {
     const sent_line *hit = route->sent;
     const client *sender = route->sender;

@@ -14,5 +14,7 @@ breach combat_absence(judge *self, const delivery *route, time_span during);
 void combat_note_forwarded(judge *self, client *sender, const sent_line *hit);
 /* Folds a hit whose deadline has passed into what is remembered of the sender's sequence. */
 void combat_retire(client *sender, const sent_line *hit);
+/* Of all its hits so far. */
+sequence_history combat_history(const client *sender);
 
 #endif

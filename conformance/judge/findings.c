@@ -152,11 +152,20 @@ static bool admit(judge *self, coproto_rule likeliest, const excuse *used) {
     return ++self->verdict.breaches[rule] <= FINDINGS_PER_RULE || is_new_doubt;
 }
 
+/* A missing copy belongs to the moment of its line, however much later it is missed. */
+static bool is_in_window(const judge *self, const sighting *seen, coproto_time noticed) {
+    bool is_missing_copy = (seen->symptoms & SYMPTOMS_OF_ABSENCE) != 0 && seen->line_sent != 0;
+    return window_has(self->settings.window, is_missing_copy ? seen->line_sent : noticed);
+}
+
 const excuse *report(judge *self, breach broken, const occasion *seen) {
     if (!is_breach(broken)) {
         return NULL;
     }
     sighting sighted = sighting_of(self, broken, seen);
+    if (!is_in_window(self, &sighted, self->clock)) {
+        return excuse_for(self, &sighted);
+    }
     const excuse *used = consult(self, &sighted);
     if (admit(self, broken.likeliest, used)) {
         keep(self, finding_describe(self, broken, seen), used);
@@ -165,8 +174,9 @@ const excuse *report(judge *self, breach broken, const occasion *seen) {
 }
 
 const excuse *report_described(judge *self, const sighting *seen, finding found) {
-    const excuse *used = consult(self, seen);
-    if (admit(self, found.rule, used)) {
+    bool counts = is_in_window(self, seen, found.time);
+    const excuse *used = counts ? consult(self, seen) : excuse_for(self, seen);
+    if (counts && admit(self, found.rule, used)) {
         keep(self, found, used);
     } else {
         finding_free(&found);
@@ -183,7 +193,8 @@ void report_sender(judge *self, client *sender, const sent_line *sent, breach br
 
 void report_not_due(judge *self, const sighting *seen) {
     const excuse *used = excuse_for(self, seen);
-    self->verdict.unjudged.packets[excuse_prevents_finding(used) ? used->reason : NOT_JUDGED_NOT_DUE]++;
+    self->verdict.unjudged.packets[excuse_prevents_finding(used) ? used->reason : NOT_JUDGED_NOT_DUE] +=
+        is_in_window(self, seen, self->clock);
 }
 
 void report_if_due(judge *self, breach broken, const occasion *seen, bool is_due) {

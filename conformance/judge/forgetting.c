@@ -91,15 +91,17 @@ static bool is_forgettable(judge *self, client *gone, coproto_time horizon, unsi
     return true;
 }
 
-/* What a client that is behind has yet to read is kept, up to a limit. */
+/* What a client that is behind has yet to read is kept, up to a limit. A cut lacks what is older than its
+ * lead-in. */
 static coproto_time oldest_unread(judge *self) {
-    coproto_time limit = self->now - LONGEST_BACKLOG;
+    coproto_time lead_in = self->settings.window->from - WINDOW_LEAD_IN;
+    coproto_time limit = later(self->now - LONGEST_BACKLOG, earlier(lead_in, self->now - AFTERLIFE));
     coproto_time oldest = backlog_oldest(self, self->now - AFTERLIFE);
     if (oldest >= limit) {
         return oldest;
     }
     FOR_EACH_CLIENT(self, each) {
-        if (backlog_is_behind(self, each) && each->fell_behind < limit) {
+        if (backlog_arrival(self, each) < limit) {
             excuse_grant(self, each,
                          (excuse){.kind = EXCUSE_LONG_BEHIND,
                                   .during = {self->now, each->behind.latest},

@@ -36,7 +36,9 @@ static void note_still_present(judge *self, client *sender, const sent_line *sen
                       rule_if(was_replaced, COPROTO_HST_5), COPROTO_SES_11),
                &(occasion){.at = sender, .cause = sent});
     }
-    session_set_leave(self, sender, (time_span){NEVER, NEVER});
+    /* A gap since the line may hide a close still. */
+    session_set_leave(self, sender,
+                      (time_span){sender->last_gap > sent->sent ? sent->sent + 1 : NEVER, NEVER});
 }
 
 /* The first copy of a line shows that the relay took it, and has handled all that came before it. */

@@ -9,6 +9,7 @@
 
 /* The FIN of that side may be among the missing bytes, until more of its bytes come. */
 static void doubt_presence(judge *self, client *each, coproto_time since) {
+    each->last_gap = self->now;
     session_may_have_left(self, each, since);
     excuse_grant(self, each,
                  (excuse){.kind = EXCUSE_UNSEEN_CLOSE,
@@ -50,6 +51,7 @@ void gap_at_beginning(judge *self, client *midway) {
     gap_in_received(self, midway, self->now);
     excuse_end(self, midway, EXCUSE_UNSEEN_CLOSE, NULL, NEVER, 0);
     session_set_leave(self, midway, (time_span){NEVER, NEVER});
+    midway->last_gap = 0;
     midway->last_accepted = -self->settings.limits.idle_timeout;
 }
 

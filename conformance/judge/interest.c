@@ -168,6 +168,12 @@ relevance interest_of_scope(judge *self, const scope *subject, const client *vie
     return answer;
 }
 
+bool interest_may_be_certain(judge *self, const scope *subject, const client *viewer, time_span during) {
+    scope_walk walk = walk_scopes(viewer, during, 0);
+    scope view;
+    return next_scope(self, &walk, &view) && between(self, subject, &view).relevant == YES;
+}
+
 relevance interest_of_sender(judge *self, const client *sender, const sent_line *sent, const client *viewer,
                              time_span during, certainty unscoped) {
     relevance answer = {.relevant = MAYBE, .reason = COPROTO_RULE_NONE};

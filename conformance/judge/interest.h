@@ -26,6 +26,8 @@ bool interest_may_move(judge *self, const client *sender, const coproto_record *
 scope interest_latest_scope(judge *self, const client *owner, coproto_time moment);
 
 relevance interest_of_scope(judge *self, const scope *subject, const client *viewer, time_span during);
+/* False if that cannot be YES, which the viewer's last scope alone shows. */
+bool interest_may_be_certain(judge *self, const scope *subject, const client *viewer, time_span during);
 /* With the sender's scope as of its line `sent`. `unscoped` is the answer while it has none. */
 relevance interest_of_sender(judge *self, const client *sender, const sent_line *sent, const client *viewer,
                              time_span during, certainty unscoped);

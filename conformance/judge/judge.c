@@ -2,6 +2,7 @@
 
 #include "judge/attempts.h"
 #include "judge/backlog.h"
+#include "judge/carried_over.h"
 #include "judge/clients.h"
 #include "judge/clock_jumps.h"
 #include "judge/deferred.h"
@@ -23,8 +24,11 @@
 #define SWEEP_INTERVAL (100 * COPROTO_MILLISECOND)
 
 judge *judge_new(const judge_settings *settings) {
+    static const judged_window WHOLE;
     judge *self = memory_new(sizeof *self);
     self->settings = *settings;
+    self->settings.window = settings->window != NULL ? settings->window : &WHOLE;
+    carried_over_begin(self);
     self->capacity_seen = 1;
     self->cache = line_cache_new();
     for (coproto_type type = 0; !settings->fresh_relay && (int)type < COPROTO_GAMEPLAY_TYPES; type++) {
@@ -119,20 +123,22 @@ static void handle(judge *self, client *subject, const event *happened) {
     case EVENT_STALL:
         backlog_stall(self, subject);
         break;
+    case EVENT_STANDING:
+        carried_over_adopt(self, subject, happened);
+        break;
     default:
         backlog_resume(self, subject);
         break;
     }
-    if (happened->kind == EVENT_SEND || happened->kind == EVENT_RECEIVE ||
-        (happened->kind == EVENT_CLIENT_CLOSE && !happened->reset)) {
+    if (event_has_traffic(happened) || (happened->kind == EVENT_CLIENT_CLOSE && !happened->reset)) {
         gap_note_bytes(self, subject, happened->kind == EVENT_RECEIVE);
     }
     /* A gap holds at least a part of one packet. */
-    self->verdict.unjudged.packets[NOT_JUDGED_GAP] +=
-        happened->kind == EVENT_SEND_GAP || happened->kind == EVENT_RECEIVE_GAP;
+    self->verdict.unjudged.packets[NOT_JUDGED_GAP] += event_is_gap(happened);
 }
 
 void judge_feed(judge *self, const event *happened) {
+    carried_over_advance(self, happened->time);
     if (happened->follows_clock_jump) {
         clock_jump_note(self, happened);
     }
@@ -186,14 +192,4 @@ const judge_verdict *judge_result(const judge *self) {
 
 bool judge_has_failed(const judge *self) {
     return self->failed;
-}
-
-int64_t judge_host(judge *self) {
-    FOR_EACH_CLIENT(self, each) {
-        if (session_surely_active(self, each, self->now, self->now) &&
-            session_must_be_host(self, each, self->now, self->now)) {
-            return each->connection;
-        }
-    }
-    return -1;
 }

@@ -7,7 +7,7 @@
 #include "support/histogram.h"
 #include "transcript/finding.h"
 #include "transcript/not_judged.h"
-#include "transcript/transcript.h"
+#include "transcript/window.h"
 
 #include <coproto/packet.h>
 
@@ -31,6 +31,7 @@ typedef struct {
     /* The transcript may lack connections and suffer a network's stalls, and its clients are judged too. */
     bool real_traffic;
     judge_watcher watcher;
+    const judged_window *window; /* optional: no breach outside it counts */
 } judge_settings;
 
 typedef struct {
@@ -70,6 +71,10 @@ const judge_verdict *judge_result(const judge *self);
 bool judge_has_failed(const judge *self);
 /* The connection that is certainly host now, or -1. */
 int64_t judge_host(judge *self);
+
+/* What a cut that begins now has to carry over: of one connection, and of the session. */
+client_standing judge_standing(judge *self, uint32_t connection);
+void judge_describe_past(judge *self, judged_window *window);
 
 /* Whether `received` is a faithful copy of the gameplay packet `sent`, playerId aside. A snapshot's
  * copy has at least one of its entries, unless it had none. */

@@ -72,7 +72,7 @@ static inline bool stream_exists(int number) {
     return number <= OTHER_STREAM || number < (int)coproto_type_end();
 }
 
-#define FOR_EACH_STREAM(number) for (int number = 0; stream_exists(number); (number) = stream_after(number))
+#define FOR_EACH_STREAM(number) for (int(number) = 0; stream_exists(number); (number) = stream_after(number))
 
 /* What one recipient has had from and about one other client. */
 typedef struct {
@@ -215,10 +215,10 @@ typedef struct {
     coproto_time unknown_line_at; /* its last line that a capture lacks or parsers differ on, or 0 */
     /* What it reads may have waited since `earliest`, until it has caught up at `latest`. */
     time_span behind;
-    coproto_time fell_behind; /* `behind.earliest` moves on as it reads, and this does not */
     time_span stall;                  /* its last */
     coproto_time drained_by;          /* when it has caught up, unless it is left with half a line */
     bool outbound_lost, inbound_lost; /* the next line may lack its start */
+    coproto_time last_gap;            /* in either direction, or 0 */
     coproto_time last_alive;          /* its last bytes either way, or its FIN */
 
     sequence_history retired_hits;
@@ -249,7 +249,7 @@ struct judge {
     coproto_time
         keeps_all_until; /* after a jump of the clock, lines that look old may still be on their way */
     struct line_cache *cache;
-    uint32_t ids_given[256]; /* a ring of the latest */
+    uint32_t ids_given[REMEMBERED_IDS]; /* a ring of the latest */
     size_t id_count;
 
     LIST(client *) clients;  /* in the order of opening, until long gone */

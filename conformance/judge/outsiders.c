@@ -24,7 +24,8 @@ static bool is_unaccounted(const judge *self, uint32_t id) {
 }
 
 bool outsider_may_have_id(judge *self, uint32_t id) {
-    if (!self->settings.real_traffic || id == 0 || !is_unaccounted(self, id)) {
+    if (!(self->settings.real_traffic || self->settings.window->lacks_players) || id == 0 ||
+        !is_unaccounted(self, id)) {
         return false;
     }
     outsiders_note(self);

@@ -4,6 +4,7 @@
 #include "judge/content.h"
 #include "judge/excuses.h"
 #include "judge/forgetting.h"
+#include "judge/line_cache.h"
 #include "judge/lines.h"
 #include "judge/rate.h"
 #include "judge/sent_effects.h"
@@ -121,21 +122,21 @@ void sent_unknown(judge *self, client *sender, coproto_time until) {
 }
 
 /* A lenient parser stops at the end of the object, so that is what the line would be forwarded as. */
-static void decode_leading_object(const char *line, coproto_packet *packet) {
+static void add_whole_line(judge *self, client *sender, const coproto_packet *packet, const char *line,
+                           size_t length, unsigned traits) {
     size_t position = packet->issue_count > 0 ? packet->issues[0].position : 0;
     if (packet->type != COPROTO_NO_PACKET || packet->members.fate_rule != COPROTO_FRM_5 || position < 2) {
+        conduct_check(self, sender, add_line(self, sender, packet, line, length, traits));
         return;
     }
     coproto_packet leading;
     memory_require(coproto_validate(line, position - 1, COPROTO_FROM_CLIENT, &leading));
-    if (!coproto_is_forwarded(leading.type)) {
-        coproto_packet_free(&leading);
-        return;
-    }
     leading.members.fate = COPROTO_MUST_REJECT;
     leading.members.fate_rule = COPROTO_FRM_5;
-    coproto_packet_free(packet);
-    *packet = leading;
+    conduct_check(
+        self, sender,
+        add_line(self, sender, coproto_is_forwarded(leading.type) ? &leading : packet, line, length, traits));
+    coproto_packet_free(&leading);
 }
 
 static void allow_close_for_size(judge *self, client *sender, coproto_time until) {
@@ -163,16 +164,12 @@ void sent_bytes(judge *self, client *sender, const char *bytes, size_t length) {
             add_oversized_line(self, sender);
             continue;
         }
-        coproto_packet packet;
-        memory_require(coproto_validate(line, line_length, COPROTO_FROM_CLIENT, &packet));
-        if (!sender->outbound_lost || packet.type != COPROTO_NO_PACKET) {
-            note_packet(self, sender, true, packet.type);
-            decode_leading_object(line, &packet);
-            conduct_check(self, sender,
-                          add_line(self, sender, &packet, line, line_length, cut ? TRAIT_CUT : 0));
+        const coproto_packet *packet = line_cache_decode_sent(self->cache, line, line_length);
+        if (!sender->outbound_lost || packet->type != COPROTO_NO_PACKET) {
+            note_packet(self, sender, true, packet->type);
+            add_whole_line(self, sender, packet, line, line_length, cut ? TRAIT_CUT : 0);
         }
         sender->outbound_lost = false;
-        coproto_packet_free(&packet);
     }
     /* O-2: a line may be refused on reaching 65,536 bytes, with or without its LF. */
     if (sender->outbound.held_length >= COPROTO_MAX_LINE) {

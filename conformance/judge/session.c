@@ -251,3 +251,13 @@ void session_may_have_left(judge *self, client *leaver, coproto_time since) {
     session_set_leave(self, leaver,
                       (time_span){earlier(leaver->leave.earliest, since), leaver->leave.latest});
 }
+
+int64_t judge_host(judge *self) {
+    FOR_EACH_CLIENT(self, each) {
+        if (session_surely_active(self, each, self->now, self->now) &&
+            session_must_be_host(self, each, self->now, self->now)) {
+            return each->connection;
+        }
+    }
+    return -1;
+}

@@ -36,7 +36,8 @@ char *timeouts_describe(const judge *self, const client *each, const char *what)
 }
 
 void timeouts_check(judge *self, client *each) {
-    if (each->closed != NEVER || each->missed_timeout == YES || each->id == 0) {
+    if (each->closed != NEVER || each->missed_timeout == YES || each->id == 0 ||
+        self->now < self->settings.window->from) {
         return;
     }
     breach broken = overdue_timeout(self, each);

@@ -31,9 +31,11 @@ scenario_list parser_outlines(void) {
     return all;
 }
 
-static case_result *add_case(run_results *results, const char *name, char *title, coproto_rule rule) {
-    case_result added = {
-        .name = case_name(name), .title = title, .aim.first_rule = rule, .is_built_in = true};
+static case_result *add_case(run_results *results, const char *name, const char *title, coproto_rule rule) {
+    case_result added = {.name = case_name(name),
+                         .title = string_printf("%s", title),
+                         .aim.first_rule = rule,
+                         .is_built_in = true};
     rule_set_add(&added.aim.rules, rule);
     LIST_ADD(results->cases, added);
     return &results->cases.items[results->cases.count - 1];
@@ -71,8 +73,9 @@ static void add_finding(case_result *in, const difference *shown, finding found,
 
 static void add_rule_case(coproto_rule rule, const rule_tally *tally, const char *rerun,
                           run_results *results) {
-    case_result *added = add_case(results, coproto_rule_id(rule),
-                                  string_printf("The lines that %s decides", coproto_rule_id(rule)), rule);
+    char *title = string_printf("The lines that %s decides", coproto_rule_id(rule));
+    case_result *added = add_case(results, coproto_rule_id(rule), title, rule);
+    free(title);
     if (tally->shortest.is_found) {
         text reason = {0};
         bool accepts = expectation_of(&tally->shortest.input, &reason).accepts;
@@ -101,8 +104,7 @@ void parser_add_cases(const differences *found, const char *rerun, run_results *
     for (outage kind = OUTAGE_CRASH; kind < OUTAGE_KINDS; kind++) {
         const difference *shown = &found->outages[kind];
         case_result *added = has_answered || shown->is_found
-                                 ? add_case(results, OUTAGES[kind].name,
-                                            string_printf("%s", OUTAGES[kind].title), COPROTO_FRM_9)
+                                 ? add_case(results, OUTAGES[kind].name, OUTAGES[kind].title, COPROTO_FRM_9)
                                  : NULL;
         if (shown->is_found) {
             char *message = string_printf("%s, given", OUTAGES[kind].message);

@@ -1,6 +1,6 @@
 #include "record/proxy.h"
 
-#include "capture/capture.h"
+#include "capture/writer.h"
 #include "link/clock.h"
 #include "link/link.h"
 

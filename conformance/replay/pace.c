@@ -1,150 +1,112 @@
 #include "replay/pace.h"
 
+#include "support/hash.h"
+
 #include <stdlib.h>
-#include <string.h>
 
 /* Around a timeout, for the tolerance that a relay has. */
 #define MARGIN (2500 * COPROTO_MILLISECOND)
 
-enum { MOST_LABELS = 100 };
+enum { MOST_LABELS = 100, MOST_ATTEMPTS_COMPARED = 4096 };
 
-typedef struct {
-    size_t opening; /* its event */
-    coproto_time last_sent, second_began;
-    size_t lines_this_second;
-    bool has_sent, closed;
-} history;
-
-typedef struct {
-    const transcript *record;
-    const coproto_limits *limits;
-    int *depth_changes; /* by event: timed stretches that begin, less those that end */
-    history *histories;
-    unsigned *labels, label_count;
-} planner;
-
-static size_t first_after(const planner *self, coproto_time moment) {
-    size_t low = 0;
-    for (size_t high = self->record->events.count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (self->record->events.items[middle].time > moment) {
-            high = middle;
-        } else {
-            low = middle + 1;
-        }
+/* It reaches at least up to now, so only the last ones can overlap it. */
+static void keep(replay_pace *self, coproto_time from, coproto_time to) {
+    for (; self->stretches.count > 0 && self->stretches.items[self->stretches.count - 1].to >= from;
+         self->stretches.count--) {
+        timed_stretch last = self->stretches.items[self->stretches.count - 1];
+        from = last.from < from ? last.from : from;
+        to = last.to > to ? last.to : to;
     }
-    return low;
+    LIST_ADD(self->stretches, (timed_stretch){from, to});
 }
 
-static void keep(planner *self, coproto_time from, coproto_time to) {
-    self->depth_changes[first_after(self, from)]++;
-    self->depth_changes[first_after(self, to)]--;
-}
-
-static void keep_silence(planner *self, const history *of, coproto_time until) {
-    coproto_time timeout = of->has_sent ? self->limits->idle_timeout : self->limits->handshake_timeout;
-    if (until - of->last_sent > timeout - COPROTO_SECOND) {
-        keep(self, of->last_sent, until);
+static void keep_silence(replay_pace *self, const paced_connection *of) {
+    coproto_time timeout = of->has_sent ? self->limits.idle_timeout : self->limits.handshake_timeout;
+    if (self->now - of->last_sent > timeout - COPROTO_SECOND) {
+        keep(self, of->last_sent, self->now);
     }
 }
 
-static void keep_flood(planner *self, history *of, const event *sent) {
-    if (sent->time - of->second_began > COPROTO_SECOND) {
-        of->second_began = sent->time;
+static void keep_flood(replay_pace *self, paced_connection *of, const event *sent) {
+    if (self->now - of->second_began > COPROTO_SECOND) {
+        of->second_began = self->now;
         of->lines_this_second = 0;
     }
     for (size_t i = 0; i < sent->length; i++) {
         of->lines_this_second += sent->bytes[i] == '\n';
     }
-    if (of->lines_this_second > self->limits->packet_rate * 2 / 3) {
-        keep(self, of->second_began - MARGIN, sent->time + MARGIN);
+    if (of->lines_this_second > self->limits.packet_rate * 2 / 3) {
+        keep(self, of->second_began - MARGIN, self->now + MARGIN);
     }
 }
 
 /* A close by the relay may have been a timer's doing, rightly or not. */
-static void keep_lifetime(planner *self, const history *of, coproto_time closed) {
-    coproto_time opened = self->record->events.items[of->opening].time;
-    coproto_time longest = closed - self->limits->idle_timeout - MARGIN;
-    if (closed - of->last_sent > COPROTO_SECOND ||
-        closed - opened > self->limits->handshake_timeout - COPROTO_SECOND) {
-        keep(self, opened > longest ? opened : longest, closed);
+static void keep_lifetime(replay_pace *self, const paced_connection *of) {
+    coproto_time longest = self->now - self->limits.idle_timeout - MARGIN;
+    if (self->now - of->last_sent > COPROTO_SECOND ||
+        self->now - of->opened > self->limits.handshake_timeout - COPROTO_SECOND) {
+        keep(self, of->opened > longest ? of->opened : longest, self->now);
     }
 }
 
-static void keep_attempts(planner *self, const event *opening) {
-    const event *first = opening;
+static void keep_attempts(replay_pace *self) {
+    paced_connection *all = self->connections.items;
+    size_t last = self->connections.count - 1;
+    size_t first = last;
     size_t count = 0;
-    for (uint32_t other = opening->connection + 1; other-- > 0;) {
-        const event *earlier = &self->record->events.items[self->histories[other].opening];
-        if (earlier->time > opening->time - self->limits->attempt_window && !earlier->midway &&
-            strcmp(earlier->bytes, opening->bytes) == 0) {
-            first = earlier;
+    for (size_t other = last + 1; other-- > 0 && last - other < MOST_ATTEMPTS_COMPARED &&
+                                  all[other].opened > self->now - self->limits.attempt_window;) {
+        if (!all[other].is_midway && all[other].address == all[last].address) {
+            first = other;
             count++;
         }
     }
-    unsigned *label = &self->labels[first->connection];
-    if (count <= self->limits->attempts_per_window || (*label == 0 && self->label_count == MOST_LABELS)) {
+    if (count <= self->limits.attempts_per_window || (all[first].label == 0 && self->labels == MOST_LABELS)) {
         return;
     }
-    *label = *label != 0 ? *label : ++self->label_count;
-    for (uint32_t other = first->connection; other <= opening->connection; other++) {
-        if (strcmp(self->record->events.items[self->histories[other].opening].bytes, opening->bytes) == 0) {
-            self->labels[other] = *label;
-        }
+    unsigned label = all[first].label != 0 ? all[first].label : ++self->labels;
+    for (size_t other = first; other <= last; other++) {
+        all[other].label = all[other].address == all[last].address ? label : all[other].label;
     }
-    keep(self, first->time, opening->time);
+    keep(self, all[first].opened, self->now);
 }
 
-static void consider(planner *self, size_t index) {
-    const event *happened = &self->record->events.items[index];
-    history *of = &self->histories[happened->connection];
+void replay_pace_take(replay_pace *self, const event *happened, coproto_time now) {
+    self->now = now;
     if (happened->kind == EVENT_OPEN) {
-        *of = (history){.opening = index, .last_sent = happened->time, .has_sent = happened->midway};
-        keep_attempts(self, happened);
-    } else if (of->closed) {
+        LIST_ADD(self->connections, (paced_connection){.address = hash_of(happened->bytes, happened->length),
+                                                       .opened = now,
+                                                       .last_sent = now,
+                                                       .is_midway = happened->midway,
+                                                       .has_sent = happened->midway});
+        keep_attempts(self);
+    }
+    paced_connection *of = happened->kind == EVENT_SEND || event_is_close(happened)
+                               ? &self->connections.items[happened->connection]
+                               : NULL;
+    if (of == NULL || of->is_closed) {
         return;
-    } else if (happened->kind == EVENT_SEND) {
-        keep_silence(self, of, happened->time);
+    }
+    keep_silence(self, of);
+    if (happened->kind == EVENT_SEND) {
         keep_flood(self, of, happened);
-        of->last_sent = happened->time;
+        of->last_sent = now;
         of->has_sent = true;
-    } else if (happened->kind == EVENT_CLIENT_CLOSE || happened->kind == EVENT_RELAY_CLOSE) {
-        keep_silence(self, of, happened->time);
-        if (happened->kind == EVENT_RELAY_CLOSE) {
-            keep_lifetime(self, of, happened->time);
+    } else if (happened->kind == EVENT_RELAY_CLOSE) {
+        keep_lifetime(self, of);
+    }
+    of->is_closed = event_is_close(happened);
+}
+
+void replay_pace_finish(replay_pace *self) {
+    for (size_t i = 0; i < self->connections.count; i++) {
+        if (!self->connections.items[i].is_closed) {
+            keep_silence(self, &self->connections.items[i]);
         }
-        of->closed = true;
     }
 }
 
-replay_pace replay_pace_of(const transcript *record, size_t connections, const coproto_limits *limits) {
-    size_t count = record->events.count;
-    planner self = {record,
-                    limits,
-                    memory_new((count + 1) * sizeof(int)),
-                    memory_new(connections * sizeof(history)),
-                    memory_new(connections * sizeof(unsigned)),
-                    0};
-    for (size_t i = 0; i < count; i++) {
-        consider(&self, i);
-    }
-    for (size_t i = 0; i < connections; i++) {
-        if (!self.histories[i].closed) {
-            keep_silence(&self, &self.histories[i], record->events.items[count - 1].time);
-        }
-    }
-    replay_pace pace = {memory_new(count * sizeof(bool)), self.labels};
-    int depth = 0;
-    for (size_t i = 0; i < count; i++) {
-        depth += self.depth_changes[i];
-        pace.timed[i] = depth > 0;
-    }
-    free(self.depth_changes);
-    free(self.histories);
-    return pace;
-}
-
-void replay_pace_free(replay_pace *pace) {
-    free(pace->timed);
-    free(pace->labels);
+void replay_pace_free(replay_pace *self) {
+    free(self->stretches.items);
+    free(self->connections.items);
 }

@@ -1,15 +1,18 @@
-/* Turns the clients' side of a capture into a script. */
+/* The clients' side of a capture, as a scenario that is read while it is played, or as a script. */
 #ifndef REPLAY_REPLAY_H
 #define REPLAY_REPLAY_H
 
-#include "audit/audit.h"
+#include "replay/plan.h"
+#include "script/sequel.h"
 
 typedef struct {
-    text script;
-    LIST(uint64_t) places; /* for each of its lines, the place in the capture */
-} replay_script;
+    scenario_sequel sequel;
+    replay_plan plan;
+} capture_replay;
 
-bool replay_script_of(audit_request asked, bool realtime, replay_script *made, text *error);
-void replay_script_free(replay_script *made);
+/* Adds its scenario, which points to the replay. Make the plan first. */
+bool replay_add_scenario(capture_replay *self, scenario_list *scenarios, text *error);
+/* Fails if it is longer than a script can be. */
+bool replay_write_script(const replay_plan *plan, text *script, text *error);
 
 #endif

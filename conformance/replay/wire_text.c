@@ -21,8 +21,7 @@ static bool follows_id_name(const char *start, const char *at) {
 }
 
 /* Returns how many digits it has replaced. */
-static size_t add_id(text *out, const char *digits, const char *end, const capture_summary *recorded,
-                     size_t opened) {
+static size_t add_id(text *out, const char *digits, const char *end, const id_names *names) {
     size_t count = 0;
     uint64_t id = 0;
     for (; digits + count < end && count <= MOST_ID_DIGITS && isdigit((unsigned char)digits[count]);
@@ -33,26 +32,26 @@ static size_t add_id(text *out, const char *digits, const char *end, const captu
         isalpha((unsigned char)digits[count])) {
         return 0;
     }
-    while (opened > 0 && recorded->players.items[opened - 1].id != id) {
-        opened--;
+    uint32_t client = number_map_get(names->clients_by_id, id);
+    if (client != 0) {
+        names->add_name(names->user, client - 1, out);
+    } else {
+        text_add_string(out, NOBODY);
     }
-    text_printf(out, opened > 0 ? "$c%zu" : NOBODY, opened - 1);
     return count;
 }
 
-void wire_text_add(text *out, const char *bytes, size_t length, const capture_summary *recorded,
-                   size_t opened) {
+void wire_text_add(text *out, const char *bytes, size_t length, const id_names *names) {
     const char *end = bytes + length;
     for (const char *at = bytes; at < end;) {
-        size_t taken = isdigit((unsigned char)*at) && follows_id_name(bytes, at)
-                           ? add_id(out, at, end, recorded, opened)
-                           : 0;
+        size_t taken =
+            isdigit((unsigned char)*at) && follows_id_name(bytes, at) ? add_id(out, at, end, names) : 0;
         if (taken > 0) {
             at += taken;
         } else if (*at == '$') {
             text_add_string(out, "$$");
             at++;
-        } else if (*at >= ' ' && *at <= '~' && (*at != ' ' || (at > bytes && at + 1 < end))) {
+        } else if (*at >= ' ' && *at <= '~' && *at != '@' && (*at != ' ' || (at > bytes && at + 1 < end))) {
             text_add(out, at++, 1);
         } else {
             text_printf(out, "$(hex %02x)", (unsigned char)*at++);

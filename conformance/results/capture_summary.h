@@ -26,6 +26,9 @@ typedef struct {
     const char *place_name; /* what the findings' places count: "line" or "packet" */
     uint16_t port;          /* the relay's, if it is a pcap */
     bool from_runner;       /* its clients break rules on purpose, and are not judged */
+    const char *shortfall;  /* why too little of it could be read for a pass, or NULL */
+    size_t remarks;         /* the first so many notes are on what could not be read, or was mended */
+    char *show_command;     /* the shell command that prints it, or NULL */
     uint64_t connections;
     LIST(audited_player) players; /* by connection */
     LIST(audited_host) hosts;

@@ -8,6 +8,7 @@
 #include "results/wire_steps.h"
 #include "support/text.h"
 #include "transcript/not_judged.h"
+#include "transcript/played_share.h"
 #include "transcript/soak_figures.h"
 
 /* A confirmed part of a generated case that breaks the rule as well. */
@@ -42,6 +43,7 @@ typedef struct {
     char *relay_output; /* printable lines, or NULL */
     text input;         /* the line that a parser got wrong */
     soak_figures soak;
+    played_share share;
     discovery discovered;
     LIST(short_script) scripts;
 } case_result;

@@ -21,6 +21,9 @@ static const char *traffic_shortfall(const rule_set *exercised) {
 static const char *audit_shortfall(const run_results *results) {
     uint64_t packets = run_results_packets(results, true) + run_results_packets(results, false) +
                        results->unjudged.packets[NOT_JUDGED_GAP];
+    if (results->capture.shortfall != NULL) {
+        return results->capture.shortfall;
+    }
     if (run_results_packets(results, true) == 0) {
         return "the capture has no packet from the relay; check that the relay was up, and that both "
                "directions were captured";

@@ -16,6 +16,7 @@ void run_results_free(run_results *results) {
     free(results->stale_entries.items);
     free(results->cases.items);
     free(results->notes.items);
+    free(results->capture.show_command);
     free(results->capture.players.items);
     free(results->capture.hosts.items);
     free(results->target);

@@ -2,7 +2,8 @@
 #ifndef RESULTS_RUN_PROGRESS_H
 #define RESULTS_RUN_PROGRESS_H
 
-#include <coproto/limits.h>
+#include "transcript/played_share.h"
+
 #include <stddef.h>
 
 typedef enum {
@@ -21,6 +22,7 @@ typedef struct {
     awaited_kind awaited;
     const char *case_name;
     coproto_time lasted, lasts; /* so far, and at least; the second may be 0 */
+    played_share share;         /* if that case is a capture */
 } run_progress;
 
 #endif

@@ -3,22 +3,22 @@
 #define RESULTS_WIRE_STEPS_H
 
 #include "transcript/finding.h"
-#include "transcript/transcript.h"
+#include "transcript/line_cutter.h"
 
 enum {
-    STEP_OPEN,
-    STEP_SEND,
-    STEP_RECEIVE,
-    STEP_CLIENT_CLOSE,
-    STEP_CLIENT_RESET,
-    STEP_RELAY_CLOSE,
-    STEP_RELAY_RESET,
-    STEP_STALL,
-    STEP_RESUME,
-    STEP_GAP,
-    STEP_MISSING, /* what the relay owed did not come */
-    STEP_SHOWS,   /* any other finding that is at no line */
-    STEP_KIND_COUNT
+    WIRE_OPEN,
+    WIRE_SEND,
+    WIRE_RECEIVE,
+    WIRE_CLIENT_CLOSE,
+    WIRE_CLIENT_RESET,
+    WIRE_RELAY_CLOSE,
+    WIRE_RELAY_RESET,
+    WIRE_STALL,
+    WIRE_RESUME,
+    WIRE_GAP,
+    WIRE_MISSING, /* what the relay owed did not come */
+    WIRE_SHOWS,   /* any other finding that is at no line */
+    WIRE_KIND_COUNT
 };
 
 typedef enum { TO_RELAY, TO_CLIENT, AT_CLIENT } step_direction;
@@ -27,30 +27,20 @@ typedef struct {
     const char *name;  /* in JSON */
     const char *words; /* after the client's name */
     step_direction direction;
-} step_kind;
+} wire_kind;
 
-extern const step_kind STEP_KINDS[STEP_KIND_COUNT];
+extern const wire_kind WIRE_KINDS[WIRE_KIND_COUNT];
 
-static inline bool step_is_packet(const step_kind *kind) {
-    return kind == &STEP_KINDS[STEP_SEND] || kind == &STEP_KINDS[STEP_RECEIVE];
+static inline bool step_is_packet(const wire_kind *kind) {
+    return kind == &WIRE_KINDS[WIRE_SEND] || kind == &WIRE_KINDS[WIRE_RECEIVE];
 }
 
 /* What joins the kind's words to the bytes. */
-const char *step_before_bytes(const step_kind *kind, const char *bytes);
-
-enum { PIECES_LISTED = 8 };
-
-/* How a line lay in the client's writes or reads. */
-typedef struct {
-    size_t pieces;               /* how many of them it took */
-    size_t sizes[PIECES_LISTED]; /* its bytes in each of the first ones, with the LF */
-    bool shares_write;           /* it began in the write that ended the client's line before */
-    bool unended;                /* it has no LF */
-} line_framing;
+const char *step_before_bytes(const wire_kind *kind, const char *bytes);
 
 /* Its strings are printable text. */
 typedef struct {
-    const step_kind *kind;
+    const wire_kind *kind;
     coproto_time elapsed; /* since the transcript began */
     uint32_t connection;
     char *client;
@@ -60,6 +50,10 @@ typedef struct {
 
 /* The last is the one that the finding is at. */
 typedef LIST(wire_step) wire_steps;
+
+/* Takes the client's name over. A line of over `most_bytes` is shortened. */
+wire_step wire_step_of(const wire_line *line, char *client, size_t most_bytes);
+void wire_step_free(wire_step *step);
 
 /* Empty if the transcript is. */
 wire_steps wire_steps_of(const transcript *record, const finding *found);

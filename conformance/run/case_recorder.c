@@ -94,6 +94,7 @@ void case_recorder_add(case_recorder *recorder, size_t index, trial *result) {
     }
     ended->duration = result->duration;
     ended->soak = outcome->soak;
+    ended->share = outcome->share;
     ended->unjudged = outcome->unjudged;
     take_output(ended, result);
 

@@ -4,7 +4,7 @@
 static rule_set proven_rules(const drive_outcome *outcome, judge_settings judging) {
     rule_set proven = {0};
     if (outcome->record.lacks_beginning) {
-        /* That is a soak, which never settles. */
+        /* That is a soak or a long replay, whose judge never trusts it. */
         for (size_t i = 0; i < outcome->findings.count; i++) {
             rule_set_merge(&proven, &outcome->findings.items[i].suspects);
         }

@@ -4,14 +4,18 @@
 #include "link/clock.h"
 #include "run/case_queue.h"
 #include "run/time_left.h"
+#include "script/sequel.h"
+#include "support/steady_clock.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct {
     const void *lane;
     awaited_kind awaited;
-    char *case_name; /* the last that it played, or NULL */
+    char *case_name;               /* the last that it played, or NULL */
+    const scenario_sequel *sequel; /* of the one that it plays, or NULL */
     coproto_time since, lasts;
     coproto_time paced_since, paced_until;
 } lane_state;
@@ -78,7 +82,16 @@ static run_progress progress_at(const progress_watch *self, coproto_time now) {
             found.case_name = each->case_name;
             found.lasted = now - since;
             found.lasts = is_paced ? each->paced_until - since : each->lasts;
+            found.share = each->sequel != NULL
+                              ? (played_share){each->sequel->played, each->sequel->length, true}
+                              : (played_share){0};
         }
+    }
+    if (found.share.played > 0) {
+        double rest = (double)(found.share.length - found.share.played) / (double)found.share.played;
+        coproto_time left =
+            (coproto_time)fmin((double)found.lasted * rest, (double)CAPTURE_MAX_SECONDS * COPROTO_SECOND);
+        found.left = left > found.left ? left : found.left;
     }
     return found;
 }
@@ -188,6 +201,7 @@ void progress_note_playing(progress_watch *self, const void *lane, const scenari
     lane_state *state = state_of(self, lane);
     bool is_repeated = state->case_name != NULL && strcmp(state->case_name, played->name) == 0;
     begin_wait(state, is_repeated ? AWAITS_REPETITION : AWAITS_CASE, real_waiting(self, played));
+    state->sequel = played->sequel;
     free(state->case_name);
     state->case_name = string_printf("%s", played->name);
     for (size_t i = 0; i < self->scenarios->count; i++) {

@@ -1,6 +1,6 @@
 #include "run/trial.h"
 
-#include "capture/capture.h"
+#include "capture/writer.h"
 #include "driver/pacing.h"
 #include "naming/name.h"
 #include "run/kept_findings.h"

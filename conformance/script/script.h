@@ -12,6 +12,7 @@
 #define SCENARIO_SLOW (3 * COPROTO_SECOND)
 
 typedef struct script_body script_body;
+typedef struct scenario_sequel scenario_sequel;
 
 typedef struct {
     char *name;
@@ -38,6 +39,7 @@ typedef struct {
     bool all_from_named;      /* every connection has a `from` */
     unsigned types_sent;      /* a bit for each built-in gameplay type that its text sends */
     script_body *body;
+    scenario_sequel *sequel; /* borrowed; if it has one, that is played in place of its steps */
 } scenario;
 
 typedef LIST(scenario) scenario_list;

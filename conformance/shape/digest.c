@@ -47,7 +47,9 @@ static uint64_t digest_of(const shape *wanted, const cJSON *value) {
         bool is_exact = (wanted != NULL && (shape_kinds(wanted) & KIND_FRACTION) == 0) ||
                         fabs(value->valuedouble) >= FLT_MAX;
         double number = 0.0 + (is_exact ? value->valuedouble : (float)value->valuedouble); /* -0 becomes 0 */
-        return joined(digest, hash_of((const char *)&number, sizeof number));
+        char bytes[sizeof number] = {0};
+        memcpy(bytes, &number, sizeof number);
+        return joined(digest, hash_of(bytes, sizeof bytes));
     }
     for (const cJSON *item = value->child; item != NULL; item = item->next) {
         digest = joined(digest, digest_of(shape_of_items(wanted), item));

@@ -195,7 +195,7 @@ static void add_drawn(drawing *self, const shape *all, text *out) {
     random_source *source = self->source;
     value_kind kind = draw_kind(all, source);
     if (all->constant != NULL || kind == KIND_NULL) {
-        example_add_tree(out, all->constant);
+        example_add_tree(out, all->constant != NULL ? all->constant : &(cJSON){.type = cJSON_NULL});
     } else if (kind == KIND_STRING) {
         add_string(self, all, draw_length(all->length, USUAL_LENGTH, source), 0, out);
     } else if (kind == KIND_BOOLEAN) {

@@ -9,7 +9,7 @@
 enum { SHORTEST_DISTINCT = 4, LONGEST_NUMBER = 10 };
 
 typedef struct {
-    char *lead, *written, *plain;
+    char *member, *written, *plain;
     bool is_distinct;
 } secret;
 
@@ -35,17 +35,17 @@ static bool is_distinct(const char *written) {
     return !is_common;
 }
 
-void secrets_add(const char *lead, const char *written, const char *plain) {
+void secrets_add(const char *member, const char *written, const char *plain) {
     if (*plain != '\0') {
-        LIST_ADD(secrets,
-                 (secret){lead != NULL ? string_printf("%s", lead) : NULL, string_printf("%s", written),
-                          string_printf("%s", plain), is_distinct(written)});
+        LIST_ADD(secrets, (secret){member != NULL ? memory_copy(member, strlen(member)) : NULL,
+                                   memory_copy(written, strlen(written)), memory_copy(plain, strlen(plain)),
+                                   is_distinct(written)});
     }
 }
 
 void secrets_forget(void) {
     for (size_t i = 0; i < secrets.count; i++) {
-        free(secrets.items[i].lead);
+        free(secrets.items[i].member);
         free(secrets.items[i].written);
         free(secrets.items[i].plain);
     }
@@ -64,6 +64,23 @@ static char *after_next(char *from, const char *end, const char *sought) {
     return found != NULL ? found + strlen(sought) : NULL;
 }
 
+/* The place after the mark, if only blanks come before it; else NULL. */
+static char *after_mark(char *at, const char *end, char mark) {
+    while (at != NULL && at < end && (*at == ' ' || *at == '\t')) {
+        at++;
+    }
+    return at != NULL && at < end && *at == mark ? at + 1 : NULL;
+}
+
+/* Where the next string starts that is the value of that member, or NULL. */
+static char *after_lead(char *from, const char *end, const char *member) {
+    char *value = NULL;
+    while (value == NULL && (from = after_next(from, end, member)) != NULL) {
+        value = after_mark(after_mark(from, end, ':'), end, '"');
+    }
+    return value;
+}
+
 static size_t length_within(const secret *each, const char *start, const char *end) {
     size_t length = strlen(each->written);
     return length < (size_t)(end - start) ? length : (size_t)(end - start);
@@ -76,10 +93,10 @@ static void hide_all(char *bytes, const char *end, const char *hidden) {
 }
 
 void secrets_hide(char *bytes, size_t length) {
-    /* Leads come first, since one secret may be a part of another or of its lead. */
+    /* Members come first, since one secret may be a part of another or of its member's name. */
     for (size_t i = 0; i < secrets.count; i++) {
         const secret *each = &secrets.items[i];
-        for (char *at = bytes; (at = after_next(at, bytes + length, each->lead)) != NULL;) {
+        for (char *at = bytes; (at = after_lead(at, bytes + length, each->member)) != NULL;) {
             size_t count = length_within(each, at, bytes + length);
             memset(at, '*', memcmp(at, each->written, count) == 0 ? count : 0);
         }
@@ -111,7 +128,7 @@ char *secrets_hidden_in_command(const char *original) {
 void secrets_reveal(char *bytes, size_t length) {
     for (size_t i = 0; i < secrets.count; i++) {
         const secret *each = &secrets.items[i];
-        for (char *at = bytes; (at = after_next(at, bytes + length, each->lead)) != NULL;) {
+        for (char *at = bytes; (at = after_lead(at, bytes + length, each->member)) != NULL;) {
             size_t count = length_within(each, at, bytes + length);
             size_t fitting = 0;
             while (fitting < count && (at[fitting] == '*' || at[fitting] == each->written[fitting])) {

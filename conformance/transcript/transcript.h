@@ -17,7 +17,8 @@ typedef enum {
     EVENT_SETTLED,  /* of no connection: the relay has had its settle time for all that came before */
     EVENT_END,      /* of no connection: nothing else happened until now */
     EVENT_SEND_GAP, /* a capture lacks bytes of the client's */
-    EVENT_RECEIVE_GAP
+    EVENT_RECEIVE_GAP,
+    EVENT_STANDING /* a cut tells what it has left out of a connection's past; see window.h */
 } event_kind;
 
 typedef struct {
@@ -32,6 +33,24 @@ typedef struct {
     size_t length;
     uint64_t place; /* the line of the script or capture that it belongs to */
 } event;
+
+typedef void event_listener(void *user, const event *happened);
+
+static inline bool event_has_traffic(const event *happened) {
+    return happened->kind == EVENT_SEND || happened->kind == EVENT_RECEIVE;
+}
+
+static inline bool event_is_close(const event *happened) {
+    return happened->kind == EVENT_CLIENT_CLOSE || happened->kind == EVENT_RELAY_CLOSE;
+}
+
+static inline bool event_is_gap(const event *happened) {
+    return happened->kind == EVENT_SEND_GAP || happened->kind == EVENT_RECEIVE_GAP;
+}
+
+static inline bool event_has_connection(const event *happened) {
+    return happened->kind != EVENT_SETTLED && happened->kind != EVENT_END;
+}
 
 /* Zeroed, it is empty. It owns its events' bytes. */
 typedef struct {

@@ -1,4 +1,4 @@
-"""Measures `validate` and `run`. Exits 1 if it misses a target, and 2 if it cannot measure."""
+"""Measures `validate`, `run` and `audit`. Exits 1 if it misses a target, and 2 if it cannot measure."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benchmark.audits import measure_audits
 from benchmark.contenders import (
     AJV, BARE_CJSON, VALIDATE, CannotMeasure, Contender, all_contenders, peak_kibibytes)
 from benchmark.inputs import transforms, worst_lines
@@ -94,10 +95,12 @@ def measure(files: list[Path], only: str | None, rounds: int) -> list[str]:
     build = Path(os.environ["BENCH_BUILD"])
     met: dict[str, bool] = {}
     with tempfile.TemporaryDirectory() as scratch:
-        if only != "run":
+        if only in (None, "validate"):
             met |= measure_validate(files, build, Path(scratch), rounds)
-        if only != "validate" and not files:
+        if only in (None, "run") and not files:
             met |= measure_runs(build, Path(scratch), rounds)
+        if only in (None, "audit") and not files:
+            met |= measure_audits(build, Path(scratch), rounds)
     return [target for target in met if not met[target]]
 
 
@@ -105,9 +108,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="ci/bench", description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="your own clients' packets")
     parser.add_argument("--rounds", type=int, default=3, help="the best of so many runs counts (default: 3)")
-    parser.add_argument("--only", choices=["validate", "run"], help="measure just this command")
+    parser.add_argument("--only", choices=["validate", "run", "audit"], help="measure just this command")
     given = parser.parse_args()
-    if given.files and given.only == "run":
+    if given.files and given.only not in (None, "validate"):
         parser.error("files are for validate")
     if given.rounds < 1:
         parser.error("--rounds must be at least 1")

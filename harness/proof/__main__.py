@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
-from proof import audit_speed, exploring, mutation, naming, orders, production
+from proof import audit_speed, exploring, mutation, naming, orders, production, shrinking
 from proof.captures import FAULTY, LEGAL, try_capture
 from proof.suite import HARNESS
 from proof.trials import Trial, try_broken_should, try_fault, try_mix, try_quick_run
@@ -22,7 +22,7 @@ BUSY_LOOPS = 2
 # The first few, and others whose mixes keep only the newest packet, stall or activate too readily.
 SEEDS = [1, 2, 3, 4, 5, 6, 7, 8, 13, 21, 45, 82, 95, 96]
 PARTS = ["mixes", "broken-shoulds", "faults", "production-faults", "twins", "mutants", "flakes", "captures",
-         "audit-speed", "explore-faults", "explore-legal", "orders"]
+         "shrinking", "audit-speed", "explore-faults", "explore-legal", "orders"]
 FORMER_NAMES = {"lapses": "broken-shoulds"}
 FAULT_REPORTS = HARNESS.parent / "build" / "fault-reports"
 
@@ -109,6 +109,8 @@ def main() -> int:
             held &= measure("Quick runs on a busy machine", try_quick_run, range(given.runs), 1)
     if "captures" in chosen:
         held &= measure("Captures", try_capture, [*LEGAL, *FAULTY], given.jobs)
+    if "shrinking" in chosen:
+        held &= measure("Shrunk captures", shrinking.try_shrinking, shrinking.FAULTS, given.jobs)
     if "audit-speed" in chosen:
         audit_speed.main()
     if "explore-faults" in chosen:

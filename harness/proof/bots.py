@@ -6,10 +6,12 @@ import asyncio
 import json
 import math
 import random
+import socket
 import time
 from typing import Any
 
 TICK = 0.05
+VISIT_INTERVAL = 0.002
 TIME_SCALE = 20
 STARTED = time.time()
 WORLDSPACE = "0000003C"
@@ -88,3 +90,17 @@ async def evening(port: int, bots: int, seconds: float, seed: int) -> None:
 
 def play(port: int, bots: int = 16, seconds: float = 8, seed: int = 1) -> None:
     asyncio.run(evening(port, bots, seconds, seed))
+
+
+def visit_briefly(port: int, visits: int) -> None:
+    """One client after another joins, from an address of its own, and leaves."""
+    for number in range(visits):
+        address = f"127.9.{number // 250}.{number % 250 + 1}"
+        with socket.create_connection(("127.0.0.1", port), 5,
+                                      (address, 0)) as client, client.makefile("rb") as lines:
+            client.sendall(b'{"type":"hello","protocolVersion":2}\n')
+            while b"sessionReady" not in (line := lines.readline()) and line:
+                pass
+            client.shutdown(socket.SHUT_WR)
+            lines.read()
+        time.sleep(VISIT_INTERVAL)

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -47,11 +47,12 @@ def running(command: Sequence[str], port: int = 0) -> Iterator[subprocess.Popen[
             process.send_signal(signal.SIGTERM)
 
 
-def capture(relay: Sequence[str], path: Path, players: int = 16, seconds: float = 8) -> None:
+def capture(relay: Sequence[str], path: Path, play: Callable[[int], None] = bots.play) -> None:
+    """`play` gets the relay's port."""
     port = free_port()
     tcpdump = ["tcpdump", "-i", "lo", "-B", "32768", "-Z", "root", "-U", "-w", str(path), f"tcp port {port}"]
     with running([*relay, "--port", str(port)], port), running(tcpdump):
-        bots.play(port, players, seconds)
+        play(port)
         # tcpdump gets packets from the kernel once a second.
         time.sleep(1.2)
 
@@ -79,4 +80,5 @@ def try_capture(name: str) -> Trial:
 
 
 if __name__ == "__main__":
-    capture(sys.argv[4:], Path(sys.argv[1]), int(sys.argv[2]), float(sys.argv[3]))
+    capture(sys.argv[4:], Path(sys.argv[1]),
+            lambda port: bots.play(port, int(sys.argv[2]), float(sys.argv[3])))

@@ -71,7 +71,8 @@ class Runner:
 
     def _list(self, *selectors: str) -> list[tuple[str, dict[str, str], bool]]:
         listed = json.loads(self._output("list", "--json", *self.settings.profile, *selectors))
-        return [(entry["name"], dict(zip(entry["rules"], entry["levels"])), entry["slow"]) for entry in listed]
+        return [(entry["name"], dict(zip(entry["rules"], entry["levels"])), entry["slow"])
+                for entry in listed]
 
     def _output(self, *arguments: str) -> str:
         ended = self._call(*arguments)

@@ -89,7 +89,8 @@ class Options:
         passed_on = (*targets, *(LAUNCHING if LAUNCH in targets else ()), *TUNING)
         arguments = [word for option in passed_on for word in arguments_of(option, values[option])]
         profile = arguments_of(PROFILE, values[PROFILE])
-        return Settings(find_binary(config, values[BINARY]), folder_of(config, targets[0]), arguments, profile, known)
+        return Settings(find_binary(config, values[BINARY]), folder_of(config, targets[0]), arguments,
+                        profile, known)
 
     def _in_file(self, config: pytest.Config, option: Option) -> str | bool:
         """In TOML, pytest 9 gives a value only as the type that was declared, so each is declared in turn."""

@@ -16,6 +16,29 @@ def payload_size(ip):
     return len(ip) - 20 - (ip[32] >> 4) * 4
 
 
+FIELDS = {"from_address": (12, 4), "to_address": (16, 4), "from_port": (20, 2), "to_port": (22, 2),
+          "sequence": (24, 4), "acknowledged": (28, 4), "flags": (33, 1)}
+FIN, SYN, RST, ACK = 1, 2, 4, 16
+
+
+def field(ip, name):
+    at, size = FIELDS[name]
+    return int.from_bytes(ip[at:at + size], "big")
+
+
+def changed(ip, payload=None, **fields):
+    made = bytearray(ip if payload is None else ip[:len(ip) - payload_size(ip)] + payload)
+    made[2:4] = len(made).to_bytes(2, "big")
+    for name, value in fields.items():
+        at, size = FIELDS[name]
+        made[at:at + size] = (value % 256**size).to_bytes(size, "big")
+    return bytes(made)
+
+
+def payload_of(ip):
+    return ip[len(ip) - payload_size(ip):]
+
+
 def as_ipv6(ip):
     addresses = bytes(12) + ip[12:16] + bytes(12) + ip[16:20]
     return struct.pack(">IHBB", 6 << 28, len(ip) - 20, 6, 64) + addresses + ip[20:]
@@ -23,10 +46,7 @@ def as_ipv6(ip):
 
 def part_of(ip, start, end):
     """The segment with only that part of its payload."""
-    header = len(ip) - payload_size(ip)
-    sequence = (int.from_bytes(ip[24:28], "big") + start) % 2**32
-    cut = ip[:24] + sequence.to_bytes(4, "big") + ip[28:header] + ip[header:][start:end]
-    return cut[:2] + len(cut).to_bytes(2, "big") + cut[4:]
+    return changed(ip, payload_of(ip)[start:end], sequence=field(ip, "sequence") + start)
 
 
 LINKS = {
@@ -40,19 +60,42 @@ LINKS = {
 }
 
 
-def pcap(packets, link="ethernet", snap=262144):
+def vxlan(ip):
+    inner = bytes([8, 0, 0, 0, 0, 0, 7, 0]) + LINKS["ethernet"][1](ip)
+    udp = struct.pack(">4H", 50000, 4789, 8 + len(inner), 0) + inner
+    return struct.pack(">BBHIBBH", 0x45, 0, 20 + len(udp), 0, 64, 17,
+                       0) + bytes([10, 0, 0, 1, 10, 0, 0, 2]) + udp
+
+
+LINKS["vxlan"] = (101, vxlan)
+LINKS["ip-in-ip"] = (101, lambda ip: struct.pack(">BBHIBBH", 0x45, 0, 20 + len(ip), 0, 64, 4, 0) + bytes(8)
+                     + ip)
+USUAL, NANOSECONDS, MODIFIED = 0xA1B2C3D4, 0xA1B23C4D, 0xA1B2CD34
+
+
+def pcap(packets, link="ethernet", snap=262144, magic=USUAL, order="<"):
     number, frame_of = LINKS[link]
-    frames = [(time, frame_of(ip)) for time, ip in packets]
-    return struct.pack("<IHHiIII", 0xA1B2C3D4, 2, 4, 0, 0, snap, number) + b"".join(
-        struct.pack("<4I", *divmod(time, 10**6), len(frame[:snap]), len(frame)) + frame[:snap]
-        for time, frame in frames)
+    frames = [(*divmod(time, 10**6), frame_of(ip)) for time, ip in packets]
+    return struct.pack(order + "IHHiIII", magic, 2, 4, 0, 0, snap, number) + b"".join(
+        struct.pack(order + "4I", seconds, micros * (1000 if magic == NANOSECONDS else 1), len(frame[:snap]),
+                    len(frame))
+        + bytes(8 if magic == MODIFIED else 0) + frame[:snap] for seconds, micros, frame in frames)
 
 
-def pcapng(packets):
+def pcapng(packets, links=("raw",), order="<"):
+    """Each connection is on one of the interfaces. The second has nanoseconds and another snap length."""
     def block(kind, body):
         body += bytes(-len(body) % 4)
-        return struct.pack("<II", kind, len(body) + 12) + body + struct.pack("<I", len(body) + 12)
+        return struct.pack(order + "II", kind, len(body) + 12) + body + struct.pack(order + "I", len(body)
+                                                                                    + 12)
 
-    head = block(0x0A0D0D0A, struct.pack("<IHHq", 0x1A2B3C4D, 1, 0, -1))
-    return head + block(1, struct.pack("<HHI", 101, 0, 0)) + b"".join(
-        block(6, struct.pack("<5I", 0, *divmod(time, 2**32), len(ip), len(ip)) + ip) for time, ip in packets)
+    blocks = [block(0x0A0D0D0A, struct.pack(order + "IHHq", 0x1A2B3C4D, 1, 0, -1)), block(4, bytes(4))]
+    for index, link in enumerate(links):
+        resolution = struct.pack(order + "HHB3xI", 9, 1, 9, 0) if index == 1 else b""
+        blocks.append(block(1, struct.pack(order + "HHI", LINKS[link][0], 0, 65535 * index) + resolution))
+    for time, ip in packets:
+        index = (field(ip, "from_port") + field(ip, "to_port")) // 2 % len(links)
+        frame = LINKS[links[index]][1](ip)
+        ticks = divmod(time * (1000 if index == 1 else 1), 2**32)
+        blocks.append(block(6, struct.pack(order + "5I", index, *ticks, len(frame), len(frame)) + frame))
+    return b"".join(blocks)

@@ -16,7 +16,6 @@ CAPTURES = ROOT / "corpus" / "captures"
 CLEAN, ECHOED = CAPTURES / "bots-on-reference.pcap", CAPTURES / "transform-is-echoed.pcap"
 RECORDED = CAPTURES / "bots-through-proxy.jsonl"
 PACKETS = pcaps.read(CLEAN)
-ETHERNET_HEADER = 14
 
 
 def audit(capture, status=HELD):
@@ -48,9 +47,7 @@ def test_nobody_is_blamed_for_what_a_capture_lacks(seed):
     chance = random.Random(seed)
     audit(pcaps.pcap([packet for packet in PACKETS if chance.random() > 0.1]))
     audit(pcaps.pcap(PACKETS[chance.randrange(len(PACKETS) // 2):]))
-    snap = 96 + 15 * seed
-    shows_the_relay = snap > min(len(ip) for _, ip in PACKETS if b'"disconnect"' in ip) + ETHERNET_HEADER
-    report = audit(pcaps.pcap(PACKETS, snap=snap), HELD if shows_the_relay else UNTESTED)
+    report = audit(pcaps.pcap(PACKETS, snap=220 + 10 * seed))
     assert "gaps" in " ".join(report["notes"])
 
 
@@ -69,7 +66,7 @@ def test_our_format_reads_as_people_save_it():
 
 @pytest.mark.parametrize("content, cause", [
     (b"hello\n", "no capture"), (b"", "no capture"), ("{}".encode("utf-16"), "UTF-16"),
-    (b'{"format":"relaycheck-capture","version":2}\n', "newer"),
+    (b'{"format":"relaycheck-capture","version":3}\n', "newer"),
     (b'{"format":"relaycheck-capture","version":1,"epoch":0}\n{"t":0,"c":3,"event":"send"}\n', "capture:2:")])
 def test_a_file_that_cannot_be_read_says_why(content, cause):
     assert cause in relaycheck("audit", write("capture", content), status=UNTESTED).stderr

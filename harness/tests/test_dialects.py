@@ -8,7 +8,8 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from support import BINARY, BROKEN, ENVIRONMENT, ROOT, UNTESTED, broken_rules, relaycheck, run, verdicts, write
+from support import (BINARY, BROKEN, ENVIRONMENT, ROOT, UNTESTED, broken_rules, relaycheck, run, verdicts,
+                     write)
 
 SECRET = "open-sesame"
 PROFILE = ["--profile", ROOT / "harness" / "dialect" / "relay.profile"]
@@ -28,7 +29,8 @@ def password(monkeypatch):
 
 
 def python_relay(*options):
-    command = [sys.executable, str(ROOT / "harness" / "example_relay.py"), "--password", SECRET, "--identities",
+    command = [sys.executable, str(ROOT / "harness" / "example_relay.py"), "--password", SECRET,
+               "--identities",
                "--radius", "5000", "--own-types", *options]
     return ["--launch", shlex.join(command) + " --port {port}"]
 
@@ -66,7 +68,8 @@ def test_a_fault_in_an_own_type_breaks_its_rule(fault, rule, cases):
 @pytest.mark.parametrize("radius", [1, 100000])
 def test_geometry_follows_the_radius(radius):
     profile = write("my.profile", f"interest-radius = {radius}\n")
-    _, report = run("--simulate", "--strict", "--profile", profile, "interest", "npcs/geometry", "npcs/interest",
+    _, report = run("--simulate", "--strict", "--profile", profile, "interest", "npcs/geometry",
+                    "npcs/interest",
                     "combat/geometry", "combat/range", "stories", "--quick")
     assert set(verdicts(report)) == {"pass"}
     _, report = run("--profile", profile, "--launch", f"{BINARY} serve --port {{port}}",
@@ -127,11 +130,13 @@ def test_validate_and_schema_agree_with_another_validator():
     outcome = relaycheck("validate", *PROFILE, "--from", "client", "--json", status=BROKEN,
                          stdin="".join(json.dumps(packet) + "\n" for packet in packets).encode())
     found = {finding["line"]: finding["rule"] for finding in outcome.json_lines()}
-    written = jsonschema.Draft7Validator(json.loads(relaycheck("schema", *PROFILE, "--from", "client").stdout))
+    written = jsonschema.Draft7Validator(json.loads(relaycheck("schema", *PROFILE, "--from",
+                                                               "client").stdout))
     for line, packet in enumerate(packets, 1):
         declared = DECLARED[packet["type"]]
         fits = jsonschema.Draft7Validator(declared["schema"]).is_valid(packet)
-        assert (found.get(line), written.is_valid(packet)) == (None if fits else declared["rule"], fits), packet
+        assert (found.get(line), written.is_valid(packet)) == (None
+                                                               if fits else declared["rule"], fits), packet
 
 
 @pytest.mark.parametrize("pattern, fitting, misfitting", [
@@ -185,7 +190,8 @@ def test_a_packets_file_is_read_as_people_save_it():
 def test_what_a_relay_may_mend_is_still_the_client_s_fault(member):
     line = '{"type":"worldState","gameHour":1,"gameDaysPassed":1,' + member + "}"
     relaycheck("validate", "--from", "client", stdin=line.encode())
-    strict = relaycheck("validate", "--from", "client", "--strict", "--json", stdin=line.encode(), status=BROKEN)
+    strict = relaycheck("validate", "--from", "client", "--strict", "--json", stdin=line.encode(),
+                        status=BROKEN)
     assert "CLN-1" in [finding["rule"] for finding in strict.json_lines()]
     schema = json.loads(relaycheck("schema", "--from", "client", "--strict").stdout)
     assert not jsonschema.Draft7Validator(schema).is_valid(json.loads(line))

@@ -185,7 +185,7 @@ def test_the_deb(prefix):
     fields = dict(re.findall(r"^(\S+): (.*)", call("dpkg-deb", "--field", deb), re.MULTILINE))
     assert f"{fields['Package']} {fields['Version']}\n" == relaycheck("--version").stdout
     assert fields["Maintainer"] in (ROOT / "LICENSE").read_text() and "Homepage" not in fields
-    for package in ("libc6", "libcjson1", "libcjson-dev", "libuv1", "libpcap"):
+    for package in ("libc6", "libcjson1", "libcjson-dev", "libuv1", "zlib1g"):
         assert package in fields["Depends"]
     modes = {line.split()[0] for line in call("dpkg-deb", "--contents", deb).splitlines()}
     assert modes == {"drwxr-xr-x", "-rwxr-xr-x", "-rw-r--r--"}

@@ -17,7 +17,8 @@ LIBCOPROTO = shlex.quote(str(BINARY.with_name("coproto_adapter")))
 
 def parser(command, *options, status=BROKEN):
     """Gives the vectors and the corpus, and mutations only if the options ask for them."""
-    relaycheck("parser", "--launch", command, "--json", "report.json", *(options or ("--seconds", 0)), status=status)
+    relaycheck("parser", "--launch", command, "--json", "report.json", *(options or ("--seconds", 0)),
+               status=status)
     return json.loads(Path("report.json").read_text("utf-8"))
 
 
@@ -75,7 +76,8 @@ def test_an_outage_is_a_finding_with_its_input(statement, case, actual):
     ("sed s/.*/reject/", "flush"),
 ])
 def test_a_parser_that_never_answers_is_not_tested(command, message):
-    assert message in relaycheck("parser", "--launch", command, "--startup-seconds", 1, status=UNTESTED).stderr
+    assert message in relaycheck("parser", "--launch", command, "--startup-seconds", 1,
+                                 status=UNTESTED).stderr
 
 
 def test_the_vectors_are_written_out_with_their_fates():

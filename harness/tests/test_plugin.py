@@ -164,7 +164,8 @@ def test_declared_types_and_own_rules_are_items(user_pytest):
     write("my.profile", "packets = packets.json\n")
     write("packets.json", '{"chat":{"rule":"CHAT-1","from":"any","to":"everyone","schema":{}}}')
     write("own.session", "define-rule OWN-1 SHOULD It lets one in.\nrules OWN-1\njoin alice\n")
-    output = user_pytest("--strict-markers", "-rp", "-m", "CHAT-1 and must or OWN-1", "-k", "from-host or own")
+    output = user_pytest("--strict-markers", "-rp", "-m", "CHAT-1 and must or OWN-1", "-k",
+                         "from-host or own")
     assert "PASSED relaycheck::packets/chat/audience/from-host" in output and "PASSED own.session" in output
 
 

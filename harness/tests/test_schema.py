@@ -29,7 +29,7 @@ def expand(template):
     def repeated(match):
         return b"".join(match[2].replace(b"$k", b"%d" % (k + 1)) for k in range(int(match[1])))
 
-    line = template.replace(b"$n", b"1000").replace(b"$target", b"2")
+    line = template.replace(b"$n", b"1000").replace(b"$target", b"2").replace(b"$(hello)", b"")
     line = re.sub(rb"\$\(times (\d+) ((?:[^()]|\([^()]*\))*)\)", repeated, line)
     assert not re.search(rb"\$(?!\(hex |\(pad \d+\))", line), template
     line = re.sub(rb"\$\(hex (\w+)\)", lambda match: bytes.fromhex(match[1].decode()), line)

@@ -11,11 +11,21 @@ enum { TREE_BYTES = 200 * 1024 };
 struct coproto_workspace {
     coproto_packet packet;
     bool holds_tree;
-    alignas(json_node) unsigned char tree[TREE_BYTES];
+    size_t tree_bytes;
+    alignas(json_node) unsigned char tree[];
 };
 
+coproto_workspace *coproto_workspace_of_size(size_t bytes) {
+    bytes -= bytes % alignof(json_node);
+    coproto_workspace *made = bytes < SIZE_MAX - sizeof *made ? calloc(1, sizeof *made + bytes) : NULL;
+    if (made != NULL) {
+        made->tree_bytes = bytes;
+    }
+    return made;
+}
+
 coproto_workspace *coproto_workspace_new(void) {
-    return calloc(1, sizeof(coproto_workspace));
+    return coproto_workspace_of_size(TREE_BYTES);
 }
 
 static void forget_packet(coproto_workspace *workspace) {
@@ -29,7 +39,7 @@ const coproto_packet *coproto_validate_in(coproto_workspace *workspace, const ch
                                           coproto_direction from) {
     forget_packet(workspace);
     coproto_json json;
-    json_arena arena = {workspace->tree, sizeof workspace->tree};
+    json_arena arena = {workspace->tree, workspace->tree_bytes};
     workspace->holds_tree = coproto_json_read_in(arena, text, length, &json);
     bool succeeded = workspace->holds_tree ? coproto_judge_json(&json, length, from, &workspace->packet)
                                            : coproto_validate(text, length, from, &workspace->packet);

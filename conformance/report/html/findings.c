@@ -55,6 +55,7 @@ static void write_evidence(FILE *out, const cJSON *report, const cJSON *found) {
     markup(out, "<dl>");
     html_fact(out, "Output", string_field(found, "output"));
     html_fact(out, "Rerun", string_field(found, "rerun"));
+    html_fact(out, "Show", string_field(found, "show"));
     if (*string_field(found, "script") != '\0') {
         markup(out, "<dt>Script</dt><dd><pre>%s</pre></dd>\n", string_field(found, "script"));
     }

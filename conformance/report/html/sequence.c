@@ -38,13 +38,13 @@ static double percent_of(const lane_table *lanes, size_t lane) {
     return 100 * ((double)lane + 0.5) / (double)(lanes->clients + 1);
 }
 
-static const step_kind *kind_named(const char *name) {
-    for (size_t i = 0; i < STEP_KIND_COUNT; i++) {
-        if (strcmp(STEP_KINDS[i].name, name) == 0) {
-            return &STEP_KINDS[i];
+static const wire_kind *kind_named(const char *name) {
+    for (size_t i = 0; i < WIRE_KIND_COUNT; i++) {
+        if (strcmp(WIRE_KINDS[i].name, name) == 0) {
+            return &WIRE_KINDS[i];
         }
     }
-    return &STEP_KINDS[STEP_SHOWS];
+    return &WIRE_KINDS[WIRE_SHOWS];
 }
 
 /* The line may be shortened or malformed, so it is searched, not parsed. */
@@ -57,7 +57,7 @@ static void write_packet_type(FILE *out, const char *line) {
     markup(out, "%s", named ? type : "(no type)");
 }
 
-static void write_drawing(FILE *out, const lane_table *lanes, const cJSON *step, const step_kind *kind) {
+static void write_drawing(FILE *out, const lane_table *lanes, const cJSON *step, const wire_kind *kind) {
     markup(out, "<div class=\"lanes\"><svg aria-hidden=\"true\">");
     for (size_t lane = 0; lane <= lanes->clients; lane++) {
         double x = percent_of(lanes, lane);
@@ -73,7 +73,7 @@ static void write_drawing(FILE *out, const lane_table *lanes, const cJSON *step,
         [TO_RELAY] = "M0 0l9-4v8z", [TO_CLIENT] = "M0 0l-9-4v8z", [AT_CLIENT] = "M-5 0l5-5 5 5-5 5z"};
     markup(out, "<svg x=\"%.1f%%\" y=\"23\"><path d=\"%s\"/></svg><text x=\"%.1f%%\" dx=\"13\" y=\"16\">",
            kind->direction == TO_RELAY ? relay : client,
-           kind == &STEP_KINDS[STEP_MISSING] ? "M-6-6l12 12m0-12l-12 12" : ENDS[kind->direction], relay);
+           kind == &WIRE_KINDS[WIRE_MISSING] ? "M-6-6l12 12m0-12l-12 12" : ENDS[kind->direction], relay);
     if (step_is_packet(kind)) {
         write_packet_type(out, string_field(step, "bytes"));
     } else {
@@ -87,7 +87,7 @@ static size_t as_count(double number) {
     return number >= 0 && number <= UINT32_MAX ? (size_t)number : 0;
 }
 
-static void write_framing(FILE *out, const cJSON *step, const step_kind *kind) {
+static void write_framing(FILE *out, const cJSON *step, const wire_kind *kind) {
     line_framing framing = {.pieces = as_count(number_field(step, "pieces")),
                             .shares_write = flag_field(step, "shares_write"),
                             .unended = flag_field(step, "unended")};
@@ -102,7 +102,7 @@ static void write_framing(FILE *out, const cJSON *step, const step_kind *kind) {
 }
 
 static void write_step(FILE *out, const lane_table *lanes, const cJSON *step) {
-    const step_kind *kind = kind_named(string_field(step, "event"));
+    const wire_kind *kind = kind_named(string_field(step, "event"));
     const char *client = string_field(step, "client");
     bool marked = flag_field(step, "marked");
     markup(out, "<li class=\"step%s\"><small>%.1f</small>", marked ? " marked" : "",

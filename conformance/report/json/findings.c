@@ -3,6 +3,8 @@
 #include "report/shared/wire_excerpt.h"
 #include "report/shared/wording.h"
 
+#include <stdlib.h>
+
 /* Returns the new object. */
 static cJSON *put_finding(cJSON *findings, const breach *broken, const finding *found) {
     cJSON *object = put(findings, NULL, cJSON_CreateObject());
@@ -95,6 +97,11 @@ static void put_capture_source(cJSON *object, const capture_summary *capture, co
     put_count(object, "connection", found->connection);
     put_time(object, "time", found->time);
     put_count(object, "count", capture->breaches[found->rule]);
+    if (capture->show_command != NULL) {
+        char *command = show_command_for(capture, found);
+        put_string(object, "show", command);
+        free(command);
+    }
 }
 
 static void put_exploration_source(cJSON *object, const case_result *in) {

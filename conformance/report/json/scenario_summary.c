@@ -42,6 +42,10 @@ static void put_scenario(cJSON *scenarios, const case_result *result, const rule
     if (result->stand_in != NULL) {
         put_string(object, "stand_in", result->stand_in);
     }
+    if (result->share.is_known) {
+        put_time(object, "capture_seconds", result->share.length);
+        put_time(object, "played_seconds", result->share.played);
+    }
     if (result->soak.rate > 0) {
         cJSON *soak = put(object, "soak", cJSON_CreateObject());
         put_count(soak, "players", result->soak.players);

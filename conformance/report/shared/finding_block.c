@@ -149,6 +149,11 @@ static void add_evidence(page *self, const run_results *results, const breach *b
     add_wire(self, case_result_wire(shown.in, shown.found));
     page_field(self, "output", INK_PLAIN, shown.in->relay_output);
     page_field(self, "rerun", INK_PLAIN, shown.in->rerun);
+    if (results->capture.show_command != NULL) {
+        char *command = show_command_for(&results->capture, shown.found);
+        page_field(self, "show", INK_PLAIN, command);
+        free(command);
+    }
     const short_script *script = case_result_script(shown.in, broken->rule);
     if (script != NULL) {
         add_script(self, script);

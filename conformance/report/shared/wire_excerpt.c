@@ -12,7 +12,7 @@ static int widest_name(const wire_steps *steps) {
     return (int)widest;
 }
 
-void text_add_framing(text *out, const step_kind *kind, const line_framing *framing) {
+void text_add_framing(text *out, const wire_kind *kind, const line_framing *framing) {
     text_add_string(out, framing->shares_write ? " [same write as its last line]" : "");
     if (framing->pieces > 1) {
         text_printf(out, " [cut over %zu %s: ", framing->pieces,
@@ -25,16 +25,19 @@ void text_add_framing(text *out, const step_kind *kind, const line_framing *fram
     text_add_string(out, framing->unended ? " [no LF]" : "");
 }
 
+void text_add_step(text *out, const wire_step *step, int name_width) {
+    text_printf(out, "%8.1f ms  %-*s %s%s%s", (double)step->elapsed / (double)COPROTO_MILLISECOND, name_width,
+                step->client, step->kind->words, step_before_bytes(step->kind, step->bytes), step->bytes);
+    text_add_framing(out, step->kind, &step->framing);
+}
+
 wire_excerpt wire_excerpt_of(const wire_steps *steps) {
     int name_width = widest_name(steps);
     wire_excerpt lines = {0};
     for (size_t i = 0; i < steps->count; i++) {
-        const wire_step *step = &steps->items[i];
         text line = {0};
-        text_printf(&line, "%s %8.1f ms  %-*s %s%s%s", i + 1 == steps->count ? "=>" : "  ",
-                    (double)step->elapsed / (double)COPROTO_MILLISECOND, name_width, step->client,
-                    step->kind->words, step_before_bytes(step->kind, step->bytes), step->bytes);
-        text_add_framing(&line, step->kind, &step->framing);
+        text_add_string(&line, i + 1 == steps->count ? "=> " : "   ");
+        text_add_step(&line, &steps->items[i], name_width);
         LIST_ADD(lines, line.bytes);
     }
     return lines;

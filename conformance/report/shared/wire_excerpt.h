@@ -10,9 +10,11 @@
 typedef LIST(char *) wire_excerpt;
 
 /* Adds, in brackets, how the line of a step was framed, unless it was written whole and alone. */
-void text_add_framing(text *out, const step_kind *kind, const line_framing *framing);
+void text_add_framing(text *out, const wire_kind *kind, const line_framing *framing);
 
 wire_excerpt wire_excerpt_of(const wire_steps *steps);
 void wire_excerpt_free(wire_excerpt *excerpt);
+/* One line of the timeline, without an LF. */
+void text_add_step(text *out, const wire_step *step, int name_width);
 
 #endif

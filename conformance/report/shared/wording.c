@@ -1,5 +1,7 @@
 #include "report/shared/wording.h"
 
+#include "transcript/window.h"
+
 #include "results/by_rule.h"
 
 #include <inttypes.h>
@@ -68,4 +70,12 @@ char *exploration_in_words(const run_results *results) {
     return string_printf("%.0f s, %" PRIu64 " sessions, %.0f steps/s, %zu rules exercised, %zu found",
                          seconds, results->explored.sessions, (double)results->explored.steps / seconds,
                          rule_count(&results->exercised), results->cases.count);
+}
+
+/* What is missing is found some seconds after its cause. */
+char *show_command_for(const capture_summary *capture, const finding *found) {
+    double moment = in_seconds(found->time);
+    double start = moment - (found->overdue ? in_seconds(WINDOW_LEAD_IN) : 1);
+    return string_printf("%s --start %.3f --end %.3f", capture->show_command, start > 0 ? start : 0,
+                         moment + 0.1);
 }

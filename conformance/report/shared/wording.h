@@ -20,5 +20,7 @@ char *doubt_in_words(const char *should, const char *must, const char *unit, uin
 /* "3 packets, because ...". */
 char *not_judged_in_words(uint64_t packets, const char *because);
 char *exploration_in_words(const run_results *results);
+/* The command that prints the moment of an audit's finding; the caller frees it. */
+char *show_command_for(const capture_summary *capture, const finding *found);
 
 #endif

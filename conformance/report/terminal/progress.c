@@ -35,7 +35,9 @@ static void add_awaited(text *line, const run_progress *now) {
         text_printf(line, "; waiting %lld s for the connection limit of one address", rest);
     } else if (now->awaited != AWAITS_NOTHING) {
         text_add_string(line, now->awaited == AWAITS_REPETITION ? "; confirming " : "; playing ");
-        if (now->lasts >= COPROTO_SECOND && now->lasts > now->lasted) {
+        if (now->share.is_known) {
+            text_printf(line, "a capture, %d%% through: ", played_percent(now->share));
+        } else if (now->lasts >= COPROTO_SECOND && now->lasts > now->lasted) {
             text_printf(line, "a timed case for %lld s more: ", rest);
         } else if (lasted > 0) {
             text_printf(line, "for %lld s so far: ", lasted);
@@ -75,6 +77,16 @@ void report_progress(FILE *out, const run_progress *now) {
             add_time_left(&line, now->left);
         }
         add_awaited(&line, now);
+    }
+    show_line(out, &line);
+    text_free(&line);
+}
+
+void report_reading_progress(FILE *out, const char *name, coproto_time read) {
+    text line = {0};
+    if (name != NULL) {
+        text_printf(&line, "reading the capture, %lld s of it so far: ", whole_seconds(read));
+        text_add_printable(&line, name, strlen(name), SIZE_MAX);
     }
     show_line(out, &line);
     text_free(&line);

@@ -9,6 +9,7 @@
 
 /* Given NULL, each clears a terminal's line. */
 void report_progress(FILE *out, const run_progress *now);
+void report_reading_progress(FILE *out, const char *name, coproto_time read);
 void report_exploration_progress(FILE *out, const run_results *so_far);
 
 #endif

@@ -75,6 +75,29 @@ static void add_soaks(page *self, const run_results *results) {
     }
 }
 
+/* Many captures that were all played whole share a line. */
+static void add_shares(page *self, const run_results *results) {
+    size_t whole = 0;
+    coproto_time whole_length = 0;
+    for (size_t i = 0; i < results->cases.count; i++) {
+        const case_result *each = &results->cases.items[i];
+        if (each->share.is_known && (played_percent(each->share) < 100 || results->cases.count == 1)) {
+            page_take_paragraph(self, "played",
+                                string_printf("%d%% of %s: %.1f s of %.1f s", played_percent(each->share),
+                                              each->name, in_seconds(each->share.played),
+                                              in_seconds(each->share.length)));
+        } else if (each->share.is_known) {
+            whole++;
+            whole_length += each->share.length;
+        }
+    }
+    if (whole > 0) {
+        page_take_paragraph(
+            self, "played",
+            string_printf("100%% of %zu capture%s: %.1f s", whole, plural(whole), in_seconds(whole_length)));
+    }
+}
+
 static void add_unusual_limits(page *self, const coproto_limits *limits) {
     limit_table table = limit_table_of(limits);
     text line = {0};
@@ -146,6 +169,7 @@ void page_add_scenario_summary(page *self, const run_results *results, const rul
     page_field(self, "target", INK_PLAIN, results->target);
     add_skips(self, results, verbose);
     add_soaks(self, results);
+    add_shares(self, results);
     add_unusual_limits(self, &results->limits);
     add_choices(self, results->choices);
     add_counts(self, results, standing, verbose);

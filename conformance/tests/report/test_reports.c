@@ -106,12 +106,12 @@ static void junit_escapes_markup_and_fails_warnings_if_strict(void **state) {
 static void report_some_progress(FILE *out, const run_results *results) {
     (void)results;
     const coproto_time second = COPROTO_SECOND;
-    report_progress(out, &(run_progress){0, 9, true, 0, AWAITS_START, "", 3 * second, 0});
-    report_progress(out,
-                    &(run_progress){1, 9, false, 200 * second, AWAITS_ATTEMPTS, "a", second, 12 * second});
-    report_progress(out,
-                    &(run_progress){2, 9, false, 41 * second, AWAITS_CASE, "a", 20 * second, 60 * second});
-    report_progress(out, &(run_progress){8, 9, false, 0, AWAITS_REPETITION, "\033", 4 * second, 0});
+    report_progress(out, &(run_progress){0, 9, true, 0, AWAITS_START, "", 3 * second, 0, {0}});
+    report_progress(
+        out, &(run_progress){1, 9, false, 200 * second, AWAITS_ATTEMPTS, "a", second, 12 * second, {0}});
+    report_progress(
+        out, &(run_progress){2, 9, false, 41 * second, AWAITS_CASE, "a", 20 * second, 60 * second, {0}});
+    report_progress(out, &(run_progress){8, 9, false, 0, AWAITS_REPETITION, "\033", 4 * second, 0, {0}});
     report_progress(out, NULL);
 }
 

@@ -14,7 +14,7 @@ BUILD_INPUTS = (
     "corpus/client/*", "harness/benchmark/*.c", "LICENSE",
 )
 COMPILER = ("cc", "-std=c11", "-w", "-Iinclude")
-LIBRARIES = ("-luv", "-lpcap", "-lcjson", "-lm", "-pthread")
+LIBRARIES = ("-luv", "-lz", "-lcjson", "-lm", "-pthread")
 
 
 class BuildError(Exception):

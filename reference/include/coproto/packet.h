@@ -179,6 +179,9 @@ typedef struct coproto_workspace coproto_workspace;
 
 /* NULL when memory runs out. */
 coproto_workspace *coproto_workspace_new(void);
+/* One with about that much memory. A line whose tree needs more is validated all the same, but more slowly.
+ */
+coproto_workspace *coproto_workspace_of_size(size_t bytes);
 /* Gives the same packet as coproto_validate, faster, or NULL when memory runs out. The packet and its tree
  * belong to the workspace, and last until its next use: do not change or free them. */
 const coproto_packet *coproto_validate_in(coproto_workspace *workspace, const char *text, size_t length,

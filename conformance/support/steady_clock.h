@@ -1,8 +1,11 @@
 /* Makes times that never fall out of a capture's timestamps, some of which may be wrong. */
-#ifndef CAPTURE_STEADY_CLOCK_H
-#define CAPTURE_STEADY_CLOCK_H
+#ifndef SUPPORT_STEADY_CLOCK_H
+#define SUPPORT_STEADY_CLOCK_H
 
 #include <coproto/limits.h>
+
+/* No capture lasts so long. A later timestamp is a step of the clock, as when a machine learns the date. */
+enum { CAPTURE_MAX_SECONDS = 100000000 };
 
 /* Zeroed, it stands at 0. */
 typedef struct {

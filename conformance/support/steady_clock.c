@@ -1,7 +1,11 @@
-#include "capture/steady_clock.h"
+#include "support/steady_clock.h"
 
 /* Packets are stored out of order by less than this. */
 #define TOLERANCE COPROTO_SECOND
+
+static bool can_follow(const steady_clock *clock, coproto_time time) {
+    return time >= clock->now - TOLERANCE && time <= CAPTURE_MAX_SECONDS * COPROTO_SECOND;
+}
 
 bool steady_clock_doubts(const steady_clock *clock, coproto_time stamp) {
     coproto_time step = stamp + clock->offset - clock->now;
@@ -11,9 +15,8 @@ bool steady_clock_doubts(const steady_clock *clock, coproto_time stamp) {
 coproto_time steady_clock_take(steady_clock *clock, coproto_time stamp, coproto_time next, uint64_t place) {
     coproto_time own = stamp + clock->offset;
     coproto_time following = next + clock->offset;
-    bool next_goes_on = following >= clock->now - TOLERANCE;
-    bool falls_back = own < clock->now - TOLERANCE;
-    if (!falls_back && !(next_goes_on && following < own - TOLERANCE)) {
+    bool next_goes_on = can_follow(clock, following);
+    if (can_follow(clock, own) && !(next_goes_on && following < own - TOLERANCE)) {
         clock->now = own > clock->now ? own : clock->now;
         return clock->now;
     }
