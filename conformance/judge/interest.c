@@ -5,14 +5,14 @@
 #include <float.h>
 #include <math.h>
 
-static bool has_flawed_scope(const coproto_record *members) {
+static inline bool has_flawed_scope(const coproto_record *members) {
     return coproto_record_is(members, COPROTO_X, COPROTO_IS_FLAWED) ||
            coproto_record_is(members, COPROTO_Y, COPROTO_IS_FLAWED) ||
            coproto_record_is(members, COPROTO_CELL_ID, COPROTO_IS_FLAWED) ||
            coproto_record_is(members, COPROTO_WORLDSPACE_ID, COPROTO_IS_FLAWED);
 }
 
-scope interest_scope_of(const client *sender, const coproto_record *members) {
+static inline scope scope_of(const client *sender, const coproto_record *members) {
     bool names_worldspace = coproto_record_is(members, COPROTO_WORLDSPACE_ID, COPROTO_IS_GIVEN);
     return (scope){
         .kind = has_flawed_scope(members) ? SCOPE_UNKNOWN : SCOPE_KNOWN,
@@ -23,6 +23,10 @@ scope interest_scope_of(const client *sender, const coproto_record *members) {
         .has_worldspace = coproto_record_has(members, COPROTO_WORLDSPACE_ID),
         .vague = sender != NULL && sender->activation.tried_gameplay && !names_worldspace,
     };
+}
+
+scope interest_scope_of(const client *sender, const coproto_record *members) {
+    return scope_of(sender, members);
 }
 
 static bool is_float(double value) {
@@ -48,7 +52,8 @@ static certainty within_radius(double radius, const scope *a, const scope *b) {
     return MAYBE;
 }
 
-static relevance between(const judge *self, const scope *a, const scope *b) {
+/* Inline, as it runs for every pair of scopes, and returning the structure costs more than the work. */
+static inline relevance between(const judge *self, const scope *a, const scope *b) {
     if (a->kind == SCOPE_NONE || b->kind == SCOPE_NONE) {
         return (relevance){.relevant = YES, .reason = COPROTO_INT_4};
     }
@@ -121,7 +126,7 @@ static bool next_scope(judge *self, scope_walk *walk, scope *found) {
         if (accepted != NO) {
             walk->ended =
                 accepted == YES && (move->done <= walk->during.earliest || move->sent < walk->own_line);
-            *found = interest_scope_of(walk->owner, &move->members);
+            *found = scope_of(walk->owner, &move->members);
             return true;
         }
     }
@@ -131,7 +136,7 @@ static bool next_scope(judge *self, scope_walk *walk, scope *found) {
 }
 
 bool interest_may_move(judge *self, const client *sender, const coproto_record *members) {
-    scope next = interest_scope_of(sender, members);
+    scope next = scope_of(sender, members);
     scope_walk walk = walk_scopes(sender, (time_span){self->now, self->now - 1}, self->now);
     for (scope last; next_scope(self, &walk, &last);) {
         if (last.kind != SCOPE_KNOWN || next.kind != SCOPE_KNOWN || last.cell != next.cell ||
@@ -207,13 +212,13 @@ static bool named_scope(const client *owner, coproto_time moment, size_t back, s
     if (back >= count) {
         return false;
     }
-    *found = interest_scope_of(owner, &lines->kept.items[count - 1 - back]->members);
+    *found = scope_of(owner, &lines->kept.items[count - 1 - back]->members);
     return true;
 }
 
 bool interest_stale_scope_explains(const judge *self, const client *sender, const sent_line *sent,
                                    const client *viewer, certainty outcome) {
-    scope subject = interest_scope_of(sender, &sent->members);
+    scope subject = scope_of(sender, &sent->members);
     scope view = {.kind = SCOPE_NONE};
     scope other;
     if (named_scope(viewer, sent->sent, 0, &view) && between(self, &subject, &view).relevant == outcome) {
