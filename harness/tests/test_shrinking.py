@@ -14,10 +14,12 @@ SLOW_READER = "backpressure/brief/silence"
                                          ("wears-out", "wear/handovers")])
 def test_the_script_is_shown_and_saved_and_tells_the_relays_apart(fault, case):
     faulty = quirky_relay(fault)
-    outcome, report = run(*faulty, "--save", "saved", "--html", "page.html", case, status=BROKEN)
+    # Shrinking has a time limit, and other tests share the processors.
+    outcome, report = run(*faulty, "--patience", 2, "--save", "saved", "--html", "page.html", case,
+                          status=BROKEN)
     found = report["findings"][0]
     title = f"The part of {case} that breaks {found['rule']}"
-    assert found["script_file"] == f"saved/{found['rule']}.session"
+    assert found.get("script_file") == f"saved/{found['rule']}.session", report["notes"]
     assert Path(found["script_file"]).read_text() == found["script"]
     assert title in outcome.stdout and title in Path("page.html").read_text(encoding="utf-8")
     assert found["rule"] in broken_rules(run(*faulty, found["script_file"], status=BROKEN)[1])
