@@ -90,9 +90,11 @@ static void write_line(FILE *out, const event *happened, const char *name) {
             CAPTURE_WORDS[happened->kind]);
     if (happened->kind == EVENT_STANDING) {
         write_standing(out, happened);
-    } else if (happened->length > 0 && is_text(happened->bytes, happened->length)) {
+    } else if (happened->length == 0) {
+        fputs(event_has_traffic(happened) ? ",\"data\":\"\"" : "", out);
+    } else if (is_text(happened->bytes, happened->length)) {
         write_string(out, "data", happened->bytes, happened->length);
-    } else if (happened->length > 0) {
+    } else {
         fputs(",\"hex\":\"", out);
         for (size_t i = 0; i < happened->length; i++) {
             fprintf(out, "%02x", (unsigned char)happened->bytes[i]);

@@ -100,12 +100,25 @@ static bool store(const option *entry, const char *argument) {
     return true;
 }
 
+static void report_missing_value(const option *entry) {
+    command_error("--%s needs a value: --%s %s", entry->name, entry->name, entry->argument);
+}
+
+/* In `--out --redact`, the value was forgotten. */
+static bool is_option_word(const command_syntax *syntax, const char *word) {
+    bool is_one = false;
+    for (size_t i = 0; i < syntax->option_count && strncmp(word, "--", 2) == 0; i++) {
+        is_one |= strcmp(word + 2, syntax->options[i].name) == 0;
+    }
+    return is_one;
+}
+
 /* Explains the word that getopt_long has just refused. */
 static void report_misuse(const command_syntax *syntax, char **argv) {
     if (optopt >= FIRST_OPTION) {
         const option *entry = &syntax->options[optopt - FIRST_OPTION];
         if (entry->argument != NULL) {
-            command_error("--%s needs a value: --%s %s", entry->name, entry->name, entry->argument);
+            report_missing_value(entry);
         } else {
             command_error("--%s takes no value", entry->name);
         }
@@ -139,11 +152,13 @@ static bool read_options(const command_syntax *syntax, const struct option *tabl
         }
         if (code < FIRST_OPTION) {
             report_misuse(syntax, argv);
+        } else if (optarg == argv[optind - 1] && is_option_word(syntax, optarg)) {
+            report_missing_value(&syntax->options[code - FIRST_OPTION]);
+        } else if (store(&syntax->options[code - FIRST_OPTION], optarg)) {
+            continue;
         }
-        if (code < FIRST_OPTION || !store(&syntax->options[code - FIRST_OPTION], optarg)) {
-            *status = STATUS_UNTESTED;
-            return false;
-        }
+        *status = STATUS_UNTESTED;
+        return false;
     }
     return true;
 }

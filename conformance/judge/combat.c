@@ -39,7 +39,9 @@ static bool is_in_sequence(const delivery *route) {
 breach combat_breach(judge *self, const delivery *route, time_span during) {
     const sent_line *hit = route->sent;
     if (route->sender->id != 0 && line_is_aimed_at(hit, route->sender)) {
-        return BREACH(SYMPTOM_NOT_REJECTED, "got a hit that @ had aimed at itself", COPROTO_CMB_5);
+        bool is_plain = !coproto_record_is(&hit->members, COPROTO_TARGET_PLAYER_ID, COPROTO_IS_FLAWED);
+        return BREACH(is_plain ? SYMPTOM_NEVER_LEGAL : SYMPTOM_NOT_REJECTED,
+                      "got a hit that @ had aimed at itself", COPROTO_CMB_5);
     }
     if (!line_is_aimed_at(hit, route->recipient) || route->recipient == route->sender) {
         return BREACH(SYMPTOM_WRONG_RECIPIENT, "got a hit that @ had aimed at another", COPROTO_CMB_1,

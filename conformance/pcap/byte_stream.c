@@ -49,7 +49,8 @@ static void give_out(byte_stream *self, const segment *piece) {
     if (known < piece->captured) {
         happened.bytes = piece->bytes + known;
         happened.length = piece->captured - known;
-        self->count->read += happened.length;
+        /* What is left of a segment that was cut short is seldom a whole line. */
+        *(piece->captured < piece->length ? &self->count->missing : &self->count->read) += happened.length;
         emit(self, EVENT_SEND, EVENT_RECEIVE, &happened);
     }
     if (known < piece->length && piece->captured < piece->length) {

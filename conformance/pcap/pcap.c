@@ -151,7 +151,7 @@ static bool take(void *user, const segment *stored, const stretch *where) {
     segment piece = *stored;
     if (self->epoch == COPROTO_NEVER) {
         /* A second early, since packets can be stored out of order. */
-        coproto_time second = piece.time / COPROTO_SECOND - 1;
+        coproto_time second = piece.time > COPROTO_SECOND ? piece.time / COPROTO_SECOND - 1 : 0;
         self->epoch = second * COPROTO_SECOND;
         self->info->epoch = (double)second;
     }
@@ -197,6 +197,12 @@ static void note_unread(const pcap_capture *self, const flow_table *flows, captu
 }
 
 static void note_mended(const pcap_capture *self, capture_info *info) {
+    if (self->files.file_count > 1) {
+        LIST_ADD(info->remarks,
+                 string_printf("It has %zu files, and is named after the first. Packets are numbered through "
+                               "all of them in the order given, as after `mergecap -a`.",
+                               self->files.file_count));
+    }
     if (self->surveyed.copies.count > 0) {
         LIST_ADD(info->remarks,
                  string_printf("%zu connections repeat others under translated addresses, and count once.",

@@ -28,9 +28,12 @@ static void note_event(replay_plan *self, const event *happened) {
                                                                           : of->unended_since;
         self->last_needed = self->events;
         self->writes++;
-    } else if (happened->kind == EVENT_SEND_GAP && of->unended_since != 0) {
-        number_map_set(&self->cut_lines, of->unended_since, 1);
+    } else if (happened->kind == EVENT_SEND_GAP) {
+        if (of->unended_since != 0) {
+            number_map_set(&self->cut_lines, of->unended_since, 1);
+        }
         of->unended_since = 0;
+        self->gaps++;
     } else if (happened->kind == EVENT_RELAY_CLOSE) {
         of->is_dropped |= is_open(self, happened->connection);
         self->has_relay_close = true;
@@ -197,6 +200,12 @@ bool replay_plan_make(replay_plan *self, replay_request asked, text *error) {
         take_findings(self, findings);
         for (size_t i = 0; i < recorded.capture.remarks; i++) {
             LIST_ADD(self->remarks, string_printf("%s", recorded.notes.items[i]));
+        }
+        if (self->gaps > 0) {
+            LIST_ADD(self->remarks,
+                     string_printf(
+                         "What the clients sent has %llu gaps. The lines that they touch are not played.",
+                         (unsigned long long)self->gaps));
         }
     }
     run_results_free(&recorded);

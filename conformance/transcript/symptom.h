@@ -21,6 +21,7 @@ typedef enum {
     SYMPTOM_WRONG_SESSION = 1 << 12, /* a welcome, an activation or a leave */
     SYMPTOM_OVER_LIMIT = 1 << 13,
     SYMPTOM_CLIENT_CONDUCT = 1 << 14,
+    SYMPTOM_NEVER_LEGAL = 1 << 28, /* whichever line it is a copy of */
 
     /* These go with one of the above, and say what it turns on. */
     SYMPTOM_BY_SCOPE = 1 << 15, /* its recipient's */

@@ -220,3 +220,27 @@ def test_nothing_is_written_for_a_relay_without_the_fault():
     outcome = relaycheck("replay", CAPTURES / "transform-is-echoed.pcap", "--simulate", "--shrink",
                          "bug.session")
     assert "no finding" in outcome.stdout and not Path("bug.session").exists()
+
+
+def test_an_empty_write_is_cut_as_one():
+    evening = Evening()
+    evening.add(7, "send", "")
+    assert audit(cut(evening.play(1).save(), 0, 1))["verdict"] == "pass"
+
+
+def test_a_forgotten_file_name_does_not_swallow_redact():
+    outcome = relaycheck("show", Evening().save(), "--out", "--redact", status=UNTESTED)
+    assert "--out needs a value" in outcome.stderr and not Path("--redact").exists()
+
+
+@pytest.mark.parametrize("target, rules", [(7, ["CMB-5"]), (3, [])])
+def test_a_gap_can_hide_the_source_of_a_hit_but_excuses_no_self_hit(target, rules):
+    evening = Evening()
+    evening.events.append({"t": evening.time, "c": 0, "event": "send-gap", "until": evening.time})
+    evening.add(7, "send", "\n")
+    hit = {"type": "combatHit", "targetPlayerId": target, "sequence": 10, "damage": 1}
+    if rules:
+        evening.add(7, "send", hit)
+    evening.add(target, "receive", {**hit, "playerId": 7})
+    assert broken_rules(audit(evening.save(), status=BROKEN if rules else HELD)) == rules
+    assert "has 1 gaps" in " ".join(relaycheck("replay", "--simulate", "evening.jsonl").stdout.split())

@@ -137,7 +137,7 @@ MIDDLE = len(pcaps.pcap(CLEAN[:len(CLEAN) // 2]))
 @pytest.mark.parametrize("content, cause", [
     (pcaps.pcap([each for each in CLEAN if is_clients(each[1], PORT)]), "no packet from the relay"),
     (pcaps.pcap([each for each in CLEAN if not is_clients(each[1], PORT)]), "no packet from the clients"),
-    *[(pcaps.pcap(CLEAN, snap=snap), "snap length") for snap in (34, 68, 96, 128)],
+    *[(pcaps.pcap(CLEAN, snap=snap), "snap length") for snap in (34, 68, 96, 128, 180)],
     (WHOLE[:MIDDLE + 8] + b"\xff" * 4 + WHOLE[MIDDLE + 12:], "damaged partway"),
     (WHOLE[:MIDDLE + 8] + b"\0\0\1\0" + WHOLE[MIDDLE + 12:], "damaged partway"),
     (gzip.compress(WHOLE)[:3000] + bytes(50) + gzip.compress(WHOLE)[3050:], "damaged"),
