@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pcaps
 import pytest
+from pcap_rewrites import is_clients
 from support import BROKEN, HELD, ROOT, UNTESTED, broken_rules, finish, relaycheck, run, start, write
 
 from proof.captures import free_port
@@ -16,6 +17,7 @@ CAPTURES = ROOT / "corpus" / "captures"
 CLEAN, ECHOED = CAPTURES / "bots-on-reference.pcap", CAPTURES / "transform-is-echoed.pcap"
 RECORDED = CAPTURES / "bots-through-proxy.jsonl"
 PACKETS = pcaps.read(CLEAN)
+ETHERNET_HEADER = 14
 
 
 def audit(capture, status=HELD):
@@ -42,13 +44,23 @@ def test_every_form_of_pcap_gives_the_same_packets(form):
     assert audit(content)["packets"]["client"]["transform"] == transforms > 0
 
 
+def is_mostly_cut(snap):
+    """Whether, in either direction, most bytes are in segments that the snap length cuts."""
+    balance, port = {True: 0, False: 0}, int.from_bytes(PACKETS[0][1][22:24], "big")
+    for _, ip in PACKETS:
+        is_cut = len(ip) + ETHERNET_HEADER > snap
+        balance[is_clients(ip, port)] += pcaps.payload_size(ip) * (1 if is_cut else -1)
+    return max(balance.values()) > 0
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_nobody_is_blamed_for_what_a_capture_lacks(seed):
     chance = random.Random(seed)
     audit(pcaps.pcap([packet for packet in PACKETS if chance.random() > 0.1]))
     audit(pcaps.pcap(PACKETS[chance.randrange(len(PACKETS) // 2):]))
-    report = audit(pcaps.pcap(PACKETS, snap=220 + 10 * seed))
-    assert "gaps" in " ".join(report["notes"])
+    snap = 220 + 10 * seed
+    report = audit(pcaps.pcap(PACKETS, snap=snap), UNTESTED if is_mostly_cut(snap) else HELD)
+    assert report["findings"] == [] and "gaps" in " ".join(report["notes"])
 
 
 def test_a_fault_shows_in_a_capture_that_starts_late():

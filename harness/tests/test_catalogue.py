@@ -47,4 +47,4 @@ def test_a_topic_or_glob_selects_what_is_under_it(listed, selector):
 
 
 def test_a_rule_id_selects_its_scenarios(listed):
-    assert selected("HST-4") == names(scenario for scenario in listed if "HST-4" in scenario["rules"])
+    assert selected("SES-3") == names(scenario for scenario in listed if "SES-3" in scenario["rules"])

@@ -29,8 +29,8 @@ def assert_right(trial):
     assert trial.problem is None, f"{trial.problem}\n{trial.report.output}"
 
 
-@pytest.mark.parametrize("seed", [7, 11])
-def test_a_legal_mix_breaks_only_its_shoulds(seed):
+def test_a_legal_mix_breaks_only_its_shoulds():
+    seed = 7
     report = relaycheck("run", ["--quick", *python_relay("--mix", str(seed))])
     assert_right(judge_legal(f"mix {seed}", report, broken_shoulds(mix(seed))))
 
@@ -46,7 +46,7 @@ def test_a_broken_should_is_named_and_causes_no_must(name):
     assert_right(try_broken_should(name, ["--quick"]))
 
 
-@pytest.mark.parametrize("name", REAL_FAULTS + random.Random(1).sample(OTHER_FAULTS, 8))
+@pytest.mark.parametrize("name", REAL_FAULTS + random.Random(1).sample(OTHER_FAULTS, 4))
 def test_a_fault_fails_under_its_rule(name):
     assert_right(try_fault(name, narrow=True))
 

@@ -10,10 +10,9 @@ from proof.suite import python_relay
 SLOW_READER = "backpressure/brief/silence"
 
 
-@pytest.mark.parametrize("fault, case", [("short-write-is-whole", SLOW_READER),
-                                         ("wears-out", "wear/handovers")])
-def test_the_script_is_shown_and_saved_and_tells_the_relays_apart(fault, case):
-    faulty = quirky_relay(fault)
+def test_the_script_is_shown_and_saved_and_tells_the_relays_apart():
+    """test_explore.py shrinks a fault that takes a stalled reader."""
+    faulty, case = quirky_relay("wears-out"), "wear/handovers"
     # Shrinking has a time limit, and other tests share the processors.
     outcome, report = run(*faulty, "--patience", 2, "--save", "saved", "--html", "page.html", case,
                           status=BROKEN)
