@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import pytest
 from support import BROKEN, broken_rules, quirky_relay, relaycheck, run, write
 
 from proof.suite import python_relay
