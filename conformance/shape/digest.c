@@ -9,7 +9,10 @@
 #include <string.h>
 
 static uint64_t joined(uint64_t first, uint64_t second) {
-    return hash_of((const char *)(uint64_t[]){first, second}, 2 * sizeof first);
+    char bytes[sizeof first + sizeof second] = {0};
+    memcpy(bytes, &first, sizeof first);
+    memcpy(bytes + sizeof first, &second, sizeof second);
+    return hash_of(bytes, sizeof bytes);
 }
 
 static bool names_members(const shape *wanted) {
