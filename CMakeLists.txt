@@ -44,6 +44,13 @@ else()
 endif()
 include(cmake/UnitTests.cmake)
 
+# The files with these names in every extension's folder.
+function(extension_files variable)
+  list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/extensions/*/" OUTPUT_VARIABLE globs)
+  file(GLOB found CONFIGURE_DEPENDS ${globs})
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
 add_subdirectory(reference)
 add_subdirectory(conformance)
 if(RELAYCHECK_FUZZ OR RELAYCHECK_TESTS)

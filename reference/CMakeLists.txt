@@ -1,5 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS wire/*.c relay/*.c client/*.c)
-add_library(coproto STATIC ${sources})
+extension_files(extension_sources descriptors*.c relay.c)
+add_library(coproto STATIC ${sources} ${extension_sources})
+target_include_directories(coproto PRIVATE .)
 # A game loads its mods as shared objects.
 set_target_properties(coproto PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(coproto PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

@@ -217,6 +217,7 @@ static void finish(audit *self) {
     self->summary->port = self->capture.port;
     self->summary->from_runner = self->capture.from_runner;
     add_notes(self);
+    run_results_note_signs(results, seen->signs_of);
 }
 
 bool audit_run(audit_request asked, run_results *results, text *error) {
@@ -231,7 +232,7 @@ bool audit_run(audit_request asked, run_results *results, text *error) {
                 (!self.capture.has_dialect || dialect_changes_packets() ||
                  user_file_error(
                      error, path, 1,
-                     "it was saved under a profile with `hello` or `packets`; give that with --profile")) &&
+                     "it was saved under a profile with `hello`, `packets` or `extensions`; give that with --profile")) &&
                 (self.summary->connections > 0 ||
                  user_file_error(error, path, 0, "%s",
                                  self.capture.is_abandoned ? "interrupted before any of it was judged"

@@ -4,6 +4,7 @@
 #include "cli/profile_option.h"
 #include "support/rule_set.h"
 
+#include <coproto/extensions.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -14,7 +15,8 @@ static const char PAGE_HEAD[] =
     "\n"
     "These are the rules of Commonwealth Online Protocol V2 that relaycheck tests. Ids are stable, and\n"
     "`relaycheck explain TRN-3` prints one rule. If two rules cover an input, the more specific one\n"
-    "decides. What no rule decides is open.\n"
+    "decides. What no rule decides is open. The rules of an [extension](extensions.md) bind only a relay\n"
+    "whose profile names it.\n"
     "\n"
     "| Level | Basis | If a relay does otherwise |\n"
     "|---|---|---|\n"
@@ -63,12 +65,24 @@ static const struct {
     {"O-", "Open choices", "The reference relay takes the first alternative of each."},
 };
 
-static void print_topic_head(const char *id, int prefix_length) {
+/* NULL for a rule of the base protocol. */
+static const coproto_extension *extension_of(coproto_rule rule) {
+    COPROTO_FOR_EACH_EXTENSION(number, coproto_extension_of_rule(rule)) {
+        return coproto_extension_at(number);
+    }
+    return NULL;
+}
+
+static void print_topic_head(coproto_rule rule, int prefix_length) {
+    const char *id = coproto_rule_id(rule);
+    const coproto_extension *extension = extension_of(rule);
     size_t i = 0;
     while (i < COUNT_OF(TOPICS) && strncmp(TOPICS[i].prefix, id, (size_t)prefix_length + 1) != 0) {
         i++;
     }
-    if (i == COUNT_OF(TOPICS)) {
+    if (extension != NULL) {
+        printf("\n## Extension %s\n\n%s\n\n", extension->name, extension->summary);
+    } else if (i == COUNT_OF(TOPICS)) {
         printf("\n## %.*s\n\n", prefix_length, id);
     } else {
         printf("\n## %s\n\n", TOPICS[i].title);
@@ -86,7 +100,7 @@ static void print_page(void) {
         const char *id = coproto_rule_id(rule);
         size_t prefix_length = strcspn(id, "-");
         if (strncmp(previous, id, prefix_length + 1) != 0) {
-            print_topic_head(id, (int)prefix_length);
+            print_topic_head(rule, (int)prefix_length);
         }
         previous = id;
         printf("| %s | %s | %s |\n", coproto_rule_id(rule), coproto_level_name(coproto_rule_level(rule)),
@@ -106,6 +120,9 @@ static int print_rules(operand_list ids, bool markdown) {
         }
         printf(markdown ? "- **%s** (%s): %s\n" : "%s (%s): %s\n", coproto_rule_id(rule),
                coproto_level_name(coproto_rule_level(rule)), coproto_rule_text(rule));
+        if (extension_of(rule) != NULL && !markdown) {
+            printf("\nIt is a rule of the extension %s. %s\n\n", extension_of(rule)->name, extension_of(rule)->summary);
+        }
     }
     return status;
 }

@@ -5,9 +5,11 @@
 #include "dialect/packets_file.h"
 
 #include <coproto/declarations.h>
+#include <coproto/extensions.h>
 
 bool dialect_changes_packets(void) {
-    return hello_is_declared() || (int)coproto_type_end() > COPROTO_FIRST_DECLARED_TYPE;
+    return hello_is_declared() || (int)coproto_type_end() > COPROTO_FIRST_DECLARED_TYPE ||
+           coproto_extensions_in_use() != 0;
 }
 
 void dialect_forget(void) {

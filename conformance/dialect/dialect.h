@@ -1,4 +1,4 @@
-/* A dialect is what one relay has beyond the protocol: its hello, its packet types and its rules. A process
+/* A dialect is what one relay has beyond the protocol: its extensions, hello, packet types and rules. A process
  * has one. */
 #ifndef DIALECT_DIALECT_H
 #define DIALECT_DIALECT_H

@@ -25,10 +25,9 @@ static bool check_name(const char *name, text *cause) {
                       LONGEST_NAME);
     }
     /* The scenarios send the protocol's types in other cases too, as unknown ones. */
-    for (int type = 0; type < COPROTO_KNOWN_TYPES; type++) {
-        if (strcasecmp(name, coproto_descriptors[type].name) == 0) {
-            return refuse(cause, "`%s` is a type of the protocol, and cannot be declared",
-                          coproto_descriptors[type].name);
+    COPROTO_FOR_EACH_TYPE(type) {
+        if (strcasecmp(name, coproto_type_name(type)) == 0) {
+            return refuse(cause, "`%s` is a type of the protocol, and cannot be declared", coproto_type_name(type));
         }
     }
     return declared.count < COPROTO_MAX_DECLARED_TYPES ||

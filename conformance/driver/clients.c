@@ -2,6 +2,7 @@
 #include "dialect/hello.h"
 #include "driver/play.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,6 +32,9 @@ void play_free_client(script_client *freed) {
     free(freed->pacer.writes.items);
     text_free(&freed->unfinished);
     text_free(&freed->filter.line);
+    for (size_t i = 0; i < COPROTO_MAX_EXTENSIONS; i++) {
+        free(freed->of_extension[i]);
+    }
     free(freed);
 }
 
@@ -105,6 +109,11 @@ bool play_lookup(void *user, span name, double *value, text *cause) {
     if (span_is(name, "i")) {
         *value = (double)self->mode.round;
         return true;
+    }
+    size_t kept = steps_find_number(self->body, name);
+    if (kept != SIZE_MAX) {
+        *value = kept < self->numbers.count ? self->numbers.items[kept] : NAN;
+        return !isnan(*value) || refuse(cause, "the step that keeps `%.*s` was never played", SPAN_ARGUMENTS(name));
     }
     client_range range = {.pick = names_pick(name)};
     if (range.pick == PICK_SLOTS) {

@@ -79,6 +79,7 @@ static void play_init(play *self) {
     self->keeps_only_recent = self->played->sequel != NULL && self->played->sequel->is_long;
     judging.ignore_settled |= self->keeps_only_recent;
     self->judge = judge_new(&judging);
+    play_choose_hooks(self);
     if (self->settings->keep_delays) {
         judge_keep_delays(self->judge);
     }
@@ -102,6 +103,9 @@ static void play_free(play *self) {
     free(self->clients.items);
     free(self->slots);
     free(self->addresses);
+    free(self->numbers.items);
+    free(self->settle_times.items);
+    cJSON_Delete(self->last_match);
     text_free(&self->cause);
     text_free(&self->last_line);
     judge_free(self->judge);

@@ -39,6 +39,7 @@ typedef struct {
     rule_set exercised;
     not_judged unjudged;
     choice_set choices;
+    coproto_extension_set signs_of;
     unsigned types_forwarded;
     LIST(coproto_time) delays;
     soak_figures soak;

@@ -175,6 +175,10 @@ bool play_fall_short(play *self, const shortfall *unmet) {
     if (is_missing(unmet) && excuse(self, unmet)) {
         return false;
     }
+    if ((self->adapted_types >> unmet->type & 1) != 0) {
+        return play_skip(self, "`%s` %s (line %u), which an extension allows, but the case cannot go on",
+                         unmet->who->name, unmet->problem, line);
+    }
     if (rule == COPROTO_RULE_NONE || coproto_rule_level(rule) == COPROTO_OPEN) {
         return play_skip(self, "`%s` %s (line %u), which the rules allow, but the case cannot go on",
                          unmet->who->name, unmet->problem, line);

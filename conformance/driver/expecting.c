@@ -4,6 +4,7 @@
 #include "script/template.h"
 
 #include <coproto/descriptor.h>
+#include <math.h>
 #include <stdlib.h>
 
 enum { SHOWN_BYTES = 300 };
@@ -125,6 +126,10 @@ static bool await_match(play *self, script_client *who, const sought *wanted) {
             return false;
         }
     }
+    if (self->body->numbers.count > 0) {
+        cJSON_Delete(self->last_match);
+        self->last_match = cJSON_ParseWithLength(match->line, match->length);
+    }
     inbox_remove(&who->received, match);
     return true;
 }
@@ -134,6 +139,18 @@ bool play_expect(play *self, script_client *who) {
     bool goes_on = sought_prepare(self, &wanted) && await_match(self, who, &wanted);
     sought_free(&wanted);
     return goes_on;
+}
+
+bool play_keep_number(play *self) {
+    const step *keeping = self->current;
+    size_t index = steps_find_number(self->body, span_of(keeping->left));
+    while (self->numbers.count <= index) {
+        LIST_ADD(self->numbers, NAN);
+    }
+    self->numbers.items[index] = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(self->last_match, keeping->right));
+    return isfinite(self->numbers.items[index]) ||
+           play_skip(self, "line %u of its script keeps `%s`, and the packet that met the last `<` has no such number",
+                     keeping->line, keeping->right);
 }
 
 static bool check_absent(play *self, const script_client *who, const sought *wanted) {

@@ -1,6 +1,7 @@
 /* The `free-play` step: reference clients play on their own, and must end up in the same world. */
 #include "driver/game.h"
 #include "driver/play.h"
+#include "generator/extension_moves.h"
 #include "support/random.h"
 
 #include <math.h>
@@ -12,7 +13,7 @@
 /* For the last incident to end, and a heartbeat to follow it. */
 #define CALM (INCIDENT_LENGTH + COPROTO_SECOND + 4 * FRAME)
 
-enum { MOST_ARRIVING = 4, FRAMES_PER_HIT = 40 };
+enum { MOST_ARRIVING = 4, FRAMES_PER_HIT = 40, FRAMES_PER_MOVE = 10 };
 
 typedef struct {
     script_client *who; /* NULL while the seat is empty */
@@ -58,6 +59,22 @@ static bool may_arrive(const party *all, const seat *each, coproto_time now) {
             attempt_pacer_free_at(settings->pacer, &settings->judging.limits, 1) <= now);
 }
 
+static void add_extension_move(party *all, const seat *each, const seat *victim) {
+    const double *at = each->who->place.value;
+    char *height = string_printf("%.9g", at[COPROTO_Z]);
+    char *far = string_printf("%.9g", at[COPROTO_Z] + MOVE_FAR);
+    char *unique = string_printf("%u", each->playing.frames);
+    char *other = string_printf("%u", victim->playing.client.id);
+    move_setting setting = {{at[COPROTO_X], at[COPROTO_Y], (uint32_t)at[COPROTO_CELL_ID], (uint32_t)at[COPROTO_WORLDSPACE_ID]},
+                            height, far, unique, other};
+    extension_move_write(extension_move_draw(&all->source, true), &setting, &all->lines);
+    text_add_string(&all->lines, "\n");
+    free(height);
+    free(far);
+    free(unique);
+    free(other);
+}
+
 static bool tend_seat(party *all, size_t index, coproto_time now) {
     play *self = all->self;
     seat *each = &all->seats[index];
@@ -91,6 +108,13 @@ static bool tend_seat(party *all, size_t index, coproto_time now) {
     bool hits = random_one_in(&all->source, FRAMES_PER_HIT) && is_seated(victim);
     text_clear(&all->lines);
     game_frame(&each->playing, now, hits ? victim->playing.client.id : 0, &all->lines);
+    if (coproto_extensions_in_use() != 0 && each->who->placed_at != 0 && is_seated(victim) &&
+        random_one_in(&all->source, FRAMES_PER_MOVE)) {
+        add_extension_move(all, each, victim);
+    }
+    if (!play_adapt(self, each->who, &all->lines, false)) {
+        return false;
+    }
     link_send(self->link, each->who->connection, all->lines.bytes, all->lines.length);
     return true;
 }

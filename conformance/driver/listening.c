@@ -6,7 +6,7 @@
 #define JUDGING_SLICE (250 * COPROTO_MILLISECOND)
 #define LEAST_CLOSE_ALLOWANCE (50 * COPROTO_MILLISECOND)
 
-enum { MAX_MEGABYTES = 512, RECENT_MEGABYTES = 64, MAX_EVENTS = 3000000, MAX_SYNC_DEADLINES = 16 };
+enum { MAX_MEGABYTES = 512, RECENT_MEGABYTES = 64, MAX_EVENTS = 3000000, MAX_SYNC_DEADLINES = 16, KEPT_SETTLES = 4096 };
 
 static void note_greeting(script_client *who, arrival *received) {
     coproto_packet packet;
@@ -40,6 +40,9 @@ static void take_bytes(play *self, script_client *who, const char *bytes, size_t
     while ((frame = coproto_framer_next(&who->framer, &bytes, &length, &line, &line_length)) !=
            COPROTO_FRAME_MORE) {
         memory_require(frame != COPROTO_FRAME_NO_MEMORY);
+        if (frame == COPROTO_FRAME_LINE) {
+            play_overhear(self, who, line, line_length);
+        }
         if (frame == COPROTO_FRAME_LINE && who->reader != NULL) {
             pass_to_reader(who, line, line_length);
         } else if (frame == COPROTO_FRAME_LINE && line_length > 0) {
@@ -159,6 +162,8 @@ bool play_sync(play *self) {
         }
     } while (is_owed(self, give_up));
     record(self, (event){.kind = EVENT_SETTLED, .time = link_now(self->link)});
+    LIST_DROP(self->settle_times, self->settle_times.count == 2 * KEPT_SETTLES ? KEPT_SETTLES : 0);
+    LIST_ADD(self->settle_times, link_now(self->link));
     self->unsettled = false;
     return can_go_on(self);
 }
@@ -180,6 +185,7 @@ static void copy_verdict(const judge_verdict *verdict, drive_outcome *outcome) {
     outcome->exercised = verdict->exercised;
     outcome->unjudged = verdict->unjudged;
     outcome->choices = verdict->choices;
+    outcome->signs_of = verdict->signs_of;
     outcome->types_forwarded = verdict->types_forwarded;
 }
 

@@ -8,6 +8,7 @@
 #include "script/expression.h"
 #include "script/steps.h"
 
+#include <cjson/cJSON.h>
 #include <coproto/client.h>
 #include <coproto/framer.h>
 
@@ -30,6 +31,10 @@ typedef struct {
     line_pacer pacer;
     line_filter filter; /* used only if something is left out */
     text unfinished;    /* what it has sent since its last LF */
+    bool is_line_adapted;   /* that is a whole packet already */
+    coproto_record place;   /* with an extension: its last transform that may be accepted, without its texts */
+    coproto_time placed_at; /* when it sent that, or 0 */
+    void *of_extension[COPROTO_MAX_EXTENSIONS]; /* by the order of the play's `hooks` */
 } script_client;
 
 typedef LIST(script_client *) client_list;
@@ -78,6 +83,15 @@ typedef struct {
     script_client *last_writer;
     text last_line;             /* $sent */
     script_client *last_sender; /* of that line */
+
+    cJSON *last_match; /* the packet that met the last `<` */
+    LIST(double) numbers; /* of `keep-number`, by the order of the body's */
+
+    const struct client_hooks *hooks[COPROTO_MAX_EXTENSIONS];
+    size_t hook_count;
+    uint64_t adapted_types; /* a bit for each type whose fate the script does not know for sure */
+    coproto_time sends_at;  /* of the write that is being adapted */
+    LIST(coproto_time) settle_times;
 
     uint64_t arrivals;
     size_t recorded_bytes;
@@ -137,12 +151,19 @@ bool play_read_some(play *self, script_client *who);
 bool play_send(play *self, script_client *who);
 bool play_send_hello(play *self, script_client *who);
 
+/* adapting.c */
+void play_choose_hooks(play *self);
+/* Rewrites a write so that it is legal under the extensions, and waits until it may be sent. */
+bool play_adapt(play *self, script_client *who, text *bytes, bool is_paced);
+void play_overhear(play *self, script_client *who, const char *line, size_t length);
+
 /* free_play.c */
 bool play_freely(play *self);
 
 /* expecting.c */
 bool play_expect(play *self, script_client *who);
 bool play_forbid(play *self, script_client *who);
+bool play_keep_number(play *self);
 bool play_expect_closed(play *self, script_client *who);
 bool play_expect_alive(play *self, script_client *who);
 

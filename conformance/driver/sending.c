@@ -78,10 +78,14 @@ static bool send_to_closed(play *self, const script_client *who) {
                      who->dropped ? "the relay" : "the script", who->name);
 }
 
+static bool is_paced(const play *self) {
+    return self->current->kind != STEP_BURST && !self->mode.unpaced;
+}
+
 static bool write_paced(play *self, script_client *who, const text *bytes) {
     step_kind kind = self->current->kind;
     size_t lines = count_lines(bytes);
-    if (kind != STEP_BURST && !self->mode.unpaced && !is_closed(who)) {
+    if (is_paced(self) && !is_closed(who)) {
         coproto_time free_at = line_pacer_free_at(&who->pacer, &self->settings->judging.limits, lines);
         if (free_at > link_now(self->link) && !play_wait_until(self, free_at)) {
             return false;
@@ -153,7 +157,7 @@ bool play_send(play *self, script_client *who) {
     if (composed && secrets_exist()) {
         reveal_secrets(who, &bytes);
     }
-    bool goes_on = composed ? transmit(self, who, &bytes) : play_skip_for_cause(self);
+    bool goes_on = composed ? play_adapt(self, who, &bytes, is_paced(self)) && transmit(self, who, &bytes) : play_skip_for_cause(self);
     self->last_writer = who;
     remember_line(self, who, &bytes);
     text_free(&bytes);

@@ -191,6 +191,8 @@ static bool perform(play *self) {
         return for_all_clients(self, play_sort);
     case STEP_STRADDLE:
         return for_all_clients(self, play_straddle);
+    case STEP_KEEP_NUMBER:
+        return play_keep_number(self);
     case STEP_EXPECT:
         return for_each_client(self, play_expect);
     case STEP_FORBID:

@@ -92,8 +92,11 @@ static bool is_read(const coproto_descriptor *type, const char *name) {
     if (field == NULL) {
         return type->field_count == 0 && is_gameplay_member(name);
     }
+    if (coproto_field_kind(field) == COPROTO_KIND_TREE) {
+        return !field->from_client->tree->is_personal;
+    }
     /* Of the relay's own texts, the rules ask only that they are strings. */
-    return coproto_field_is_declared(field) || coproto_field_kind(field) != COPROTO_KIND_STRING ||
+    return field->is_declared || coproto_field_kind(field) != COPROTO_KIND_STRING ||
            type->client_sends;
 }
 

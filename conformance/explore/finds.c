@@ -120,6 +120,7 @@ void finds_count(finds *self, session_id id, const drive_outcome *outcome) {
     self->results->explored.failed_sessions += finding_list_first_must(&outcome->findings) != NULL;
     self->results->explored.steps += outcome->steps;
     self->results->choices |= outcome->choices;
+    run_results_note_signs(self->results, outcome->signs_of);
     not_judged_add(&self->results->unjudged, &outcome->unjudged);
     rule_set_merge(&self->results->exercised, &outcome->exercised);
     pthread_mutex_unlock(&self->lock);

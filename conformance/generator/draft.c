@@ -56,7 +56,7 @@ static void add_harmless_value(text *out, random_source *source) {
     if (random_one_in(source, 2)) {
         add_awkward_string(out, source);
     } else if (random_one_in(source, 3)) {
-        values_add_object(out, &RANDOM_OF(source, coproto_descriptors), source);
+        values_add_object(out, values_any_type(source), source);
     } else {
         text_add_string(out, RANDOM_OF(source, VALUES));
     }

@@ -3,9 +3,14 @@
 #include "generator/arrivals.h"
 #include "generator/capacity.h"
 #include "generator/departures.h"
+#include "generator/extension_moves.h"
 #include "generator/places.h"
 #include "generator/sending.h"
 #include "generator/series.h"
+
+#include <coproto/extensions.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum { MOST_CONNECTIONS = 100 };
 
@@ -32,6 +37,35 @@ static void send_other(generation *self) {
         participant_pick(self, generation_chance(self, 3) ? participant_is_pending : participant_is_playing);
     size_t beyond_gameplay = random_below(&self->source, COPROTO_KNOWN_TYPES + 1 - COPROTO_GAMEPLAY_TYPES);
     sending_add_packet(self, who, (coproto_type)(COPROTO_GAMEPLAY_TYPES + beyond_gameplay));
+}
+
+static void send_extension_move(generation *self) {
+    int who = participant_pick(self, participant_is_playing);
+    int target = participant_pick(self, participant_is_playing);
+    if (who < 0 || target < 0) {
+        return;
+    }
+    participant *sender = &self->participants[who];
+    if (sender->at.cell == 0) {
+        sending_add_packet(self, who, COPROTO_TRANSFORM);
+    }
+    if (sender->at.cell == 0 || sender->lines + SPARE_LINES > self->limits->packet_rate) {
+        return;
+    }
+    char *id = string_printf("@%d", target);
+    char *far = string_printf("$($n+%d)", MOVE_FAR);
+    text lines = {0};
+    const extension_move *drawn = extension_move_draw(&self->source, false);
+    extension_move_write(drawn, &(move_setting){sender->at, "$n", far, "$n", id}, &lines);
+    sending_finish_line(self, who);
+    sending_add_move(self, MOVE_SEND, who, lines.bytes);
+    sender->may_be_closed |= !drawn->is_safe;
+    for (const char *at = lines.bytes; at != NULL; at = strchr(at + 1, '\n')) {
+        sender->lines++;
+    }
+    text_free(&lines);
+    free(far);
+    free(id);
 }
 
 /* A session takes an episode with the odds `one_in`, and then draws it by its weight. */
@@ -75,7 +109,7 @@ static void draw_mix(generation *self, size_t *weights) {
     COPROTO_FOR_EACH_GAMEPLAY_TYPE(type) {
         const coproto_descriptor *descriptor = coproto_describe(type);
         /* Every session has scopes. Many packets with a target miss it, so there are more of them. */
-        weights[type] = draw_weight(self, descriptor->sets_scope ? 1 : 2,
+        weights[type] = !descriptor->client_sends ? draw_weight(self, 8, 1) : draw_weight(self, descriptor->sets_scope ? 1 : 2,
                                     descriptor->audience == COPROTO_TO_TARGET ? 12 : 8);
     }
     for (size_t i = 0; i < COUNT_OF(EPISODES); i++) {
@@ -102,7 +136,9 @@ static void play_episode(generation *self, const size_t *weights) {
     if (participant_pick(self, participant_is_playing) < 0) {
         arrivals_add_one(self);
     }
-    if (chosen < FIRST_EPISODE) {
+    if (coproto_extensions_in_use() != 0 && generation_chance(self, 3)) {
+        send_extension_move(self);
+    } else if (chosen < FIRST_EPISODE) {
         send_gameplay(self, (coproto_type)chosen);
     } else {
         EPISODES[chosen - FIRST_EPISODE].play(self);

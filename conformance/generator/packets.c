@@ -129,7 +129,7 @@ typedef struct {
 #define ANIMATION_SAMPLES                                                                                    \
     { "0", "1", "0.25", "0.5", "-90" }
 
-static const value_hint HINTS[COPROTO_MEMBER_COUNT] = {
+static const value_hint HINTS[COPROTO_MEMBER_LIMIT] = {
     [COPROTO_PLAYER_ID] = {.add = add_some_id},
     [COPROTO_HOST_PLAYER_ID] = {.add = add_some_id},
     [COPROTO_SERVER_TIME] = {.samples = {"1234.5"}},
@@ -160,6 +160,10 @@ static bool is_included(generation *self, const coproto_field *field) {
     if (field->keeping == COPROTO_SET_BY_RELAY) {
         return generation_chance(self, self->odds.forged);
     }
+    /* Mostly the driver fills it in. */
+    if (field->follows_state) {
+        return generation_chance(self, 5);
+    }
     size_t one_in = HINTS[field->member].one_in;
     return coproto_check_is_required(values_check_of(field)) ||
            generation_chance(self, one_in != 0 ? one_in : USUAL_ODDS);
@@ -167,7 +171,7 @@ static bool is_included(generation *self, const coproto_field *field) {
 
 static void add_member(generation *self, const drafted *object, const coproto_field *field) {
     const value_hint *hint = &HINTS[field->member];
-    const char *name = coproto_member_name(field->member);
+    const char *name = coproto_field_name(field);
     size_t samples = 0;
     while (samples < MOST_SAMPLES && hint->samples[samples] != NULL) {
         samples++;
@@ -198,7 +202,7 @@ static place choose_place(generation *self, const drafted *object) {
 static void add_members(generation *self, drafted *object) {
     object->at = choose_place(self, object);
     COPROTO_FOR_EACH_FIELD(field, object->made->descriptor) {
-        if (!coproto_field_is_declared(field) && is_included(self, field)) {
+        if (!field->is_declared && is_included(self, field)) {
             add_member(self, object, field);
         }
     }
@@ -208,6 +212,7 @@ void packets_draft(generation *self, int who, coproto_type type, draft *packet) 
     packet->descriptor = coproto_describe(type);
     draft_add(packet, "type", "\"%s\"", packet->descriptor->name);
     add_members(self, &(drafted){.sender = &self->participants[who], .made = packet});
+    self->participants[who].may_be_closed |= packet->descriptor->appraise != NULL && !coproto_is_declared(type);
     if (coproto_is_declared(type)) {
         self->participants[who].may_be_closed |=
             !own_packets_add_members(type, generation_chance(self, self->odds.odd), &self->source, packet);

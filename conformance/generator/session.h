@@ -51,6 +51,7 @@ typedef struct {
     LIST(move) moves;
     unsigned clients; /* one more than the highest number */
     bool wants_fresh_relay;
+    bool is_as_written; /* real clients made its lines, so they are not to be adapted to the extensions */
 } session;
 
 static inline bool move_opens_client(const move *made) {

@@ -1,6 +1,7 @@
 /* Writes a session in the language of scripts. */
 #include "generator/session.h"
 
+#include <coproto/extensions.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -155,6 +156,9 @@ size_t session_write(const session *self, text *script, unsigned *last_lines) {
     writer out = {.out = script,
                   .order = memory_new(self->clients * sizeof *out.order),
                   .outer_depth = memory_new(self->clients * sizeof *out.outer_depth)};
+    if (coproto_extensions_in_use() != 0) {
+        start_line(&out, self->is_as_written ? "as-written\n" : "best-effort\n");
+    }
     const move *joined = NULL; /* the move whose step goes on */
     for (size_t i = 0; i < self->moves.count; i++) {
         const move *made = &self->moves.items[i];

@@ -4,7 +4,7 @@
 #include "judge/session.h"
 
 certainty acceptance_of(judge *self, const client *sender, const sent_line *sent) {
-    if (sent->members.fate == COPROTO_MUST_REJECT) {
+    if (sent->members.fate == COPROTO_MUST_REJECT || line_refusal(sent) == YES) {
         return NO;
     }
     if (sent->witnessed && !sent->has_twin) {
@@ -20,13 +20,23 @@ certainty acceptance_of(judge *self, const client *sender, const sent_line *sent
     return certain ? YES : MAYBE;
 }
 
-/* When the first accepted packet that was sent after `moment` was surely handled. */
-static coproto_time next_accepted(judge *self, const client *sender, coproto_type type, size_t position,
-                                  coproto_time moment) {
+bool acceptance_shares_cache(coproto_type type, const coproto_record *one, const coproto_record *other) {
+    const coproto_descriptor *described = coproto_describe(type);
+    bool shares = true;
+    for (size_t i = 0; i < described->cache_key_count; i++) {
+        shares &= one->value[described->cache_keys[i]] == other->value[described->cache_keys[i]];
+    }
+    return shares;
+}
+
+/* When the first accepted packet that was sent after `moment`, and is cached in place of `like`, was surely
+ * handled. */
+static coproto_time next_accepted(judge *self, const client *sender, coproto_type type, const coproto_record *like,
+                                  size_t position, coproto_time moment) {
     const stream *lines = &sender->streams[type];
     for (; position < stream_end(lines); position++) {
         const sent_line *sent = stream_at(lines, position);
-        if (acceptance_replaces_cache(sent) && sent->sent > moment &&
+        if (acceptance_replaces_cache(sent) && sent->sent > moment && acceptance_shares_cache(type, like, &sent->members) &&
             acceptance_of(self, sender, sent) == YES) {
             return sent->done;
         }
@@ -34,18 +44,18 @@ static coproto_time next_accepted(judge *self, const client *sender, coproto_typ
     return NEVER;
 }
 
-coproto_time acceptance_first(judge *self, coproto_type type, coproto_time moment) {
+coproto_time acceptance_first(judge *self, coproto_type type, const coproto_record *like, coproto_time moment) {
     coproto_time first = NEVER;
     FOR_EACH_CLIENT(self, each) {
-        first = earlier(first, next_accepted(self, each, type, each->streams[type].first, moment));
+        first = earlier(first, next_accepted(self, each, type, like, each->streams[type].first, moment));
     }
     return first;
 }
 
 coproto_time acceptance_superseded(judge *self, const client *sender, size_t position, coproto_type type) {
     const sent_line *sent = stream_at(&sender->streams[type], position);
-    coproto_time by_own = next_accepted(self, sender, type, position + 1, sent->sent);
+    coproto_time by_own = next_accepted(self, sender, type, &sent->members, position + 1, sent->sent);
     return earlier(by_own, coproto_describe(type)->caching == COPROTO_CACHED_FOR_EACH_SENDER
                                ? sender->leave.latest
-                               : acceptance_first(self, type, sent->done));
+                               : acceptance_first(self, type, &sent->members, sent->done));
 }

@@ -93,6 +93,7 @@ breach audience_breach(judge *self, const delivery *route, const coproto_packet 
         return snapshot_breach(self, route, received, during, as_catch_up);
     case COPROTO_TO_EVERYONE:
     case COPROTO_TO_NOBODY:
+    case COPROTO_TO_MEMBER_BY_MEMBER:
         break;
     }
     return NO_BREACH;
@@ -114,6 +115,7 @@ breach audience_absence(judge *self, const delivery *route, time_span during) {
                    : BREACH(SYMPTOM_NO_COPY, "did not get a packet of @ that is for everyone",
                             type->rules.routing);
     case COPROTO_TO_NOBODY:
+    case COPROTO_TO_MEMBER_BY_MEMBER:
         break;
     }
     return NO_BREACH;

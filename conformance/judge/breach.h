@@ -34,6 +34,7 @@ static inline symptom_set symptom_if(bool applies, symptom_set symptoms) {
 /* Adds a suspect that is less likely than those that it has. */
 static inline void breach_suspect(breach *broken, coproto_rule rule) {
     if (rule != COPROTO_RULE_NONE) {
+        rule = coproto_rule_in_force(rule);
         rule_set_add(&broken->suspects, rule);
         broken->likeliest = broken->likeliest != COPROTO_RULE_NONE ? broken->likeliest : rule;
     }
@@ -42,7 +43,7 @@ static inline void breach_suspect(breach *broken, coproto_rule rule) {
 /* Adds one that is likelier. */
 static inline void breach_suspect_first(breach *broken, coproto_rule rule) {
     breach_suspect(broken, rule);
-    broken->likeliest = rule != COPROTO_RULE_NONE ? rule : broken->likeliest;
+    broken->likeliest = rule != COPROTO_RULE_NONE ? coproto_rule_in_force(rule) : broken->likeliest;
 }
 
 /* With no suspect, there is no breach. */

@@ -2,6 +2,7 @@
 
 #include "judge/excuses.h"
 #include "judge/lines.h"
+#include "judge/parts.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,6 +33,9 @@ client *client_add(judge *self, const event *opening) {
     added->leave = (time_span){NEVER, NEVER};
     added->hosting.from = added->hosting.inherited = added->hosting.named = NEVER;
     added->closed = NEVER;
+    for (size_t i = 0; i < self->part_count; i++) {
+        added->of_extension[i] = memory_new(self->parts[i].hooks->client_size);
+    }
     LIST_ADD(self->clients, added);
     LIST_ADD(self->by_leave, added);
     return added;
@@ -119,6 +123,12 @@ void client_remove(judge *self, size_t index) {
     FOR_EACH_STREAM(i) {
         lines_drop(&gone->streams[i], gone->streams[i].kept.count);
         free(gone->streams[i].kept.items);
+    }
+    FOR_EACH_PART_WITH(free_client, part, self) {
+        part->hooks->free_client(part_state_of(part, gone));
+    }
+    for (size_t i = 0; i < self->part_count; i++) {
+        free(gone->of_extension[i]);
     }
     coproto_framer_free(&gone->outbound);
     coproto_framer_free(&gone->inbound);

@@ -19,12 +19,6 @@ static breach or_spoofed(const judge *self, const coproto_packet *packet, breach
     return broken;
 }
 
-/* How long ago the relay can have made a packet that it sent unasked. */
-static coproto_time made_since(const judge *self, const client *recipient) {
-    return later(recipient->opened,
-                 later(self->settled, backlog_arrival(self, recipient) - self->settings.deadline));
-}
-
 static breach wrong_host(judge *self, const coproto_packet *packet, const client *named) {
     symptom_set symptoms = SYMPTOM_WRONG_HOST;
     client *host = NULL;

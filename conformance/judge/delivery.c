@@ -16,10 +16,18 @@ bool delivery_is_overtaken(const delivery *route) {
     return client_pairing(route->recipient, route->sender)->next[route->sent->type] > route->position;
 }
 
+breach delivery_refusal_breach(const sent_line *sent) {
+    return BREACH(SYMPTOM_NOT_REJECTED | SYMPTOM_BY_SENDERS_SCOPE, sent->refused.fault,
+                  rule_if(sent->refused.is_due == YES, sent->refused.rule));
+}
+
 static breach rejection_breach(const sent_line *sent, const coproto_packet *received) {
     /* A snapshot's copy with no entries carries nothing of a bad `npcs`. */
     bool emptied = sent->members.fate_rule == COPROTO_NPC_3 && snapshot_is_empty(received) &&
                    !coproto_record_has_flaw(&received->members);
+    if (sent->members.fate != COPROTO_MUST_REJECT && sent->refused.is_due == YES) {
+        return delivery_refusal_breach(sent);
+    }
     if (sent->members.fate < COPROTO_SHOULD_REJECT || emptied) {
         return NO_BREACH;
     }
@@ -123,8 +131,7 @@ static bool may_be_replaced(judge *self, const delivery *route) {
     return route->sender->unknown_line_at > route->sent->sent;
 }
 
-/* A close that a gap may hide is a matter for an excuse. */
-static bool was_not_seen_to_leave(const client *each, coproto_time by) {
+bool was_not_seen_to_leave(const client *each, coproto_time by) {
     bool ends_in_gap = each->inbound_lost || each->outbound_lost;
     return each->leave.earliest > by || (ends_in_gap && each->leave.latest == NEVER && !each->ended_by_relay);
 }
@@ -169,7 +176,7 @@ breach delivery_absence(judge *self, const delivery *route, bool open_fate) {
     client *sender = route->sender;
     if (sender == route->recipient ||
         sent->members.fate > (open_fate ? COPROTO_MAY_ACCEPT : COPROTO_SHOULD_ACCEPT) ||
-        line_is_delivered(sent, route->recipient) || !both_stayed(self, route)) {
+        line_refusal(sent) != NO || line_is_delivered(sent, route->recipient) || !both_stayed(self, route)) {
         return NO_BREACH;
     }
     bool activating = !session_sent_while_active(self, sender, sent);

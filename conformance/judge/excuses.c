@@ -58,7 +58,8 @@ static const struct {
     [EXCUSE_SHOULD_TAKE_LINE] = {.covers = {{RECIPIENT, SYMPTOM_CLOSE, 0}}},
     [EXCUSE_BLOCKED_RELAY]    = {.covers = {{ANY_PART, SYMPTOMS_OF_ABSENCE | OUT_OF_DATE, SYMPTOM_BY_DELAY}}},
     [EXCUSE_HELLO_SCOPE]      = {.covers = {{RECIPIENT, SYMPTOM_WRONG_RECIPIENT | SYMPTOM_OUT_OF_ORDER, SYMPTOM_BY_SCOPE},
-                                            {SUBJECT, SYMPTOM_WRONG_RECIPIENT | SYMPTOM_NO_COPY, SYMPTOM_BY_SENDERS_SCOPE}}},
+                                            {SUBJECT, SYMPTOM_WRONG_RECIPIENT | SYMPTOM_NOT_REJECTED | SYMPTOM_WRONG_HOST | NOT_SENT,
+                                             SYMPTOM_BY_SENDERS_SCOPE}}},
     [EXCUSE_HELLO_SEQUENCE]   = {.covers = {{SUBJECT, SYMPTOM_NOT_REJECTED, SYMPTOM_BY_SEQUENCE}}},
     [EXCUSE_HELLO_ID]         = {.covers = {{SUBJECT, SYMPTOM_WRONG_ID, SYMPTOM_BY_NEW_ID}}},
     [EXCUSE_HELLO_OF_HOST]    = {.covers = {{ANY_PART, SYMPTOM_WRONG_HOST | NOT_SENT, SYMPTOM_BY_HOST}}},
@@ -188,5 +189,14 @@ void excuse_note_use(judge *self, const excuse *used, const sighting *seen) {
     if (excuse_prevents_finding(used) && !KINDS[used->kind].is_legal &&
         (seen->symptoms & (SYMPTOM_CLOSE | SYMPTOM_NO_CLOSE)) == 0) {
         self->verdict.unjudged.packets[used->reason]++;
+    }
+}
+
+void excuse_silence(judge *self, client *recipient) {
+    coproto_time first_due = recipient->last_alive + self->settings.deadline;
+    if (self->settings.real_traffic && first_due < self->now) {
+        excuse_grant(
+            self, recipient,
+            (excuse){.kind = EXCUSE_CUT_OFF, .during = {first_due, self->now}, .reason = NOT_JUDGED_CUT_OFF});
     }
 }

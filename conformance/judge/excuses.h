@@ -22,6 +22,8 @@ void excuse_grant(judge *self, client *holder, excuse granted);
  * An `until` before its start takes it back whole. */
 void excuse_end(judge *self, client *holder, excuse_kind kind, const coproto_descriptor *type,
                 coproto_time caused_before, coproto_time until);
+/* In real traffic, a connection on which nothing moves may be cut off, through no fault of the relay's. */
+void excuse_silence(judge *self, client *recipient);
 void excuses_forget(excuse_lists *lists, coproto_time ended_before);
 void excuses_free(excuse_lists *lists);
 

@@ -31,7 +31,15 @@ void forget_excess_lines(judge *self, client *sender) {
     }
 }
 
-/* Keeps what may still be the client's latest accepted packet of its type: its scope, or catch-up. */
+/* Whether the relay may still repeat the kept line as catch-up. */
+static bool is_cached(judge *self, client *sender, coproto_type type, size_t index, coproto_time horizon) {
+    const stream *lines = &sender->streams[type];
+    return acceptance_of(self, sender, lines->kept.items[index]) != NO &&
+           acceptance_superseded(self, sender, lines->first + index, type) > horizon;
+}
+
+/* Keeps what may still be the client's latest accepted packet of its type: its scope, or catch-up. An earlier
+ * one that is cached apart from that is given up. */
 static void forget_old_lines(judge *self, client *sender, int type, coproto_time horizon) {
     stream *lines = &sender->streams[type];
     size_t old = 0;
@@ -58,6 +66,11 @@ static void forget_old_lines(judge *self, client *sender, int type, coproto_time
         lines->lost = true;
         unknown_lines_excuse_cache(self, sender, (coproto_type)type, NOT_JUDGED_FORGOTTEN);
     }
+    for (size_t i = 0; described->cache_key_count > 0 && i < needed; i++) {
+        if (is_cached(self, sender, (coproto_type)type, i, horizon)) {
+            unknown_lines_excuse_cache(self, sender, (coproto_type)type, NOT_JUDGED_FORGOTTEN);
+        }
+    }
     lines_drop(lines, needed);
 }
 
@@ -65,8 +78,11 @@ static void forget_old_lines(judge *self, client *sender, int type, coproto_time
 static bool may_be_cached(judge *self, client *gone, coproto_type type, coproto_time horizon) {
     const stream *lines = &gone->streams[type];
     for (size_t i = lines->kept.count; i-- > 0;) {
-        if (acceptance_of(self, gone, lines->kept.items[i]) != NO) {
-            return acceptance_superseded(self, gone, lines->first + i, type) > horizon;
+        if (is_cached(self, gone, type, i, horizon)) {
+            return true;
+        }
+        if (coproto_describe(type)->cache_key_count == 0 && acceptance_of(self, gone, lines->kept.items[i]) != NO) {
+            break;
         }
     }
     return false;

@@ -8,74 +8,56 @@
 #include "judge/combat.h"
 #include "judge/content.h"
 #include "judge/deferred.h"
+#include "judge/delivery.h"
 #include "judge/lines.h"
 #include "judge/outsiders.h"
+#include "judge/parts.h"
 #include "judge/rate.h"
 #include "judge/session.h"
 #include "judge/snapshot.h"
 #include "judge/unknown_lines.h"
+#include "judge/witness.h"
 
 #include <stdlib.h>
 
 /* How far ahead identical lines are looked for; further on, they are past any rate. */
 enum { MOST_TWINS = 256 };
 
-/* It was not closed after all, whatever the others were told on that assumption. */
-static void note_still_present(judge *self, client *sender, const sent_line *sent) {
-    if (sender->closed != NEVER || sender->ended_by_relay || sender->leave.earliest > sent->sent) {
-        return;
-    }
-    bool was_replaced = false;
-    FOR_EACH_CLIENT_SINCE(self, self->now, other) {
-        was_replaced |= sender->hosting.named < other->hosting.named && other->hosting.named != NEVER;
-    }
-    if (sender->leave.latest < sent->sent) {
-        report(self,
-               BREACH(SYMPTOM_WRONG_SESSION, "is still served, though the others were told that it had left",
-                      rule_if(sender->asked_to_leave_at != 0, COPROTO_SES_7),
-                      rule_if(was_replaced, COPROTO_HST_5), COPROTO_SES_11),
-               &(occasion){.at = sender, .cause = sent});
-    }
-    /* A gap since the line may hide a close still. */
-    session_set_leave(self, sender,
-                      (time_span){sender->last_gap > sent->sent ? sent->sent + 1 : NEVER, NEVER});
-}
-
-/* The first copy of a line shows that the relay took it, and has handled all that came before it. */
 static void note_first_copy(judge *self, const account *found, const coproto_packet *packet,
                             coproto_time latest_twin) {
-    client *sender = found->route.sender;
     sent_line *sent = found->route.sent;
-    sent->witnessed = true;
-    sent->witnessed_at = self->now;
-    sent->has_twin = latest_twin != sent->sent;
-    sent->was_prompt = self->now - sent->sent < EARLY_ALLOWANCE;
+    witness_note(self, &found->route, packet, latest_twin);
     if (sent->members.fate == COPROTO_MUST_REJECT) {
         return;
     }
-    lines_establish(self, sender, sent->sent);
-    excuse_end(self, sender, EXCUSE_SHOULD_TAKE_LINE, NULL, sent->sent, self->now + EARLY_ALLOWANCE);
-    sender->last_served = later(sender->last_served, sent->sent);
-    sender->last_accepted = later(sender->last_accepted, sent->sent);
-    sender->activation.after = earlier(sender->activation.after, latest_twin);
-    deferred_note_active(self, sender, COPROTO_SES_2);
-    note_still_present(self, sender, sent);
-    if (sender->id == 0 && sender->greeted && id_in(packet, COPROTO_PLAYER_ID) != 0) {
-        client_identify(self, sender, id_in(packet, COPROTO_PLAYER_ID));
-    }
-    const coproto_descriptor *type = coproto_describe(sent->type);
     if (combat_is_hit(sent)) {
-        combat_note_forwarded(self, sender, sent);
+        combat_note_forwarded(self, found->route.sender, sent);
     }
-    note_exercised(self, type->rules.routing);
-    note_exercised(self, COPROTO_TRN_2);
-    self->verdict.types_forwarded |= coproto_is_declared(sent->type) ? 0 : 1U << sent->type;
+    note_exercised(self, coproto_describe(sent->type)->rules.routing);
+    self->verdict.types_forwarded |= (int)sent->type < COPROTO_GAMEPLAY_TYPES ? 1U << sent->type : 0;
     choices_note_first_copy(self, found, packet);
     if (!found->is_catch_up && sent->flushed >= self->now) {
-        rate_note_forwarded(self, sender, found->route.recipient, sent);
+        rate_note_forwarded(self, found->route.sender, found->route.recipient, sent);
         if (self->keep_delays) {
             LIST_ADD(self->verdict.delays, self->now - sent->sent);
         }
+    }
+}
+
+/* The copy may show that the relay handled the line too early or too late to take it. */
+static void tell_parts(judge *self, const account *found) {
+    const sent_line *sent = found->route.sent;
+    certainty before = sent->refused.is_due;
+    FOR_EACH_PART_WITH(copied, part, self) {
+        part->hooks->copied(part, &found->route, found->is_catch_up);
+    }
+    if (before != sent->refused.is_due && !sent->has_twin) {
+        report(self, delivery_refusal_breach(sent),
+               &(occasion){.at = found->route.recipient,
+                           .about = found->route.sender,
+                           .cause = sent,
+                           .player_id = found->route.sender->id,
+                           .type = coproto_describe(sent->type)});
     }
 }
 
@@ -141,6 +123,7 @@ static void take_copy(judge *self, const account *found, const coproto_packet *p
     if (!route->sent->witnessed && !found->lacks_authority) {
         note_first_copy(self, found, packet, latest_twin);
     }
+    tell_parts(self, found);
 }
 
 /* If the packet may be from several clients, it counts for each one's line and proves nothing of any. */
@@ -196,13 +179,12 @@ static symptom_set other_readings(judge *self, const account *found, const copro
                                ? NEVER
                                : catch_up_invited_at(self, seen->at, packet->type, lateness);
     if (invited != NEVER) {
-        unknown_lines_review_cache(self, packet->type);
         seen->when = (time_span){invited, self->now};
     }
     bool may_be_outsiders =
         (sent == NULL || self->verdict.saw_outsiders) && outsider_may_have_id(self, seen->player_id);
     bool is_late = is_exact && sent->sent + self->settings.deadline < backlog_arrival(self, seen->at);
-    return symptom_if(is_late, SYMPTOM_BY_DELAY) | symptom_if(invited != NEVER, SYMPTOM_AS_CATCH_UP) |
+    return symptom_if(is_late, SYMPTOM_BY_DELAY) | symptom_if(invited != NEVER && unknown_lines_may_be_cached(self, packet, invited), SYMPTOM_AS_CATCH_UP) |
            symptom_if(may_be_outsiders, SYMPTOM_BY_OUTSIDER);
 }
 
@@ -213,8 +195,8 @@ static char *describe_expected(const account *found) {
     if ((found->broken.symptoms & SYMPTOM_WRONG_ID) != 0) {
         return string_printf("its sender's playerId");
     }
-    bool is_about_entries =
-        found->broken.likeliest == COPROTO_NPC_2 || found->broken.likeliest == COPROTO_NPC_5;
+    bool is_about_entries = found->broken.likeliest == coproto_rule_in_force(COPROTO_NPC_2) ||
+                            found->broken.likeliest == coproto_rule_in_force(COPROTO_NPC_5);
     return is_about_entries ? string_printf("the entries that are relevant to it") : NULL;
 }
 

@@ -1,9 +1,7 @@
 #include "judge/interest.h"
 
 #include "judge/acceptance.h"
-
-#include <float.h>
-#include <math.h>
+#include "judge/measures.h"
 
 static inline bool has_flawed_scope(const coproto_record *members) {
     return coproto_record_is(members, COPROTO_X, COPROTO_IS_FLAWED) ||
@@ -29,29 +27,6 @@ scope interest_scope_of(const client *sender, const coproto_record *members) {
     return scope_of(sender, members);
 }
 
-static bool is_float(double value) {
-    return fabs(value) < FLT_MAX && (double)(float)value == value;
-}
-
-/* A relay may reckon in 32-bit floats, so near the radius only exact sums decide. */
-static certainty within_radius(double radius, const scope *a, const scope *b) {
-    double dx = a->x - b->x;
-    double dy = a->y - b->y;
-    double distance = sqrt(dx * dx + dy * dy);
-    double margin = 4 * FLT_EPSILON * (radius + fabs(a->x) + fabs(a->y));
-    if (fabs(distance - radius) > margin) {
-        return distance < radius ? YES : NO;
-    }
-    bool exact_inputs = is_float(a->x) && is_float(a->y) && is_float(b->x) && is_float(b->y);
-    if (exact_inputs && distance == radius && (dx == 0 || dy == 0)) {
-        return YES;
-    }
-    if (exact_inputs && fabs(distance - radius) > 4 * FLT_EPSILON * radius) {
-        return distance < radius ? YES : NO;
-    }
-    return MAYBE;
-}
-
 /* Inline, as it runs for every pair of scopes, and returning the structure costs more than the work. */
 static inline relevance between(const judge *self, const scope *a, const scope *b) {
     if (a->kind == SCOPE_NONE || b->kind == SCOPE_NONE) {
@@ -69,7 +44,7 @@ static inline relevance between(const judge *self, const scope *a, const scope *
     if (!a->has_worldspace || !b->has_worldspace || a->worldspace != b->worldspace) {
         return (relevance){.relevant = NO, .reason = COPROTO_INT_3};
     }
-    certainty near = within_radius(coproto_interest_radius(&self->settings.limits), a, b);
+    certainty near = within_range(coproto_interest_radius(&self->settings.limits), (point){a->x, a->y, 0}, (point){b->x, b->y, 0});
     if (near == NO) {
         return (relevance){.relevant = NO, .reason = COPROTO_INT_3};
     }
@@ -99,20 +74,11 @@ static size_t stream_count_until(const stream *lines, coproto_time moment) {
     return low;
 }
 
-/* Walks back through the scopes that a client may have had. */
-typedef struct {
-    const client *owner;
-    time_span during;
-    coproto_time own_line; /* for its own line, order alone shows the earlier ones handled */
-    size_t left;
-    bool ended;
-} scope_walk;
-
-static scope_walk walk_scopes(const client *owner, time_span during, coproto_time own_line) {
-    return (scope_walk){owner, during, own_line, stream_count_until(scopes_of(owner), during.latest), false};
+scope_walk walk_scopes(const client *owner, time_span during, coproto_time own_line) {
+    return (scope_walk){owner, during, own_line, stream_count_until(scopes_of(owner), during.latest), false, NULL};
 }
 
-static bool next_scope(judge *self, scope_walk *walk, scope *found) {
+bool next_scope(judge *self, scope_walk *walk, scope *found) {
     if (walk->ended) {
         return false;
     }
@@ -127,10 +93,12 @@ static bool next_scope(judge *self, scope_walk *walk, scope *found) {
             walk->ended =
                 accepted == YES && (move->done <= walk->during.earliest || move->sent < walk->own_line);
             *found = scope_of(walk->owner, &move->members);
+            walk->move = move;
             return true;
         }
     }
     walk->ended = true;
+    walk->move = NULL;
     *found = (scope){.kind = lines->lost || walk->owner->unknown_line_at != 0 ? SCOPE_UNKNOWN : SCOPE_NONE};
     return true;
 }

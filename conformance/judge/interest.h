@@ -17,6 +17,19 @@ typedef struct {
     coproto_rule other_reason; /* another that does for an earlier one, if any */
 } relevance;
 
+/* Walks back through the scopes that a client may have had. */
+typedef struct {
+    const client *owner;
+    time_span during;
+    coproto_time own_line; /* for its own line, order alone shows the earlier ones handled; else 0 */
+    size_t left;
+    bool ended;
+    const sent_line *move; /* that gave the last scope, or NULL */
+} scope_walk;
+
+scope_walk walk_scopes(const client *owner, time_span during, coproto_time own_line);
+bool next_scope(judge *self, scope_walk *walk, scope *found);
+
 /* The scope of a transform or of an NPC entry. `sender` is NULL for an entry. */
 scope interest_scope_of(const client *sender, const coproto_record *members);
 /* Whether the transform may give its sender another scope than it had. */

@@ -13,6 +13,7 @@
 #include "judge/line_cache.h"
 #include "judge/lines.h"
 #include "judge/owed.h"
+#include "judge/parts.h"
 #include "judge/received.h"
 #include "judge/sent.h"
 #include "judge/session.h"
@@ -23,12 +24,27 @@
 
 #define SWEEP_INTERVAL (100 * COPROTO_MILLISECOND)
 
+static void add_parts(judge *self) {
+    static const judge_hooks *const HOOKS[] = {
+#define EXTENSION(name) &name##_judge,
+#include "../../extensions/list.def"
+#undef EXTENSION
+    };
+    COPROTO_FOR_EACH_EXTENSION(number, coproto_extensions_in_use()) {
+        self->parts[self->part_count++] = (judge_part){HOOKS[number], self, memory_new(HOOKS[number]->state_size)};
+    }
+    FOR_EACH_PART_WITH(begin, part, self) {
+        part->hooks->begin(part);
+    }
+}
+
 judge *judge_new(const judge_settings *settings) {
     static const judged_window WHOLE;
     judge *self = memory_new(sizeof *self);
     self->settings = *settings;
     self->settings.window = settings->window != NULL ? settings->window : &WHOLE;
     carried_over_begin(self);
+    add_parts(self);
     self->capacity_seen = 1;
     self->cache = line_cache_new();
     for (coproto_type type = 0; !settings->fresh_relay && (int)type < COPROTO_GAMEPLAY_TYPES; type++) {
@@ -40,6 +56,12 @@ judge *judge_new(const judge_settings *settings) {
 void judge_free(judge *self) {
     while (self->clients.count > 0) {
         client_remove(self, self->clients.count - 1);
+    }
+    FOR_EACH_PART_WITH(free_state, part, self) {
+        part->hooks->free_state(part->state);
+    }
+    for (size_t i = 0; i < self->part_count; i++) {
+        free(self->parts[i].state);
     }
     deferred_free(self);
     excuses_free(&self->outside_excuses);
@@ -63,6 +85,9 @@ static void sweep(judge *self, bool end) {
     self->overdue_before =
         self->now - self->settings.deadline * (self->settings.real_traffic && !end ? 2 : 1);
     deferred_expire(self);
+    FOR_EACH_PART_WITH(collect, part, self) {
+        part->hooks->collect(part, end);
+    }
     FOR_EACH_CLIENT(self, each) {
         /* All that it did has been judged by then. */
         if (each->leave_judged) {
@@ -95,6 +120,9 @@ static void settle(judge *self) {
                 session_note_gone(self, each);
             }
         }
+    }
+    FOR_EACH_PART_WITH(settled, part, self) {
+        part->hooks->settled(part);
     }
 }
 
@@ -175,6 +203,9 @@ coproto_time judge_owed_until(judge *self) {
     coproto_time due = deferred_expire(self);
     FOR_EACH_CLIENT(self, each) {
         due = later(due, owed_next_due(self, each));
+    }
+    FOR_EACH_PART_WITH(next_due, part, self) {
+        due = later(due, part->hooks->next_due(part));
     }
     return due;
 }

@@ -9,7 +9,7 @@
 #include "transcript/not_judged.h"
 #include "transcript/window.h"
 
-#include <coproto/packet.h>
+#include <coproto/extensions.h>
 
 #define JUDGE_DEADLINE (2 * COPROTO_SECOND)
 
@@ -42,6 +42,7 @@ typedef struct {
     uint64_t clock_jumps, first_clock_jump; /* how many, and a place */
     bool saw_outsiders; /* the relay had players that the transcript lacks, wholly or in part */
     choice_set choices;
+    coproto_extension_set signs_of; /* extensions that are not in use, and that the relay seems to have */
     unsigned types_forwarded; /* a bit for each built-in gameplay type */
     /* For each packet forwarded, the time from its sending to its first arrival, if asked for. */
     LIST(coproto_time) delays;

@@ -64,7 +64,7 @@ bool line_is_aimed_at(const sent_line *sent, const client *each) {
 }
 
 bool line_must_be_taken(const sent_line *sent) {
-    return sent->members.fate == COPROTO_MUST_ACCEPT && !sent->throttled;
+    return sent->members.fate == COPROTO_MUST_ACCEPT && !sent->throttled && line_refusal(sent) == NO;
 }
 
 void line_ends_excuses(judge *self, client *sender, const sent_line *sent) {

@@ -13,8 +13,13 @@ bool line_is_delivered(const sent_line *sent, const client *recipient);
 void line_note_delivered(sent_line *sent, const client *recipient);
 /* A client whose id is not known yet may be any target. */
 bool line_is_aimed_at(const sent_line *sent, const client *each);
-/* Whether every legal relay takes it, if the state of the session allows. */
+/* Whether every legal relay takes it, if the base rules on the state of the session allow. */
 bool line_must_be_taken(const sent_line *sent);
+
+/* Whether an extension's rules kept the relay from taking it. A copy shows that they did not. */
+static inline certainty line_refusal(const sent_line *sent) {
+    return sent->witnessed && !sent->has_twin ? NO : sent->refused.is_due;
+}
 
 /* Every line that the client sent before `moment` has been handled by now. */
 void lines_establish(judge *self, client *sender, coproto_time moment);

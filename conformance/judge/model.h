@@ -22,6 +22,13 @@ enum {
     TRAIT_FAST = 16 /* its sender was near the packet rate */
 };
 
+/* Whether an extension has the relay refuse a line for the state of the session. Zeroed, it does not. */
+typedef struct {
+    certainty is_due;
+    coproto_rule rule; /* that decides it, either way */
+    const char *fault; /* of a relay that passes it on */
+} refusal;
+
 /* A line that a client sent. */
 typedef struct {
     coproto_type type;
@@ -32,6 +39,7 @@ typedef struct {
     uint64_t type_hash;      /* of an unknown type's name */
     uint64_t unknown_member; /* the hash of one such name, or 0 */
     unsigned traits;
+    refusal refused;
     coproto_time sent;
     coproto_time done;    /* handled in full by then */
     coproto_time flushed; /* by then, what it caused has been written too */
@@ -224,6 +232,8 @@ typedef struct {
     sequence_history retired_hits;
     double last_forwarded_sequence;
     coproto_time last_forwarded_hit;
+
+    void *of_extension[COPROTO_MAX_EXTENSIONS]; /* by the order of the judge's `parts` */
 } client;
 
 typedef struct {
@@ -233,10 +243,19 @@ typedef struct {
     bool past_limit;
 } attempt;
 
+/* An extension's share of one judge; see parts.h. */
+typedef struct {
+    const struct judge_hooks *hooks;
+    judge *whole;
+    void *state;
+} judge_part;
+
 struct judge {
     judge_settings settings;
     judge_verdict verdict;
     bool failed, keep_delays;
+    judge_part parts[COPROTO_MAX_EXTENSIONS];
+    size_t part_count;
     rule_set stood_in_for; /* by a SHOULD */
 
     coproto_time now;   /* rises with every event, so that it orders them too */
@@ -268,7 +287,7 @@ struct judge {
     time_span lenient_series;       /* the last series of attempts that LIM-10 should have cut short */
     coproto_time unknown_cached_at; /* when the relay may last have cached a packet that is not known */
     /* What clients did lately that may have upset the relay. It adds suspects, and excuses nothing. */
-    coproto_time spoofed_until[COPROTO_KNOWN_TYPES];
+    coproto_time spoofed_until[COPROTO_TYPE_LIMIT];
     coproto_time junk_until, flood_until;
 };
 
@@ -324,8 +343,8 @@ static inline void note_choice(judge *self, choice made) {
 }
 
 static inline void note_exercised(judge *self, coproto_rule rule) {
-    if (rule != COPROTO_RULE_NONE) {
-        rule_set_add(&self->verdict.exercised, rule);
+    if (rule != COPROTO_RULE_NONE && !rule_set_has(&self->verdict.exercised, rule)) {
+        rule_set_add(&self->verdict.exercised, coproto_rule_in_force(rule));
     }
 }
 

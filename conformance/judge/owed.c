@@ -72,16 +72,6 @@ static void note_refusal(judge *self, const delivery *route) {
     }
 }
 
-/* In real traffic, a connection on which nothing moves may be cut off, through no fault of the relay's. */
-static void excuse_silence(judge *self, client *recipient) {
-    coproto_time first_due = recipient->last_alive + self->settings.deadline;
-    if (self->settings.real_traffic && first_due < self->now) {
-        excuse_grant(
-            self, recipient,
-            (excuse){.kind = EXCUSE_CUT_OFF, .during = {first_due, self->now}, .reason = NOT_JUDGED_CUT_OFF});
-    }
-}
-
 static void collect_copy(judge *self, const delivery *route, bool overdue) {
     breach broken = delivery_absence(self, route, false);
     if (is_breach(broken)) {

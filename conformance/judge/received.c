@@ -8,9 +8,12 @@
 #include "judge/forwarded.h"
 #include "judge/host_conduct.h"
 #include "judge/line_cache.h"
+#include "judge/parts.h"
 
+#include <cjson/cJSON.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Unix seconds from 2001 to 2286; milliseconds and uptimes fall outside. */
 #define EARLIEST_UNIX_TIME 1e9
@@ -139,6 +142,28 @@ static void note_garbled(judge *self, client *recipient) {
                           .reason = NOT_JUDGED_GARBLED});
 }
 
+static void note_signs(judge *self, const coproto_packet *packet) {
+    if (packet->type != COPROTO_UNKNOWN_TYPE && (packet->traits & COPROTO_TRAIT_UNKNOWN_MEMBER) == 0) {
+        return;
+    }
+    const char *type = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(packet->json, "type"));
+    const coproto_extension *each = NULL;
+    for (size_t number = 0; type != NULL && (each = coproto_extension_at(number)) != NULL; number++) {
+        bool shows = strcmp(type, each->sign_type) == 0 &&
+                     (each->sign_member != NULL ? cJSON_GetObjectItemCaseSensitive(packet->json, each->sign_member) != NULL
+                                                : packet->type == COPROTO_UNKNOWN_TYPE);
+        self->verdict.signs_of |= (coproto_extension_set)shows << number & ~coproto_extensions_in_use();
+    }
+}
+
+static bool is_taken_by_part(judge *self, client *recipient, const coproto_packet *packet) {
+    bool is_taken = false;
+    FOR_EACH_PART_WITH(received, part, self) {
+        is_taken |= part->hooks->received(part, recipient, packet);
+    }
+    return is_taken;
+}
+
 static void judge_line(judge *self, client *recipient, const coproto_packet *packet) {
     const sent_line *source = NULL;
     note_exercised(self, COPROTO_FRM_7);
@@ -146,10 +171,13 @@ static void judge_line(judge *self, client *recipient, const coproto_packet *pac
     bool ambiguous = (packet->traits & COPROTO_TRAIT_REPEATED_NAME) != 0;
     if (packet->type == COPROTO_NO_PACKET || ambiguous) {
         note_garbled(self, recipient);
-    } else if (coproto_is_forwarded(packet->type)) {
-        source = forwarded_received(self, recipient, packet);
-    } else {
-        control_received(self, recipient, packet);
+    } else if (!is_taken_by_part(self, recipient, packet)) {
+        note_signs(self, packet);
+        if (coproto_is_forwarded(packet->type)) {
+            source = forwarded_received(self, recipient, packet);
+        } else {
+            control_received(self, recipient, packet);
+        }
     }
     if (packet->type == COPROTO_WORLD_STATE && packet->members.fate != COPROTO_MUST_REJECT) {
         host_conduct_heard_world(self, recipient, &packet->members);

@@ -6,6 +6,7 @@
 #include "judge/forgetting.h"
 #include "judge/line_cache.h"
 #include "judge/lines.h"
+#include "judge/parts.h"
 #include "judge/rate.h"
 #include "judge/sent_effects.h"
 #include "judge/unknown_lines.h"
@@ -59,6 +60,15 @@ static void note_unknown(judge *self, client *sender, sent_line *sent, coproto_t
     unknown_lines_excuse(self, sender, type, sent->sent, sent->flushed, reason);
 }
 
+/* Only such members can be too large to forward, so they may be what a relay leaves out (FRM-14). */
+static void allow_loss_of_trees(sent_line *sent) {
+    COPROTO_FOR_EACH_FIELD(field, coproto_describe(sent->type)) {
+        if (coproto_field_kind(field) == COPROTO_KIND_TREE && field->keeping == COPROTO_KEPT_IF_MUST_ACCEPT) {
+            coproto_record_mark(&sent->members, field->member, COPROTO_IS_READABLE, false);
+        }
+    }
+}
+
 static sent_line *keep_line(judge *self, client *sender, const coproto_packet *packet, const char *line,
                             size_t length, unsigned traits) {
     self->now++;
@@ -84,11 +94,20 @@ static sent_line *keep_line(judge *self, client *sender, const coproto_packet *p
             sent->members.fate = COPROTO_MAY_ACCEPT;
             sent->members.fate_rule = COPROTO_RULE_NONE;
         }
+        allow_loss_of_trees(sent);
         note_exercised(self, COPROTO_FRM_14);
     }
     note_exercised(self, sent->members.fate_rule);
 
     return sent;
+}
+
+static void take_effect(judge *self, client *sender, sent_line *line, const coproto_packet *packet) {
+    FOR_EACH_PART_WITH(sent, part, self) {
+        part->hooks->sent(part, sender, line, packet);
+    }
+    sent_effects_note(self, sender, line, packet);
+    self->now++;
 }
 
 static sent_line *add_line(judge *self, client *sender, const coproto_packet *packet, const char *line,
@@ -99,8 +118,7 @@ static sent_line *add_line(judge *self, client *sender, const coproto_packet *pa
                      repeats_name(packet->json, "type") ? COPROTO_NO_PACKET : packet->type,
                      NOT_JUDGED_AMBIGUOUS_LINE);
     }
-    sent_effects_note(self, sender, sent, packet);
-    self->now++;
+    take_effect(self, sender, sent, packet);
     return sent;
 }
 
@@ -117,8 +135,7 @@ void sent_unknown(judge *self, client *sender, coproto_time until) {
     sent_line *sent = keep_line(self, sender, &packet, STAND_IN, sizeof STAND_IN - 1, 0);
     sent->done = sent->flushed = later(sent->flushed, until + self->settings.deadline);
     note_unknown(self, sender, sent, COPROTO_NO_PACKET, NOT_JUDGED_GAP);
-    sent_effects_note(self, sender, sent, &packet);
-    self->now++;
+    take_effect(self, sender, sent, &packet);
 }
 
 /* A lenient parser stops at the end of the object, so that is what the line would be forwarded as. */

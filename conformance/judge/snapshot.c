@@ -10,7 +10,9 @@ enum { MOST_ENTRIES = 64 };
 static certainty entry_relevance(judge *self, const delivery *route, const coproto_record *entry,
                                  time_span during) {
     scope subject = interest_scope_of(NULL, entry);
-    return interest_of_scope(self, &subject, route->recipient, during).relevant;
+    relevance found = interest_of_scope(self, &subject, route->recipient, during);
+    bool may_be_unscoped = found.reason == COPROTO_INT_4 || found.other_reason == COPROTO_INT_4;
+    return may_be_unscoped && coproto_describe(route->sent->type)->may_skip_unscoped ? MAYBE : found.relevant;
 }
 
 static certainty host_relevance(judge *self, const delivery *route, time_span during) {
@@ -33,7 +35,7 @@ static breach unwanted_entry(judge *self, const delivery *route, const coproto_r
     const symptom_set too_far = SYMPTOM_WRONG_RECIPIENT | SYMPTOM_BY_SCOPE;
     return host_is_far
                ? BREACH(too_far | SYMPTOM_BY_SENDERS_SCOPE,
-                        "got an NPC entry of @, though neither it nor the host is relevant", COPROTO_NPC_2)
+                        "got an NPC entry of @, though neither it nor its sender is relevant", COPROTO_NPC_2)
                : BREACH(too_far, "got an NPC entry of @ that is not relevant to it", COPROTO_NPC_5);
 }
 
@@ -98,7 +100,7 @@ breach snapshot_absence(judge *self, const delivery *route, time_span during) {
         if (keep_worse(&worst, missing_entry(self, route, i, during), &route->sent->npcs[i])) {
             breach lost =
                 BREACH(SYMPTOM_NO_COPY,
-                       "did not get a snapshot of the host, @, with an entry that is relevant to it",
+                       "did not get a snapshot of @ with an entry that is relevant to it",
                        rule_if(!route->sent->witnessed, COPROTO_NPC_1), COPROTO_NPC_2, COPROTO_NPC_1);
             lost.entry = worst.entry;
             return lost;

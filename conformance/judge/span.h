@@ -10,6 +10,27 @@
 
 typedef enum { NO, MAYBE, YES } certainty;
 
+static inline certainty both(certainty a, certainty b) {
+    return a < b ? a : b;
+}
+
+static inline certainty either(certainty a, certainty b) {
+    return a > b ? a : b;
+}
+
+static inline certainty opposite(certainty a) {
+    return (certainty)(YES - a);
+}
+
+static inline certainty surely(bool holds) {
+    return holds ? YES : NO;
+}
+
+/* The answer if there is no telling which of the two is right. */
+static inline certainty one_of(certainty a, certainty b) {
+    return a == b ? a : MAYBE;
+}
+
 typedef struct {
     coproto_time earliest, latest; /* NEVER: it has not happened; it need not have happened */
 } time_span;

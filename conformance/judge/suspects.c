@@ -1,5 +1,7 @@
 #include "judge/suspects.h"
 
+#include "judge/parts.h"
+
 coproto_rule suspect_traits(breach *broken, unsigned traits) {
     breach likely = BREACH(
         0, NULL, rule_if(traits & TRAIT_LONG, COPROTO_FRM_3), rule_if(traits & TRAIT_FAST, COPROTO_LIM_4),
@@ -26,6 +28,7 @@ coproto_rule suspect_refusal(const judge *self, breach *broken, const client *se
     bool after_long_line =
         sender->last_long_line != 0 && sender->last_long_line > sent->sent - self->settings.deadline;
     breach_suspect(broken, rule_if(coproto_record_has(&sent->members, COPROTO_PLAYER_ID), COPROTO_TRN_2));
+    breach_suspect(broken, sent->refused.rule);
     breach_suspect(broken, rule_if(after_long_line, COPROTO_FRM_3));
     breach_suspect(broken, rule_if(sender->activation.tried_gameplay, COPROTO_SES_3));
     return likely.likeliest;
@@ -36,11 +39,15 @@ coproto_rule suspect_invention(coproto_type type) {
 }
 
 void suspect_side_effects(const judge *self, breach *broken) {
-    for (int type = 0; type < COPROTO_KNOWN_TYPES; type++) {
+    COPROTO_FOR_EACH_TYPE(type) {
         breach_suspect(broken, rule_if(self->spoofed_until[type] > self->now, COPROTO_SES_7));
     }
     bool is_outage = (broken->symptoms & (SYMPTOMS_OF_ABSENCE | SYMPTOM_CLOSE)) != 0;
     breach_suspect(broken, rule_if(is_outage && self->junk_until > self->now, COPROTO_FRM_9));
+    for (size_t i = 0; i < self->part_count; i++) {
+        const judge_hooks *hooks = self->parts[i].hooks;
+        breach_suspect(broken, rule_if((broken->symptoms & hooks->shows_as) != 0, hooks->hidden_rule));
+    }
     FOR_EACH_CLIENT(self, each) {
         breach_suspect(broken,
                        rule_if(each->sent_invalid_gameplay && !each->activation.answered, COPROTO_SES_4));

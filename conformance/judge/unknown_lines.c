@@ -42,9 +42,7 @@ void unknown_lines_excuse(judge *self, client *sender, coproto_type type, coprot
     }
 }
 
-void unknown_lines_review_cache(judge *self, coproto_type type) {
-    if (coproto_describe(type)->caching == COPROTO_CACHED_LATEST_OF_ALL) {
-        excuse_end(self, NULL, EXCUSE_EARLIER_CACHE, coproto_describe(type), NEVER,
-                   acceptance_first(self, type, self->unknown_cached_at));
-    }
+bool unknown_lines_may_be_cached(judge *self, const coproto_packet *packet, coproto_time moment) {
+    return coproto_describe(packet->type)->caching != COPROTO_CACHED_LATEST_OF_ALL ||
+           acceptance_first(self, packet->type, &packet->members, self->unknown_cached_at) >= moment;
 }

@@ -33,9 +33,9 @@ static const char *find_quoted(slice within, const char *name, const char *after
 }
 
 static const coproto_descriptor *descriptor_of(slice line, random_source *source) {
-    for (int type = 0; type < COPROTO_KNOWN_TYPES; type++) {
-        const coproto_descriptor *descriptor = &coproto_descriptors[type];
-        if (find_quoted(line, descriptor->name, "") != NULL) {
+    COPROTO_FOR_EACH_TYPE(type) {
+        const coproto_descriptor *descriptor = coproto_describe(type);
+        if (!coproto_is_declared(type) && find_quoted(line, descriptor->name, "") != NULL) {
             return descriptor->entries != NULL && random_one_in(source, 2) ? descriptor->entries : descriptor;
         }
     }
@@ -75,7 +75,7 @@ static slice change_member(text *out, slice line, const coproto_descriptor *desc
         return at_start;
     }
     const coproto_field *field = &descriptor->fields[random_below(source, descriptor->field_count)];
-    const char *name = find_quoted(line, coproto_member_name(field->member), ":");
+    const char *name = find_quoted(line, coproto_field_name(field), ":");
     if (name != NULL && random_one_in(source, 8)) {
         text_add_string(out, "\"gone\":0");
         return member_at(name, line.end);
@@ -102,8 +102,8 @@ static slice change_line(text *out, slice input, random_source *source) {
         return change_member(out, line, descriptor, source);
     }
     const char *brace = memchr(line.start, '{', length_of(line));
-    bool keeps_type = descriptor != NULL && descriptor != &coproto_entry_descriptor && !has_many;
-    values_add_object(out, keeps_type ? descriptor : &RANDOM_OF(source, coproto_descriptors), source);
+    bool keeps_type = descriptor != NULL && !descriptor->is_entry && !has_many;
+    values_add_object(out, keeps_type ? descriptor : values_any_type(source), source);
     return (slice){brace != NULL ? brace : line.end, line.end};
 }
 

@@ -79,11 +79,28 @@ static void add_measure(text *out, coproto_kind kind, double measure, random_sou
     }
 }
 
+const coproto_descriptor *values_any_type(random_source *source) {
+    size_t count = COPROTO_KNOWN_TYPES;
+    COPROTO_FOR_EACH_TYPE(type) {
+        count += coproto_describe(type)->is_of_extension;
+    }
+    size_t drawn = random_below(source, count);
+    return coproto_describe((coproto_type)(drawn < COPROTO_KNOWN_TYPES ? drawn : drawn - COPROTO_KNOWN_TYPES + COPROTO_FIRST_DECLARED_TYPE));
+}
+
+static void add_sample(text *out, const coproto_tree *tree, random_source *source) {
+    size_t count = 1;
+    while (tree->samples[count] != NULL) {
+        count++;
+    }
+    text_add_string(out, tree->samples[random_below(source, count)]);
+}
+
 static void add_entries(text *out, size_t count, random_source *source) {
     text_add_string(out, "[");
     for (size_t i = 0; i < count; i++) {
         text_add_string(out, i > 0 ? "," : "");
-        values_add_object(out, &coproto_entry_descriptor, source);
+        values_add_object(out, coproto_describe(COPROTO_NPC_STATE)->entries, source);
     }
     text_add_string(out, "]");
 }
@@ -120,6 +137,8 @@ void values_add_valid(text *out, const coproto_field *field, random_source *sour
         add_entries(out, 1 + random_below(source, 2), source);
     } else if (check->kind == COPROTO_KIND_FORM_ID) {
         text_add_string(out, RANDOM_OF(source, FORM_IDS));
+    } else if (check->kind == COPROTO_KIND_TREE) {
+        add_sample(out, check->tree, source);
     } else if (check->kind == COPROTO_KIND_BOOLEAN) {
         text_add_string(out, random_one_in(source, 2) ? "true" : "false");
     } else {
@@ -128,7 +147,7 @@ void values_add_valid(text *out, const coproto_field *field, random_source *sour
 }
 
 void values_add_member(text *out, const coproto_field *field, bool odd, random_source *source) {
-    text_printf(out, "\"%s\":", coproto_member_name(field->member));
+    text_printf(out, "\"%s\":", coproto_field_name(field));
     if (odd) {
         add_odd_value(out, values_check_of(field), source);
     } else {
@@ -137,7 +156,7 @@ void values_add_member(text *out, const coproto_field *field, bool odd, random_s
 }
 
 void values_add_object(text *out, const coproto_descriptor *descriptor, random_source *source) {
-    bool is_first = descriptor == &coproto_entry_descriptor;
+    bool is_first = descriptor->is_entry;
     if (is_first) {
         text_add_string(out, "{");
     } else {

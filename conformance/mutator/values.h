@@ -15,6 +15,8 @@ void values_add_member(text *out, const coproto_field *field, bool odd, random_s
 /* A value that every relay must accept. */
 void values_add_valid(text *out, const coproto_field *field, random_source *source);
 /* A value of any kind, often one that parsers disagree on. */
+/* One of the protocol's types, or of its extensions'. */
+const coproto_descriptor *values_any_type(random_source *source);
 void values_add_anything(text *out, random_source *source);
 /* A valid packet, or an NPC entry. */
 void values_add_object(text *out, const coproto_descriptor *descriptor, random_source *source);

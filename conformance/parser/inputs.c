@@ -60,8 +60,10 @@ static void add_own_type(input_supply *supply, const own_type *type) {
 bool inputs_init(input_supply *supply, uint32_t seed, text *error) {
     *supply = (input_supply){.source = {seed}};
     bool is_read = built_in_vectors_visit(add_vector, supply, error);
-    for (coproto_type type = (coproto_type)COPROTO_FIRST_DECLARED_TYPE; type < coproto_type_end(); type++) {
-        add_own_type(supply, own_type_of(type));
+    COPROTO_FOR_EACH_TYPE(type) {
+        if (coproto_is_declared(type)) {
+            add_own_type(supply, own_type_of(type));
+        }
     }
     for (const embedded_file *file = EMBEDDED_FILES; file->path != NULL; file++) {
         if (strncmp(file->path, CORPUS_FOLDER, strlen(CORPUS_FOLDER)) == 0) {

@@ -55,6 +55,7 @@ static bool is_too_long(const builder *self) {
 static void take_act(void *user, const client_act *act) {
     builder *self = user;
     session *made = &self->made;
+    made->is_as_written = true;
     const event *happened = &act->happened;
     if (is_too_long(self)) {
         return;

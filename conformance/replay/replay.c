@@ -99,6 +99,7 @@ bool replay_add_scenario(capture_replay *self, scenario_list *scenarios, text *e
     self->sequel.length = plan->until > plan->from ? plan->until - plan->from : 0;
     scenario *made = &scenarios->items[scenarios->count - 1];
     made->sequel = &self->sequel;
+    made->as_written = coproto_extensions_in_use();
     made->waiting = plan->waiting;
     made->steps = plan->writes < STEPS_MAX_PLAYED ? (unsigned)plan->writes : STEPS_MAX_PLAYED;
     describe_connections(plan, made);
@@ -113,7 +114,7 @@ static bool add_part(void *script, const script_part *part) {
 
 bool replay_write_script(const replay_plan *plan, text *script, text *error) {
     const char *name = capture_name(plan->asked.capture);
-    text_add_string(script, HEADER "together\n");
+    text_printf(script, "%s%stogether\n", HEADER, coproto_extensions_in_use() != 0 ? "as-written\n" : "");
     size_t header_length = script->length;
     script_parts_write(plan, true, add_part, script);
     text_add_string(script, script->length == header_length ? "  wait 0ms\nend\n" : "end\n");

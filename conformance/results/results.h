@@ -2,7 +2,7 @@
 #ifndef RESULTS_RESULTS_H
 #define RESULTS_RESULTS_H
 
-#include "judge/choices.h"
+#include "judge/judge.h"
 #include "results/capture_summary.h"
 #include "results/case_result.h"
 #include "support/text.h"
@@ -45,6 +45,7 @@ typedef struct {
     LIST(char *) notes; /* what a reader must know about how the run went */
     LIST(stale_entry) stale_entries;
     choice_set choices;
+    coproto_extension_set signs_of; /* those that a note suggests */
     not_judged unjudged;
     rule_set exercised; /* put to the test by a capture or by random sessions */
     coproto_time duration;
@@ -53,6 +54,8 @@ typedef struct {
     parser_figures parsed;
 } run_results;
 
+/* Suggests each of the extensions, once. */
+void run_results_note_signs(run_results *results, coproto_extension_set signs_of);
 void run_results_free(run_results *results);
 /* How many packets an audit's relay sent, or its clients. */
 uint64_t run_results_packets(const run_results *results, bool of_relay);

@@ -103,6 +103,7 @@ void case_recorder_add(case_recorder *recorder, size_t index, trial *result) {
         save_capture(recorder, recorder->plan->capture_paths[index], result);
     }
     recorder->results->choices |= outcome->choices;
+    run_results_note_signs(recorder->results, outcome->signs_of);
     not_judged_add(&recorder->results->unjudged, &outcome->unjudged);
     progress_note_ended(recorder->progress, index);
     pthread_mutex_unlock(&recorder->lock);

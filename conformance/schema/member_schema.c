@@ -171,8 +171,18 @@ static void limit_types(cJSON *schema, const member *about, bool some_number_pas
     }
 }
 
+static void limit_tree(cJSON *schema, const member *about) {
+    if (!form_passes(about, COPROTO_FORM_WRONG_KIND)) {
+        append(put(schema, "allOf", cJSON_CreateArray()), cJSON_Parse(about->check->tree->schema));
+    }
+}
+
 void member_schema_fill(cJSON *schema, const coproto_check *check, bool is_clients, criteria held_to) {
     const member about = {check, held_to, is_clients};
+    if (check->kind == COPROTO_KIND_TREE) {
+        limit_tree(schema, &about);
+        return;
+    }
     bool numeric = check->kind == COPROTO_KIND_NUMBER || check->kind == COPROTO_KIND_INTEGER ||
                    check->kind == COPROTO_KIND_FORM_ID;
     limit_types(schema, &about,

@@ -18,16 +18,16 @@ static void describe_object(cJSON *schema, const coproto_descriptor *descriptor,
     put_string(schema, "type", "object");
     cJSON *required = put(schema, "required", cJSON_CreateArray());
     cJSON *properties = put_object(schema, "properties");
-    if (descriptor != &coproto_entry_descriptor) {
+    if (!descriptor->is_entry) {
         append(required, cJSON_CreateString("type"));
         put_string(put_object(properties, "type"), "const", descriptor->name);
     }
     COPROTO_FOR_EACH_FIELD(field, descriptor) {
-        if (coproto_field_is_declared(field)) {
+        if (field->is_declared) {
             continue;
         }
         const coproto_check *check = by_relay_rules ? field->from_relay : field->from_client;
-        const char *name = coproto_member_name(field->member);
+        const char *name = coproto_field_name(field);
         cJSON *member = put_object(properties, name);
         member_schema_fill(member, check, !by_relay_rules, held_to);
         if (check->kind == COPROTO_KIND_ENTRIES) {

@@ -30,7 +30,7 @@ static bool visit_row(const char *path, const vector_row *row, vector_visitor *v
     char *name = string_printf("%.*s/%s", (int)(strlen(file) - strlen(SUFFIX)), file, row->name);
     if (is_read) {
         visit(user, &(written_vector){
-                        name, strstr(path, "/relay/") != NULL ? COPROTO_FROM_RELAY : COPROTO_FROM_CLIENT,
+                        name, strstr(path, "/relay") != NULL ? COPROTO_FROM_RELAY : COPROTO_FROM_CLIENT,
                         row->fate, row->rule, &line});
     }
     free(name);
@@ -44,7 +44,7 @@ bool built_in_vectors_visit(vector_visitor *visit, void *user, text *error) {
     for (const embedded_file *each = EMBEDDED_FILES; is_read && each->path != NULL; each++) {
         user_file file = {0};
         vector_list rows = {0};
-        is_read = !has_suffix(each->path, SUFFIX) ||
+        is_read = !has_suffix(each->path, SUFFIX) || !embedded_is_in_use(each) ||
                   (user_file_open_text(&file, each->path, each->bytes, each->length, error) &&
                    vectors_read(&file, &rows, error));
         for (size_t i = 0; is_read && i < rows.count; i++) {

@@ -2,6 +2,7 @@
 
 #include "script/embedded.h"
 #include "script/vectors.h"
+#include "support/extension_names.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -69,6 +70,12 @@ static bool take_rule(script_case *made, char **rest, text *error) {
     coproto_rule rule = coproto_rule_find(id);
     if (rule == COPROTO_RULE_NONE) {
         return user_file_error(error, made->file, made->line, "`%s` is neither a rule nor KEY=VALUE", id);
+    }
+    text cause = {0};
+    bool is_in_force = extension_allows_rule(&rule, &cause) || user_file_error(error, made->file, made->line, "%s", cause.bytes);
+    text_free(&cause);
+    if (!is_in_force) {
+        return false;
     }
     rule_set_add(&made->rules, rule);
     made->first_rule = made->first_rule == COPROTO_RULE_NONE ? rule : made->first_rule;

@@ -2,6 +2,7 @@
 #ifndef SCRIPT_EMBEDDED_H
 #define SCRIPT_EMBEDDED_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
@@ -12,5 +13,10 @@ typedef struct {
 
 /* Sorted by path. A NULL path ends it. */
 extern const embedded_file EMBEDDED_FILES[];
+
+#define EMBEDDED_EXTENSIONS "extensions/"
+
+/* False for the files of an extension that is not in use. */
+bool embedded_is_in_use(const embedded_file *file);
 
 #endif

@@ -75,6 +75,11 @@ static bool check_unused(const name_table *table, const client_name *wanted, tex
     return true;
 }
 
+bool names_check_new(const name_table *table, const char *name, text *cause) {
+    client_name wanted = {.name = (char *)name};
+    return check_spelling(&wanted, cause) && check_unused(table, &wanted, cause);
+}
+
 bool names_add(name_table *table, client_name wanted, client_range *range, text *cause) {
     if (table->entries.count == NAMES_MAX) {
         return refuse(cause, "a scenario can have at most %d names", NAMES_MAX);

@@ -32,6 +32,8 @@ typedef struct {
 
 /* Finds a name, a group or a group's member, such as crowd2. NULL if there is none. */
 client_name *names_find(const name_table *table, span name, client_range *range);
+/* Whether a client could be given the name. */
+bool names_check_new(const name_table *table, const char *name, text *cause);
 /* Adds a copy of `wanted`, in new slots. */
 bool names_add(name_table *table, client_name wanted, client_range *range, text *cause);
 /* The name of one slot; the caller frees it. */

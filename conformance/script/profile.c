@@ -4,6 +4,7 @@
 #include "dialect/hello.h"
 #include "dialect/packets_file.h"
 #include "dialect/strict_json.h"
+#include "support/extension_names.h"
 #include "support/memory.h"
 #include "support/user_file.h"
 
@@ -114,14 +115,47 @@ static bool declare_hello(const user_file *profile, const setting *given, text *
     return declared;
 }
 
+static bool choose_extensions(char *names, coproto_extension_set *chosen, text *cause) {
+    for (const char *name; (name = line_take_word(&names)) != NULL;) {
+        coproto_extension_set named = 0;
+        if (!extension_find(name, &named, cause)) {
+            return false;
+        }
+        *chosen |= named;
+    }
+    COPROTO_FOR_EACH_EXTENSION(number, *chosen) {
+        const coproto_extension *each = coproto_extension_at(number);
+        if (each->needs != NULL && (coproto_extension_named(each->needs) & *chosen) == 0) {
+            return refuse(cause, "%s needs %s too", each->name, each->needs);
+        }
+    }
+    return true;
+}
+
+static bool use_extensions(const user_file *profile, const setting *given, text *error) {
+    text cause = {0};
+    char *names = string_printf("%s", *given->string);
+    coproto_extension_set chosen = 0;
+    bool is_read = choose_extensions(names, &chosen, &cause) ||
+                   user_file_error(error, profile->name, given->line, "%s", text_string(&cause));
+    if (is_read) {
+        coproto_use_extensions(chosen);
+    }
+    free(names);
+    text_free(&cause);
+    return is_read;
+}
+
 static bool read_profile(user_file *file, coproto_limits *limits, text *error) {
-    enum { HELLO, PACKETS, LEGACY };
+    enum { HELLO, PACKETS, EXTENSIONS, LEGACY };
     coproto_limits changed = *limits;
     const char *hello = NULL;
     const char *packets = NULL;
+    const char *extensions = NULL;
     setting settings[] = {
         [HELLO] = {"hello", .string = &hello},
         [PACKETS] = {"packets", .string = &packets},
+        [EXTENSIONS] = {"extensions", .string = &extensions},
         [LEGACY] = {"legacy-activation", .flag = &changed.legacy_activation},
         {"interest-radius", .whole = &changed.interest_radius},
         {"handshake-timeout", .duration = &changed.handshake_timeout},
@@ -138,7 +172,8 @@ static bool read_profile(user_file *file, coproto_limits *limits, text *error) {
                user_file_error(error, file->name, file->line, "%s", text_string(&cause));
     }
     text_free(&cause);
-    read = read && (packets == NULL || declare_packets(file, &settings[PACKETS], error)) &&
+    read = read && (extensions == NULL || use_extensions(file, &settings[EXTENSIONS], error)) &&
+           (packets == NULL || declare_packets(file, &settings[PACKETS], error)) &&
            (hello == NULL || declare_hello(file, &settings[HELLO], error));
     if (!read) {
         dialect_forget();

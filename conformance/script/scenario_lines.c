@@ -2,6 +2,7 @@
 
 #include "script/step_grammar.h"
 #include "support/clean_text.h"
+#include "support/extension_names.h"
 #include "support/user_file.h"
 
 #include <math.h>
@@ -55,6 +56,18 @@ static bool read_stands_for(step_reader *reader, char *names) {
     return true;
 }
 
+static bool read_as_written(step_reader *reader, char *names) {
+    reader->into->as_written |= *names == '\0' ? coproto_extensions_in_use() : 0;
+    for (const char *name; (name = line_take_word(&names)) != NULL;) {
+        coproto_extension_set named = 0;
+        if (!extension_find(name, &named, &reader->cause)) {
+            return false;
+        }
+        reader->into->as_written |= named;
+    }
+    return true;
+}
+
 static bool read_step(step_reader *reader, const char *line) {
     script_body *body = reader->into->body;
     LIST_ADD(body->steps, (step){.line = reader->line, .words = memory_copy(line, strlen(line))});
@@ -75,6 +88,13 @@ static bool read_line(step_reader *reader, const char *line, char *rest) {
     }
     if (strcmp(word, "rules") == 0) {
         return read_rules(reader, rest);
+    }
+    if (strcmp(word, "as-written") == 0) {
+        return read_as_written(reader, rest);
+    }
+    if (strcmp(word, "best-effort") == 0 && *rest == '\0') {
+        reader->into->is_best_effort = true;
+        return true;
     }
     /* Only the suite says what a run may leave unplayed, so a user's copy of a script is played in full. */
     if (strcmp(word, "stands-for") == 0) {

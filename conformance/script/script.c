@@ -49,6 +49,7 @@ static void body_free(script_body *body) {
     }
     free(body->steps.items);
     names_free(&body->names);
+    free(body->numbers.items);
     free(body->misfit);
     free(body);
 }
@@ -104,7 +105,8 @@ static char *selector_of(const script_reader *self, const char *name) {
 }
 
 static scenario new_scenario(const script_reader *self, const script_case *values) {
-    const char *path = self->file.name + (self->built_in ? strlen(BUILT_IN_FOLDER) : 0);
+    bool is_base = strncmp(self->file.name, BUILT_IN_FOLDER, strlen(BUILT_IN_FOLDER)) == 0;
+    const char *path = self->file.name + (self->built_in ? strlen(is_base ? BUILT_IN_FOLDER : EMBEDDED_EXTENSIONS) : 0);
     text name = {0};
     text_add(&name, path, script_stem_length(path));
     const char *parts[] = {self->part.name, values->name};
@@ -319,7 +321,7 @@ bool script_read_built_in(const coproto_limits *limits, scenario_list *out, text
     size_t first = out->count;
     for (const embedded_file *file = EMBEDDED_FILES; file->path != NULL; file++) {
         script_reader self = {.built_in = true, .limits = limits, .out = out};
-        if (has_suffix(file->path, SCRIPT_SUFFIX) &&
+        if (has_suffix(file->path, SCRIPT_SUFFIX) && embedded_is_in_use(file) &&
             !read_script(&self, user_file_open_text(&self.file, file->path, file->bytes, file->length, error),
                          error)) {
             return false;

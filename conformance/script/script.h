@@ -6,7 +6,7 @@
 #include "support/rule_set.h"
 #include "support/text.h"
 
-#include <coproto/limits.h>
+#include <coproto/extensions.h>
 
 /* A scenario whose `waiting` is this long or longer is slow. */
 #define SCENARIO_SLOW (3 * COPROTO_SECOND)
@@ -28,6 +28,8 @@ typedef struct {
     LIST(char *) stands_for; /* the built-in cases whose points it makes too, in one wait */
     rule_set rules;
     coproto_rule first_rule;
+    coproto_extension_set as_written; /* the extensions to which its lines are not adapted */
+    bool is_best_effort;              /* a line that cannot be adapted is no reason to skip it */
     bool wants_fresh_relay;
     bool needs_addresses; /* one source address is not enough for it */
     bool pauses_relay;

@@ -254,6 +254,27 @@ static bool read_require(step_line *line) {
            expression_value(&line->reader->scope, span_of(made->right), &value);
 }
 
+static bool read_keep_number(step_line *line) {
+    enum { MOST_NUMBERS = 100 };
+    step *made = line->made;
+    script_body *body = line->reader->into->body;
+    const char *form = "NAME = MEMBER";
+    if (!take_argument(line, form, &made->left) || !take_argument(line, form, &made->comparison) ||
+        !take_argument(line, form, &made->right)) {
+        return false;
+    }
+    span name = span_of(made->left);
+    if (strcmp(made->comparison, "=") != 0) {
+        return refuse(line->cause, "write `keep-number %s`", form);
+    }
+    if (steps_find_number(body, name) != SIZE_MAX) {
+        return true;
+    }
+    LIST_ADD(body->numbers, made->left);
+    return names_check_new(&body->names, made->left, line->cause) &&
+           (body->numbers.count <= MOST_NUMBERS || refuse(line->cause, "a scenario can keep at most %d numbers", MOST_NUMBERS));
+}
+
 static bool read_shown(step_line *line) {
     const char *id = NULL;
     return take_argument(line, "a rule id", &id) &&
@@ -372,6 +393,7 @@ static const step_form FORMS[] = {
     {"dial", STEP_DIAL, false, read_opening},
     {"sort", STEP_SORT, false, read_naming},
     {"straddle", STEP_STRADDLE, false, read_naming},
+    {"keep-number", STEP_KEEP_NUMBER, false, read_keep_number},
     {"wait", STEP_WAIT, false, read_wait},
     {"start-clock", STEP_START_CLOCK, false, read_start_clock},
     {"wait-until", STEP_WAIT_UNTIL, false, read_wait_until},

@@ -1,5 +1,7 @@
 #include "script/step_reader.h"
 
+#include "support/extension_names.h"
+
 #include <stdlib.h>
 
 static bool is_in_repeat(const step_reader *reader) {
@@ -24,6 +26,9 @@ static bool stand_in(void *user, span name, double *value, text *cause) {
         return reader->in_burst || is_in_repeat(reader) ||
                refuse(cause, "`$i` has a value only inside `repeat` or `burst`");
     }
+    if (steps_find_number(reader->into->body, name) != SIZE_MAX) {
+        return true;
+    }
     client_range range = {.count = 1};
     if (names_pick(name) == PICK_SLOTS && names_find(&reader->into->body->names, name, &range) == NULL) {
         return refuse(cause, "unknown variable `$%.*s`: no case gives it, and no client has that name yet",
@@ -47,7 +52,7 @@ void step_reader_free(step_reader *reader) {
 
 bool step_reader_find_rule(step_reader *reader, const char *id, coproto_rule *rule) {
     *rule = coproto_rule_find(id);
-    return *rule != COPROTO_RULE_NONE ||
+    return *rule != COPROTO_RULE_NONE ? extension_allows_rule(rule, &reader->cause) :
            refuse(&reader->cause,
                   "unknown rule `%s`; one of your own needs a `define-rule` line before it, or its --profile",
                   id);

@@ -33,6 +33,7 @@ typedef enum {
     STEP_AWAIT_OWED,
     STEP_SORT,
     STEP_STRADDLE,
+    STEP_KEEP_NUMBER,
     STEP_EXPECT,
     STEP_FORBID,
     STEP_CLOSED,
@@ -54,7 +55,7 @@ typedef struct {
     coproto_rule rule; /* its [ID], or that of `shown` */
     const char *text;  /* to send, or a pattern; NULL for the pattern $sent */
     const char *count, *duration;
-    const char *left, *comparison, *right;
+    const char *left, *comparison, *right; /* of `keep-number`, the first is the name and the last the member */
     const char *reason;  /* of a `require`: why the scenario is skipped if it does not hold */
     size_t block_length; /* how many of the following steps are inside this block */
 } step;
@@ -62,8 +63,19 @@ typedef struct {
 struct script_body {
     LIST(step) steps;
     name_table names;
+    LIST(const char *) numbers; /* the names that `keep-number` gives */
     size_t unique_values; /* about how many values of $n it draws */
     char *misfit;         /* why it cannot be played under the limits that it was read with, or NULL */
 };
+
+/* Its index among the body's `numbers`, or SIZE_MAX. */
+static inline size_t steps_find_number(const script_body *body, span name) {
+    for (size_t i = 0; i < body->numbers.count; i++) {
+        if (span_is(name, body->numbers.items[i])) {
+            return i;
+        }
+    }
+    return SIZE_MAX;
+}
 
 #endif

@@ -29,6 +29,7 @@ bool vectors_read(user_file *file, vector_list *rows, text *error) {
             return user_file_error(error, file->name, file->line,
                                    "unknown fate `%s`; there are accept, repair, reject and open", fate);
         }
+        row.rule = coproto_rule_in_force(row.rule);
         if (row.rule == COPROTO_RULE_NONE) {
             return user_file_error(error, file->name, file->line, "unknown rule `%s`", rule);
         }

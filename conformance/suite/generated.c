@@ -34,7 +34,7 @@ scenario generated_outline(unsigned number) {
                         .waiting = header.is_slow ? SCENARIO_SLOW : 0};
     char *ids = string_printf("%s", header.rules);
     for (char *rest = ids; rest != NULL;) {
-        coproto_rule rule = coproto_rule_find(strsep(&rest, " "));
+        coproto_rule rule = coproto_rule_in_force(coproto_rule_find(strsep(&rest, " ")));
         rule_set_add(&outline.rules, rule);
         outline.first_rule = outline.first_rule == COPROTO_RULE_NONE ? rule : outline.first_rule;
     }

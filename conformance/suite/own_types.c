@@ -28,8 +28,10 @@ void own_types_write(coproto_type type, text *script) {
 bool own_types_read(const coproto_limits *limits, scenario_list *out, text *error) {
     size_t first = out->count;
     bool is_read = true;
-    for (coproto_type type = (coproto_type)COPROTO_FIRST_DECLARED_TYPE; is_read && type < coproto_type_end();
-         type++) {
+    COPROTO_FOR_EACH_TYPE(type) {
+        if (!is_read || !coproto_is_declared(type)) {
+            continue;
+        }
         text script = {0};
         own_types_write(type, &script);
         char *file = string_printf(OWN_TYPES_FOLDER "%s.session", coproto_type_name(type));

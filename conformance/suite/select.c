@@ -3,6 +3,7 @@
 #include "script/words.h"
 #include "suite/generated.h"
 #include "suite/own_types.h"
+#include "support/extension_names.h"
 #include "support/user_file.h"
 
 #include <dirent.h>
@@ -120,7 +121,7 @@ static bool read_built_in(selection *self) {
 }
 
 static bool pick_built_in(selection *self, const char *selector) {
-    coproto_rule rule = coproto_rule_find(selector);
+    coproto_rule rule = coproto_rule_in_force(coproto_rule_find(selector));
     bool found = false;
     for (size_t i = 0; i < self->built_in.count; i++) {
         const scenario *candidate = &self->built_in.items[i];
@@ -140,7 +141,8 @@ static bool pick(selection *self, const char *selector) {
     if (suffix != NULL) {
         return pick_part(self, selector, strchr(suffix, ':'));
     }
-    if (!read_built_in(self)) {
+    coproto_rule rule = coproto_rule_find(selector);
+    if ((rule != COPROTO_RULE_NONE && !extension_allows_rule(&rule, self->error)) || !read_built_in(self)) {
         return false;
     }
     return pick_built_in(self, selector) || pick_path(self, selector);

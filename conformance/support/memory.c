@@ -45,3 +45,10 @@ void *memory_reserve(void *items, size_t *capacity, size_t wanted, size_t item_s
     *capacity = grown;
     return block;
 }
+
+void memory_drop(void *items, size_t *count, size_t dropped, size_t item_size) {
+    if (dropped > 0) {
+        *count -= dropped;
+        memmove(items, (char *)items + dropped * item_size, *count * item_size);
+    }
+}

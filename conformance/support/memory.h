@@ -25,6 +25,10 @@ void *memory_reserve(void *items, size_t *capacity, size_t wanted, size_t item_s
     ((list).items = memory_reserve((list).items, &(list).capacity, (list).count + 1, sizeof *(list).items),  \
      (list).items[(list).count++] = (__VA_ARGS__))
 
+/* Removes that many from the start. */
+#define LIST_DROP(list, number) memory_drop((list).items, &(list).count, number, sizeof *(list).items)
+void memory_drop(void *items, size_t *count, size_t dropped, size_t item_size);
+
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 #endif

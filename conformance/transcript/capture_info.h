@@ -11,7 +11,7 @@ typedef struct {
     bool from_runner; /* the runner had the relay to itself, and knew the following two */
     bool fresh_relay;
     coproto_limits limits;
-    bool has_dialect; /* it was written under a profile with a hello or packets, which it does not keep */
+    bool has_dialect; /* it was written under a profile with a dialect, which it does not keep */
     bool is_cut;      /* from a longer one, and so has a window */
     judged_window window;
     uint16_t port;          /* of a pcap: the relay's */

@@ -78,18 +78,10 @@ static void drop_flawed_members(const coproto_descriptor *descriptor, coproto_re
     }
 }
 
-bool coproto_relay_forward(coproto_relay *relay, coproto_session *sender, coproto_packet *packet) {
-    const coproto_descriptor *descriptor = coproto_describe(packet->type);
-    if (descriptor->sender == COPROTO_SENT_BY_HOST && sender != relay->host) {
-        return false;
-    }
-    drop_flawed_members(descriptor, &packet->members);
-    coproto_record_set(&packet->members, COPROTO_PLAYER_ID, sender->id);
-    if (descriptor->sets_scope) {
-        sender->scope = coproto_scope_of(&packet->members);
-    }
-    switch (descriptor->audience) {
+static bool send_to_audience(coproto_relay *relay, coproto_session *sender, coproto_packet *packet) {
+    switch (coproto_describe(packet->type)->audience) {
     case COPROTO_TO_NOBODY:
+    case COPROTO_TO_MEMBER_BY_MEMBER:
         break;
     case COPROTO_TO_EVERYONE:
         coproto_relay_compose(relay, packet);
@@ -103,6 +95,30 @@ bool coproto_relay_forward(coproto_relay *relay, coproto_session *sender, coprot
     case COPROTO_TO_ENTRY_BY_ENTRY:
         forward_npcs(relay, sender, packet);
         break;
+    }
+    return true;
+}
+
+bool coproto_relay_forward(coproto_relay *relay, coproto_session *sender, coproto_packet *packet) {
+    const coproto_descriptor *descriptor = coproto_describe(packet->type);
+    if (descriptor->sender == COPROTO_SENT_BY_HOST && sender != relay->host) {
+        return false;
+    }
+    FOR_EACH_PART_WITH(admits, part, relay) {
+        if (!part->hooks->admits(part, sender, packet)) {
+            return false;
+        }
+    }
+    drop_flawed_members(descriptor, &packet->members);
+    coproto_record_set(&packet->members, COPROTO_PLAYER_ID, sender->id);
+    if (descriptor->sets_scope) {
+        sender->scope = coproto_scope_of(&packet->members);
+    }
+    if (!send_to_audience(relay, sender, packet)) {
+        return false;
+    }
+    FOR_EACH_PART_WITH(accepted, part, relay) {
+        part->hooks->accepted(part, sender, packet);
     }
     return true;
 }

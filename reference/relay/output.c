@@ -18,6 +18,9 @@ enum { PROTOCOL_VERSION = 2 };
 void coproto_relay_compose(coproto_relay *relay, coproto_packet *packet) {
     double elapsed = (double)relay->now / (double)COPROTO_SECOND;
     coproto_record_set(&packet->members, COPROTO_SERVER_TIME, relay->config.epoch + elapsed);
+    FOR_EACH_PART_WITH(composing, part, relay) {
+        part->hooks->composing(packet);
+    }
     relay->line_length = coproto_encode(packet, relay->line, COPROTO_MAX_LINE);
     relay->line[relay->line_length] = '\n';
 }

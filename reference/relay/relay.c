@@ -3,6 +3,21 @@
 
 #include <stdlib.h>
 
+static bool add_parts(coproto_relay *relay) {
+    static const coproto_part_hooks *const HOOKS[] = {
+#define EXTENSION(name) &coproto_##name##_relay,
+#include "../../extensions/list.def"
+#undef EXTENSION
+    };
+    bool had_memory = true;
+    COPROTO_FOR_EACH_EXTENSION(number, coproto_extensions_in_use()) {
+        void *state = calloc(1, HOOKS[number]->state_size + 1);
+        relay->parts[relay->part_count++] = (coproto_part){HOOKS[number], relay, state};
+        had_memory &= state != NULL;
+    }
+    return had_memory;
+}
+
 coproto_relay *coproto_relay_new(const coproto_relay_config *config) {
     coproto_relay *relay = calloc(1, sizeof *relay);
     if (relay == NULL) {
@@ -12,12 +27,19 @@ coproto_relay *coproto_relay_new(const coproto_relay_config *config) {
     if (config->limits.max_players == 0) {
         relay->config.limits.max_players = COPROTO_DEFAULT_MAX_PLAYERS;
     }
+    if (!add_parts(relay)) {
+        coproto_relay_free(relay);
+        return NULL;
+    }
     return relay;
 }
 
 void coproto_relay_free(coproto_relay *relay) {
     if (relay != NULL) {
         coproto_roster_free(relay);
+        for (size_t i = 0; i < relay->part_count; i++) {
+            free(relay->parts[i].state);
+        }
         free(relay);
     }
 }
@@ -58,12 +80,15 @@ static coproto_ending take_from_pending(coproto_relay *relay, coproto_session *s
     restart_idle_time(relay, session);
     if (!legacy) {
         coproto_relay_greet(relay, session, COPROTO_SESSION_READY);
-        return COPROTO_GOES_ON;
-    }
-    if (session == relay->host) {
+    } else if (session == relay->host) {
         coproto_relay_announce_host(relay); /* it gets no sessionReady to learn that from */
     }
-    coproto_relay_forward(relay, session, packet);
+    FOR_EACH_PART_WITH(activated, part, relay) {
+        part->hooks->activated(part, session);
+    }
+    if (legacy) {
+        coproto_relay_forward(relay, session, packet);
+    }
     return COPROTO_GOES_ON;
 }
 
@@ -88,10 +113,10 @@ static coproto_ending take_line(coproto_relay *relay, coproto_session *session, 
         return rate == COPROTO_RATE_FLOODED ? COPROTO_END_FLOOD : COPROTO_GOES_ON;
     }
     coproto_packet packet;
-    bool had_memory = coproto_validate(line, length, COPROTO_FROM_CLIENT, &packet);
-    coproto_ending ending = had_memory ? take_packet(relay, session, &packet) : COPROTO_END_BUSY;
+    relay->lacked_memory = !coproto_validate(line, length, COPROTO_FROM_CLIENT, &packet);
+    coproto_ending ending = relay->lacked_memory ? COPROTO_END_BUSY : take_packet(relay, session, &packet);
     coproto_packet_free(&packet);
-    return ending;
+    return relay->lacked_memory ? COPROTO_END_BUSY : ending;
 }
 
 static coproto_ending take_bytes(coproto_relay *relay, coproto_session *session, const char *bytes,

@@ -28,7 +28,22 @@ static coproto_session *lowest_active(const coproto_relay *relay) {
     return session;
 }
 
-static void free_session(coproto_session *session) {
+static bool add_parts(const coproto_relay *relay, coproto_session *session) {
+    bool had_memory = true;
+    for (size_t i = 0; i < relay->part_count; i++) {
+        session->of_extension[i] = calloc(1, relay->parts[i].hooks->session_size + 1);
+        had_memory &= session->of_extension[i] != NULL;
+    }
+    return had_memory;
+}
+
+static void free_session(const coproto_relay *relay, coproto_session *session) {
+    for (size_t i = 0; i < relay->part_count; i++) {
+        if (session->of_extension[i] != NULL && relay->parts[i].hooks->free_session != NULL) {
+            relay->parts[i].hooks->free_session(session->of_extension[i]);
+        }
+        free(session->of_extension[i]);
+    }
     coproto_framer_free(&session->framer);
     free(session);
 }
@@ -62,6 +77,10 @@ coproto_session *coproto_roster_add(coproto_relay *relay, void *connection) {
         .opened = relay->now,
         .deadline = relay->now + relay->config.limits.handshake_timeout,
     };
+    if (!add_parts(relay, session)) {
+        free_session(relay, session);
+        return NULL;
+    }
     coproto_session **place = place_of(relay, session->id);
     session->next = *place;
     *place = session;
@@ -90,13 +109,16 @@ void coproto_roster_remove(coproto_relay *relay, coproto_session *session) {
             coproto_relay_announce_host(relay);
         }
     }
-    free_session(session);
+    FOR_EACH_PART_WITH(left, part, relay) {
+        part->hooks->left(part, session);
+    }
+    free_session(relay, session);
 }
 
 void coproto_roster_free(coproto_relay *relay) {
     while (relay->sessions != NULL) {
         coproto_session *session = relay->sessions;
         relay->sessions = session->next;
-        free_session(session);
+        free_session(relay, session);
     }
 }

@@ -2,7 +2,7 @@
 #ifndef COPROTO_RELAY_STATE_H
 #define COPROTO_RELAY_STATE_H
 
-#include "coproto/descriptor.h"
+#include "coproto/extensions.h"
 #include "coproto/framer.h"
 #include "meters.h"
 
@@ -22,7 +22,34 @@ typedef struct coproto_session {
     coproto_rate_meter meter;
     coproto_scope scope;
     double last_sequence;
+    void *of_extension[COPROTO_MAX_EXTENSIONS]; /* by the order of `parts` */
 } coproto_session;
+
+/* An extension's share of one relay. */
+typedef struct coproto_part {
+    const struct coproto_part_hooks *hooks;
+    coproto_relay *relay;
+    void *state; /* zeroed at first, as is that of each session */
+} coproto_part;
+
+/* Any may be NULL. */
+typedef struct coproto_part_hooks {
+    size_t state_size, session_size;
+    /* False rejects an active client's usable packet. It comes before the base rules' test of the state. */
+    bool (*admits)(coproto_part *part, coproto_session *sender, const coproto_packet *packet);
+    /* The packet has gone to the audience of its descriptor. */
+    void (*accepted)(coproto_part *part, coproto_session *sender, const coproto_packet *packet);
+    void (*activated)(coproto_part *part, coproto_session *session);
+    /* It is no longer among the sessions. */
+    void (*left)(coproto_part *part, coproto_session *session);
+    void (*free_session)(void *state);
+    /* May add members to a packet that the relay is about to send. */
+    void (*composing)(coproto_packet *packet);
+} coproto_part_hooks;
+
+#define EXTENSION(name) extern const coproto_part_hooks coproto_##name##_relay;
+#include "../../extensions/list.def"
+#undef EXTENSION
 
 struct coproto_relay {
     coproto_relay_config config;
@@ -31,9 +58,20 @@ struct coproto_relay {
     coproto_session *host;
     uint32_t last_id;
     coproto_attempt_meter attempts;
+    coproto_part parts[COPROTO_MAX_EXTENSIONS];
+    size_t part_count;
+    bool lacked_memory; /* a part did, for the packet in hand */
     size_t line_length;              /* without the LF */
     char line[COPROTO_MAX_LINE + 1]; /* the packet that was last composed, with its LF */
 };
+
+#define FOR_EACH_PART_WITH(hook, part, relay)                                                                \
+    for (coproto_part *(part) = (relay)->parts; (part) != (relay)->parts + (relay)->part_count; (part)++)    \
+        if ((part)->hooks->hook != NULL)
+
+static inline void *coproto_part_state(const coproto_part *part, const coproto_session *session) {
+    return session->of_extension[part - part->relay->parts];
+}
 
 /* Why the relay closes a connection. */
 typedef enum {

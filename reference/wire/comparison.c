@@ -5,7 +5,8 @@
 #include <math.h>
 
 bool coproto_same_value(const coproto_field *field, double sent, double received) {
-    if (sent == received) {
+    bool may_be_lowered = field->may_lower_above != 0 && sent > field->may_lower_above;
+    if (sent == received || (may_be_lowered && received > 0 && received < sent)) {
         return true;
     }
     double difference = fabs(sent - received);

@@ -1,6 +1,8 @@
 #include "declared.h"
 
-static const coproto_descriptor *declared_types[COPROTO_MAX_DECLARED_TYPES];
+enum { MOST_TYPES = COPROTO_TYPE_LIMIT - COPROTO_FIRST_DECLARED_TYPE };
+
+static const coproto_descriptor *declared_types[MOST_TYPES];
 static unsigned declared_count;
 static coproto_appraiser *hello_appraiser;
 
@@ -9,7 +11,7 @@ coproto_type coproto_type_end(void) {
 }
 
 coproto_type coproto_declare_type(const coproto_descriptor *descriptor) {
-    if (declared_count == COPROTO_MAX_DECLARED_TYPES) {
+    if (declared_count == MOST_TYPES) {
         return COPROTO_UNKNOWN_TYPE;
     }
     declared_types[declared_count] = descriptor;
@@ -29,8 +31,7 @@ coproto_appraiser *coproto_appraiser_of(coproto_type type) {
     return type == COPROTO_HELLO ? hello_appraiser : coproto_describe(type)->appraise;
 }
 
-void coproto_forget_declarations(void) {
+void coproto_forget_types(void) {
     declared_count = 0;
     hello_appraiser = NULL;
-    coproto_forget_rules();
 }

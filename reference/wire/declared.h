@@ -6,6 +6,8 @@
 
 /* NULL for a type whose descriptor says all. */
 coproto_appraiser *coproto_appraiser_of(coproto_type type);
+void coproto_put_in_force(coproto_rule rule, coproto_rule in_place_of);
 void coproto_forget_rules(void);
+void coproto_forget_types(void);
 
 #endif

@@ -83,10 +83,10 @@ static void put_form_id(writer *to, double value) {
     put(to, text);
 }
 
-static void put_name(writer *to, const char **separator, coproto_member member) {
+static void put_name(writer *to, const char **separator, const coproto_field *field) {
     put(to, *separator);
     put(to, "\"");
-    put(to, coproto_member_name(member));
+    put(to, coproto_field_name(field));
     put(to, "\":");
     *separator = ",";
 }
@@ -98,36 +98,6 @@ static void put_scalar(writer *to, coproto_kind kind, double value) {
         put(to, value != 0 ? "true" : "false");
     } else {
         put_number(to, value);
-    }
-}
-
-/* `separator` goes before the first member. */
-static void put_members(writer *to, const char *separator, const coproto_descriptor *descriptor,
-                        const coproto_packet *packet, const coproto_record *record) {
-    COPROTO_FOR_EACH_FIELD(field, descriptor) {
-        coproto_kind kind = coproto_field_kind(field);
-        if (coproto_field_is_declared(field)) {
-            continue;
-        }
-        if (kind == COPROTO_KIND_ENTRIES) {
-            put_name(to, &separator, field->member);
-            put(to, "[");
-            for (size_t i = 0; i < packet->npc_count; i++) {
-                put(to, i > 0 ? ",{" : "{");
-                put_members(to, "", descriptor->entries, packet, &packet->npcs[i]);
-                put(to, "}");
-            }
-            put(to, "]");
-        } else if (kind == COPROTO_KIND_STRING) {
-            const char *text = coproto_text(packet, record, field->member);
-            if (text != NULL) {
-                put_name(to, &separator, field->member);
-                put_string(to, text);
-            }
-        } else if (coproto_record_has(record, field->member)) {
-            put_name(to, &separator, field->member);
-            put_scalar(to, kind, record->value[field->member]);
-        }
     }
 }
 
@@ -153,11 +123,48 @@ static void put_item(writer *to, const cJSON *item) {
     }
 }
 
+/* `separator` goes before the first member. */
+static void put_members(writer *to, const char *separator, const coproto_descriptor *descriptor,
+                        const coproto_packet *packet, const coproto_record *record) {
+    COPROTO_FOR_EACH_FIELD(field, descriptor) {
+        coproto_kind kind = coproto_field_kind(field);
+        if (field->is_declared) {
+            continue;
+        }
+        if (kind == COPROTO_KIND_ENTRIES) {
+            put_name(to, &separator, field);
+            put(to, "[");
+            for (size_t i = 0; i < packet->npc_count; i++) {
+                put(to, i > 0 ? ",{" : "{");
+                put_members(to, "", descriptor->entries, packet, &packet->npcs[i]);
+                put(to, "}");
+            }
+            put(to, "]");
+        } else if (kind == COPROTO_KIND_STRING) {
+            const char *text = coproto_text(packet, record, field->member);
+            if (text != NULL) {
+                put_name(to, &separator, field);
+                put_string(to, text);
+            }
+        } else if (kind == COPROTO_KIND_TREE) {
+            const cJSON *item = cJSON_GetObjectItemCaseSensitive(packet->json, field->name);
+            if (item != NULL && coproto_record_has(record, field->member)) {
+                put(to, separator);
+                put_item(to, item);
+                separator = ",";
+            }
+        } else if (coproto_record_has(record, field->member)) {
+            put_name(to, &separator, field);
+            put_scalar(to, kind, record->value[field->member]);
+        }
+    }
+}
+
 /* All that the record does not hold. */
 static void put_own_members(writer *to, const coproto_descriptor *descriptor, const cJSON *tree) {
     for (const cJSON *item = tree != NULL ? tree->child : NULL; item != NULL; item = item->next) {
         const coproto_field *field = coproto_field_find(descriptor, item->string);
-        if (!same_name(item->string, "type") && (field == NULL || coproto_field_is_declared(field))) {
+        if (!same_name(item->string, "type") && (field == NULL || field->is_declared)) {
             put(to, ",");
             put_item(to, item);
         }

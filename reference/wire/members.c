@@ -89,30 +89,31 @@ static bool says_nothing(coproto_ruling ruling) {
     return ruling.fate == COPROTO_MUST_ACCEPT && ruling.effects == 0;
 }
 
-static void apply(const subject *about, coproto_member member, coproto_ruling ruling, const char *message) {
+static void apply(const subject *about, const coproto_field *field, coproto_ruling ruling, const char *message) {
+    coproto_member member = field->member;
     if ((ruling.effects & COPROTO_FLAWED) != 0) {
         coproto_record_mark(about->record, member, COPROTO_IS_FLAWED, true);
     }
     if ((ruling.effects & COPROTO_VOID) != 0) {
         coproto_record_mark(about->record, member, COPROTO_IS_READABLE, false);
     }
-    coproto_pass_ruling(about, ruling, coproto_member_names[member], message, 0);
+    coproto_pass_ruling(about, ruling, coproto_field_name(field), message, 0);
 }
 
 /* A value that is out of range is reported as that, however it is spelled. */
-static void judge_reading(const subject *about, coproto_member member, const coproto_check *check,
+static void judge_reading(const subject *about, const coproto_field *field, const coproto_check *check,
                           reading got) {
     if (got.readable && check->zones != NULL) {
         const coproto_zone *zone = decide_zone(check, got.value);
         if (!says_nothing(zone->ruling)) {
-            apply(about, member, zone->ruling, zone->message);
+            apply(about, field, zone->ruling, zone->message);
         }
         if (rejects(zone->ruling)) {
             return;
         }
     }
     if (!says_nothing(check->forms[got.form])) {
-        apply(about, member, check->forms[got.form], coproto_form_message(got.form, check->kind));
+        apply(about, field, check->forms[got.form], coproto_reading_message(got, check->kind));
     }
 }
 
@@ -120,9 +121,10 @@ static bool is_spelled(const cJSON *item, coproto_spelling spelling) {
     return item != NULL && item->type == cJSON_Number && (coproto_json_spelling(item) & spelling) != 0;
 }
 
-static void decode_member(subject about, coproto_member member, const coproto_check *check,
+static void decode_member(subject about, const coproto_field *field, const coproto_check *check,
                           const cJSON *item) {
-    reading got = coproto_read_member(item, check->kind);
+    coproto_member member = field->member;
+    reading got = coproto_read_member(item, check);
     if (got.readable && check->kind == COPROTO_KIND_STRING) {
         coproto_keep_text(about.packet, about.record, member, item->valuestring);
     } else if (got.readable) {
@@ -134,14 +136,14 @@ static void decode_member(subject about, coproto_member member, const coproto_ch
     if (is_spelled(item, COPROTO_SPELLED_AS_WORD) && about.record == &about.packet->members) {
         about.muted = true;
     }
-    judge_reading(&about, member, check, got);
+    judge_reading(&about, field, check, got);
     if (got.form != COPROTO_FORM_PLAIN && coproto_check_is_mistyped(check, got.form)) {
-        coproto_note_mistyped(&about, coproto_member_names[member],
-                              coproto_form_message(got.form, check->kind));
+        coproto_note_mistyped(&about, coproto_field_name(field),
+                              coproto_reading_message(got, check->kind));
     }
     if (is_spelled(item, COPROTO_SPELLED_LONG)) {
-        apply(&about, member, (coproto_ruling)UNDECIDED, NULL);
-    } else if (got.form == COPROTO_FORM_WRONG_KIND && cJSON_GetArrayItem(item, 0) != NULL) {
+        apply(&about, field, (coproto_ruling)UNDECIDED, NULL);
+    } else if ((got.form == COPROTO_FORM_WRONG_KIND || check->tree != NULL) && cJSON_GetArrayItem(item, 0) != NULL) {
         judge_opaque(&about, item);
     }
 }
@@ -160,11 +162,11 @@ static bool take_ordinary_number(coproto_record *record, coproto_member member, 
 }
 
 /* Parsers differ on which copy counts, so none is judged. */
-static void decode_repeated(subject about, coproto_member member, const coproto_check *check,
+static void decode_repeated(subject about, const coproto_field *field, const coproto_check *check,
                             const cJSON *item) {
-    apply(&about, member, (coproto_ruling){COPROTO_MAY_ACCEPT, COPROTO_O_16, 0}, NULL);
+    apply(&about, field, (coproto_ruling){COPROTO_MAY_ACCEPT, COPROTO_O_16, 0}, NULL);
     about.muted = true;
-    decode_member(about, member, check, item);
+    decode_member(about, field, check, item);
 }
 
 static void decode_fields(const subject *about, const coproto_descriptor *descriptor,
@@ -172,13 +174,13 @@ static void decode_fields(const subject *about, const coproto_descriptor *descri
     COPROTO_FOR_EACH_FIELD(field, descriptor) {
         const coproto_check *check = about->by_relay_rules ? field->from_relay : field->from_client;
         const cJSON *item = found->items[field->member];
-        if (coproto_field_is_declared(field)) {
+        if (field->is_declared) {
             judge_opaque(about, item);
         } else if (found->repeated[field->member]) {
-            decode_repeated(*about, field->member, check, item);
+            decode_repeated(*about, field, check, item);
         } else if (item == NULL ? coproto_check_is_required(check)
                                 : !take_ordinary_number(about->record, field->member, check, item)) {
-            decode_member(*about, field->member, check, item);
+            decode_member(*about, field, check, item);
         }
     }
 }

@@ -42,9 +42,19 @@ static reading plain_if(bool right_kind, double value) {
     return right_kind ? readable(COPROTO_FORM_PLAIN, value) : unreadable(COPROTO_FORM_WRONG_KIND);
 }
 
-reading coproto_read_member(const cJSON *item, coproto_kind kind) {
+static reading read_tree(const cJSON *item, const coproto_tree *tree) {
+    coproto_tree_reading got = tree->read(item);
+    return got.form == COPROTO_FORM_WRONG_KIND ? (reading){.form = got.form, .message = got.message}
+                                               : readable(got.form, got.digest);
+}
+
+reading coproto_read_member(const cJSON *item, const coproto_check *check) {
+    coproto_kind kind = check->kind;
     if (item == NULL) {
         return unreadable(COPROTO_FORM_MISSING);
+    }
+    if (kind == COPROTO_KIND_TREE && item->type != cJSON_NULL) {
+        return read_tree(item, check->tree);
     }
     switch (item->type) {
     case cJSON_NULL:
@@ -64,7 +74,7 @@ reading coproto_read_member(const cJSON *item, coproto_kind kind) {
     }
 }
 
-const char *coproto_form_message(coproto_form form, coproto_kind kind) {
+const char *coproto_reading_message(reading got, coproto_kind kind) {
     static const char *const WRONG_KINDS[] = {
         [COPROTO_KIND_NUMBER] = "not a number",
         [COPROTO_KIND_INTEGER] = "not a whole number",
@@ -77,6 +87,7 @@ const char *coproto_form_message(coproto_form form, coproto_kind kind) {
         [COPROTO_FORM_MISSING] = "missing",
         [COPROTO_FORM_NULL] = "null",
         [COPROTO_FORM_NOT_FINITE] = "too large to be a finite number",
+        [COPROTO_FORM_AS_FLOAT] = "not written as plain digits",
         [COPROTO_FORM_EMPTY] = "empty",
         [COPROTO_FORM_LOWER_CASE] = "not in upper case",
         [COPROTO_FORM_SHORT] = "fewer than 8 hex digits",
@@ -85,5 +96,5 @@ const char *coproto_form_message(coproto_form form, coproto_kind kind) {
         [COPROTO_FORM_WIDE_STRING] = "negative or over 32 bits",
         [COPROTO_FORM_WIDE_NUMBER] = "a JSON number, and negative or over 32 bits",
     };
-    return form == COPROTO_FORM_WRONG_KIND ? WRONG_KINDS[kind] : FORMS[form];
+    return got.form != COPROTO_FORM_WRONG_KIND ? FORMS[got.form] : kind == COPROTO_KIND_TREE ? got.message : WRONG_KINDS[kind];
 }

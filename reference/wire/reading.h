@@ -10,20 +10,21 @@ typedef struct {
     coproto_form form;
     bool readable;
     double value; /* of a string or a list, its length */
+    const char *message; /* what is wrong with a tree */
 } reading;
 
 /* `item` is NULL for a missing member. */
-reading coproto_read_member(const cJSON *item, coproto_kind kind);
+reading coproto_read_member(const cJSON *item, const coproto_check *check);
 reading coproto_read_form_id(const char *text);
-/* Describes a form, for an issue. */
-const char *coproto_form_message(coproto_form form, coproto_kind kind);
+/* Describes its form, for an issue. */
+const char *coproto_reading_message(reading got, coproto_kind kind);
 
 static inline reading readable(coproto_form form, double value) {
-    return (reading){form, true, value};
+    return (reading){.form = form, .readable = true, .value = value};
 }
 
 static inline reading unreadable(coproto_form form) {
-    return (reading){form, false, 0};
+    return (reading){.form = form};
 }
 
 #endif

@@ -1,6 +1,7 @@
 #include "declared.h"
 
 #include <ctype.h>
+#include <string.h>
 
 typedef struct {
     const char *id;
@@ -18,6 +19,9 @@ static const rule_row BUILT_IN[COPROTO_RULE_COUNT] = {
 
 static rule_row declared[COPROTO_MAX_DECLARED_RULES];
 static unsigned declared_count;
+
+/* NONE where the table's own word stands. */
+static coproto_rule put_in_place[COPROTO_RULE_COUNT];
 
 static const rule_row *row_of(coproto_rule rule) {
     return rule < COPROTO_RULE_COUNT ? &BUILT_IN[rule] : &declared[rule - COPROTO_RULE_COUNT];
@@ -37,6 +41,19 @@ coproto_rule coproto_declare_rule(const char *id, coproto_level level, const cha
 
 void coproto_forget_rules(void) {
     declared_count = 0;
+    memset(put_in_place, 0, sizeof put_in_place);
+}
+
+void coproto_put_in_force(coproto_rule rule, coproto_rule in_place_of) {
+    put_in_place[in_place_of] = rule;
+}
+
+coproto_rule coproto_rule_in_force(coproto_rule rule) {
+    if (rule >= COPROTO_RULE_COUNT) {
+        return rule;
+    }
+    bool stands = put_in_place[rule] == COPROTO_RULE_NONE && !coproto_rule_has(rule, COPROTO_OF_EXTENSION);
+    return stands ? rule : put_in_place[rule];
 }
 
 const char *coproto_rule_id(coproto_rule rule) {

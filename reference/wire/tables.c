@@ -2,15 +2,11 @@
  * and where it goes. */
 #include "coproto/tables.h"
 
-#include "rulings.h"
-
-#include <math.h>
+#include "notation.h"
 
 /* clang-format off */
 
 /* Bounds */
-
-#define ELSE -INFINITY, INFINITY
 
 #define POSITION_ZONES(least, most, rule) {                                      \
     {least,     most,     MUST_ACCEPT,          NULL},                           \
@@ -28,9 +24,6 @@
     {ELSE,            __VA_ARGS__,          "outside -" #bound " to " #bound}}
 
 #define ZERO_ZONES(...) {{0, 0, __VA_ARGS__, "zero"}, {ELSE, MUST_ACCEPT, NULL}}
-
-#define NO_ID "outside 1 to 4,294,967,295"
-#define ID_ZONES(...) {{1, UINT32_MAX, MUST_ACCEPT, NULL}, {ELSE, __VA_ARGS__, NO_ID}}
 
 static const coproto_zone COORDINATES[]       = POSITION_ZONES(-250000, 250000, TRN_3);
 static const coproto_zone ANGLES[]            = POSITION_ZONES(0, 6.28, TRN_3);
@@ -98,21 +91,6 @@ static const coproto_zone DAMAGES[] = {
 static const coproto_zone VERSIONS[] = {
     {2, 2, MUST_ACCEPT,          NULL},
     {ELSE, SHOULD_REJECT(SES_8), "not 2"}};
-
-/* Forms. The macros take a ruling; a form that is not named here is accepted. */
-
-#define ON(form, ...) [COPROTO_FORM_##form] = __VA_ARGS__
-#define MISTYPED(...) ON(WRONG_KIND, __VA_ARGS__), ON(NOT_FINITE, __VA_ARGS__)
-#define REQUIRED(...) ON(MISSING, __VA_ARGS__), ON(NULL, __VA_ARGS__), MISTYPED(__VA_ARGS__)
-#define OPTIONAL(...) ON(NULL, REFUSABLE(O_16)), MISTYPED(__VA_ARGS__)
-#define WIDE(...)     ON(WIDE_STRING, __VA_ARGS__), ON(WIDE_NUMBER, __VA_ARGS__)
-#define NO_VALUE(...) ON(NOT_HEX, __VA_ARGS__), WIDE(__VA_ARGS__)
-#define NO_FORM_ID(...) ON(LOOSE, __VA_ARGS__), NO_VALUE(__VA_ARGS__)
-#define NOT_CANONICAL(...) ON(LOWER_CASE, __VA_ARGS__), ON(SHORT, __VA_ARGS__), ON(LOOSE, __VA_ARGS__)
-#define FLOAT_COUNTS  ON(AS_FLOAT, SHOULD_ACCEPT(CMB_8))
-#define RELAY_MUST    REQUIRED(MUST_REJECT(FRM_7))
-
-#define CHECK(name, kind, zones, ...) static const coproto_check name = {COPROTO_KIND_##kind, zones, {__VA_ARGS__}}
 
 /* Members of several types. A relay overwrites a client's playerId and serverTime. */
 CHECK(OVERWRITTEN,  NUMBER,  NULL,         ON(NULL, REFUSABLE(O_16)), ON(NOT_FINITE, REFUSABLE(O_16)));
@@ -198,15 +176,7 @@ CHECK(WELCOME_HOST,  INTEGER, WELCOME_HOST_IDS, ON(NULL, NOTE(O_5)), MISTYPED(MU
 CHECK(REQUIRED_TEXT, STRING,  NULL,             RELAY_MUST);
 CHECK(OPTIONAL_TEXT, STRING,  NULL,             OPTIONAL(UNDECIDED_FLAW));
 
-/* Members of each type: FIELD(member, check of a client's, check of a relay's, then any of the marks below) */
-
-#define FIELD(name, client, ...) {.member = COPROTO_##name, .from_client = client, .from_relay = __VA_ARGS__}
-#define KEPT(when)   .keeping = COPROTO_KEPT_##when
-#define NOT_KEPT     .keeping = COPROTO_NOT_KEPT
-#define SET_BY_RELAY .keeping = COPROTO_SET_BY_RELAY
-#define IS_TIME      .precision = COPROTO_PRECISION_MILLISECOND
-#define BY(rule)     .change_rule = COPROTO_##rule
-#define SEE(rule)    .related_rule = COPROTO_##rule
+/* Members of each type */
 
 static const coproto_field TRANSFORM_FIELDS[] = {
     FIELD(PLAYER_ID,           &OVERWRITTEN, &SENDER, SET_BY_RELAY),
@@ -336,14 +306,16 @@ static const coproto_field SESSION_ENDED_FIELDS[] = {
         .relay_sends = COPROTO_SENT_BY_##from == COPROTO_SENT_BY_RELAY || COPROTO_TO_##to != COPROTO_TO_NOBODY, \
         __VA_ARGS__},
 #define AS_DELIVERY(type, wire_name, from, to, class, ...) [COPROTO_##type] = COPROTO_##class,
+#define AS_POINTER(type, ...) [COPROTO_##type] = &coproto_descriptors[COPROTO_##type],
 #define AS_NAME(member, name) name,
 
 const coproto_descriptor coproto_descriptors[COPROTO_KNOWN_TYPES] = {TYPES(AS_DESCRIPTOR)};
+const coproto_descriptor *coproto_descriptors_in_use[COPROTO_KNOWN_TYPES] = {TYPES(AS_POINTER)};
 const coproto_delivery coproto_deliveries[COPROTO_KNOWN_TYPES] = {TYPES(AS_DELIVERY)};
 const char *const coproto_member_names[COPROTO_MEMBER_COUNT] = {COPROTO_MEMBERS(AS_NAME, AS_NAME)};
 
 const coproto_descriptor coproto_entry_descriptor = {
-    .name = "entry", .client_sends = true, .relay_sends = true, FIELDS(ENTRY_FIELDS),
+    .name = "entry", .is_entry = true, .client_sends = true, .relay_sends = true, FIELDS(ENTRY_FIELDS),
     .rules.content = COPROTO_NPC_2};
 
 const coproto_descriptor coproto_unknown_descriptor = {

@@ -34,6 +34,13 @@ static void put_own_rules(cJSON *report) {
     }
 }
 
+static void put_extensions(cJSON *report) {
+    cJSON *list = put(report, "extensions", cJSON_CreateArray());
+    COPROTO_FOR_EACH_EXTENSION(number, coproto_extensions_in_use()) {
+        put_string(list, NULL, coproto_extension_at(number)->name);
+    }
+}
+
 static void put_exploration_summary(cJSON *report, const run_results *results) {
     put_string(report, "target", results->target);
     put_count(report, "seed", results->explored.seed);
@@ -75,6 +82,7 @@ cJSON *report_tree(const run_results *results) {
     }
     put_standing(report, &standing);
     put_own_rules(report);
+    put_extensions(report);
     put_choices(report, results->choices);
     put_strings(report, "notes", results->notes.items, results->notes.count);
     rule_standing_free(&standing);

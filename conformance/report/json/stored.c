@@ -154,10 +154,20 @@ rule_state stored_rule_state(const cJSON *report, coproto_rule rule) {
     return lists_rule(field(field(report, "rules"), "held"), rule) ? STATE_HELD : STATE_UNTESTED;
 }
 
+/* With extensions, only a report's own lists say which rules were in force. */
+static bool was_in_force(const cJSON *report, coproto_rule rule) {
+    if (cJSON_GetArraySize(field(report, "extensions")) == 0) {
+        return !coproto_rule_has(rule, COPROTO_OF_EXTENSION);
+    }
+    return stored_rule_state(report, rule) != STATE_UNTESTED || lists_rule(field(field(report, "rules"), "untested"), rule);
+}
+
 bool stored_covers(const report_list *reports, coproto_rule rule) {
-    bool covered = coproto_rule_binds_relay(rule);
+    bool covered = false;
     for (size_t i = 0; i < reports->count; i++) {
-        covered |= coproto_rule_level(rule) != COPROTO_OPEN && stored_is_audit(reports->items[i].tree);
+        const cJSON *report = reports->items[i].tree;
+        covered |= was_in_force(report, rule) &&
+                   (coproto_rule_binds_relay(rule) || (coproto_rule_level(rule) != COPROTO_OPEN && stored_is_audit(report)));
     }
     return covered;
 }

@@ -45,7 +45,7 @@ RELAY = Subject(
             *within("wire/rules.c", "*"),
             *within("wire/verdict.c", "raise_fate insert_issue write_path"),
             *within("wire/members.c", "effect_on_snapshot"),
-            *within("wire/reading.c", "coproto_form_message"),
+            *within("wire/reading.c", "coproto_reading_message"),
         ),
         "what a lenient relay would make of a line that the reference has refused already": (
             *within("wire/form_id.c", "ZEROS is_filler to_ascii next_character take_prefix read_loosely"),

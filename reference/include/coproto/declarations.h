@@ -15,6 +15,7 @@ coproto_rule coproto_declare_rule(const char *id, coproto_level level, const cha
 coproto_type coproto_declare_type(const coproto_descriptor *descriptor);
 /* For a relay that wants more in a client's `hello` than the rules do. */
 void coproto_declare_hello(coproto_appraiser *appraise);
+/* And the extensions. */
 void coproto_forget_declarations(void);
 
 #ifdef __cplusplus

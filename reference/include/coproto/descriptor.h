@@ -14,7 +14,8 @@ typedef enum {
     COPROTO_KIND_FORM_ID,
     COPROTO_KIND_BOOLEAN,
     COPROTO_KIND_STRING,
-    COPROTO_KIND_ENTRIES /* a list of NPC entries; its value is their count */
+    COPROTO_KIND_ENTRIES, /* a list of NPC entries; its value is their count */
+    COPROTO_KIND_TREE /* any JSON value that its check's reader takes; its value is a digest */
 } coproto_kind;
 
 /* How a member came, whatever its value. */
@@ -29,7 +30,7 @@ typedef enum {
     COPROTO_FORM_EMPTY,
     COPROTO_FORM_LOWER_CASE,
     COPROTO_FORM_SHORT,
-    COPROTO_FORM_LOOSE,       /* in a spelling that TRN-8 rejects */
+    COPROTO_FORM_LOOSE,       /* in a spelling that TRN-8 rejects; of a tree, one that the rules leave open */
     COPROTO_FORM_NOT_HEX,     /* a string that is no hex number at all */
     COPROTO_FORM_WIDE_STRING, /* negative or over 32 bits */
     COPROTO_FORM_WIDE_NUMBER, /* the same, as a JSON number */
@@ -57,11 +58,25 @@ typedef struct {
 } coproto_zone;
 
 typedef struct {
+    coproto_form form;   /* PLAIN, LOOSE or WRONG_KIND */
+    double digest;       /* equal for values that count as unchanged, and never 0 */
+    const char *message; /* for WRONG_KIND */
+} coproto_tree_reading;
+
+typedef struct {
+    coproto_tree_reading (*read)(const struct cJSON *value);
+    const char *schema; /* the JSON Schema of the values that it reads, as near as one can say that */
+    const char *const *samples; /* some of them, up to a NULL */
+    bool is_personal;           /* no rule reads the strings in it, and they may tell who a player is */
+} coproto_tree;
+
+typedef struct {
     coproto_kind kind;
     /* The first zone that holds a value decides, and the last one holds every value. For a string, they
      * bound its length in bytes. May be NULL. */
     const coproto_zone *zones;
     coproto_ruling forms[COPROTO_FORM_COUNT];
+    const coproto_tree *tree; /* for that kind */
 } coproto_check;
 
 /* How near a forwarded value must be to the one that was sent. */
@@ -88,7 +103,10 @@ typedef struct {
     coproto_precision precision;
     coproto_rule change_rule;  /* NONE for the type's own; read it with coproto_change_rule */
     coproto_rule related_rule; /* a second rule that a change may point to, or NONE */
-    const char *name;          /* of a declared member; read any member's with coproto_field_name */
+    const char *name; /* of a member that is not built in; read any member's with coproto_field_name */
+    bool is_declared; /* its type's appraiser judges it, and no check */
+    bool follows_state; /* a client takes its value from the state of the session */
+    double may_lower_above; /* a relay may lower a value above this; 0 if it may lower none */
 } coproto_field;
 
 typedef enum { COPROTO_SENT_BY_ANY_CLIENT, COPROTO_SENT_BY_HOST, COPROTO_SENT_BY_RELAY } coproto_sender;
@@ -99,20 +117,21 @@ typedef enum {
     COPROTO_TO_EVERYONE,
     COPROTO_TO_RELEVANT,      /* those to which the sender's scope is relevant */
     COPROTO_TO_TARGET,        /* the one that targetPlayerId names */
-    COPROTO_TO_ENTRY_BY_ENTRY /* each gets the entries that are relevant to it */
+    COPROTO_TO_ENTRY_BY_ENTRY, /* each gets the entries that are relevant to it */
+    COPROTO_TO_MEMBER_BY_MEMBER /* its extension routes each member apart */
 } coproto_audience;
 
 /* What a relay may keep, to repeat as catch-up (O-7). */
 typedef enum {
     COPROTO_NOT_CACHED,
     COPROTO_CACHED_FOR_EACH_SENDER, /* each client's latest, until that client leaves */
-    COPROTO_CACHED_LATEST_OF_ALL    /* one packet, even after its sender has left */
+    COPROTO_CACHED_LATEST_OF_ALL    /* one packet for each cache key, even after its sender has left */
 } coproto_caching;
 
 /* When a client may be sent what is cached. */
 typedef enum { COPROTO_ON_ACTIVATION, COPROTO_ON_ACTIVATION_OR_NEW_SCOPE } coproto_catch_up;
 
-enum { COPROTO_MAX_ACCEPTANCE_RULES = 6 };
+enum { COPROTO_MAX_ACCEPTANCE_RULES = 6, COPROTO_MAX_CACHE_KEYS = 2 };
 
 /* Each is NONE where the type has no such rule. */
 typedef struct {
@@ -144,11 +163,19 @@ typedef struct coproto_descriptor {
     coproto_caching caching;
     coproto_catch_up catch_up;
     coproto_type_rules rules;
-    coproto_appraiser *appraise; /* of a declared type */
+    coproto_appraiser *appraise; /* may be NULL */
+    bool is_entry;               /* it describes the entries of a list, which have no `type` */
+    bool is_of_extension;
+    bool may_skip_unscoped; /* a client with no scope is not owed its entries */
+    /* Packets that differ in one of these members are cached apart. */
+    coproto_member cache_keys[COPROTO_MAX_CACHE_KEYS];
+    size_t cache_key_count;
 } coproto_descriptor;
 
 extern const char *const coproto_member_names[COPROTO_MEMBER_COUNT];
 extern const coproto_descriptor coproto_descriptors[COPROTO_KNOWN_TYPES];
+/* The same, as the extensions in use have amended them. Read it through coproto_describe. */
+extern const coproto_descriptor *coproto_descriptors_in_use[COPROTO_KNOWN_TYPES];
 /* An entry of a snapshot. Only its fields and its content rule mean anything. */
 extern const coproto_descriptor coproto_entry_descriptor;
 /* Any other line: it has the members that every packet may carry, and goes to nobody. */
@@ -161,15 +188,16 @@ const coproto_descriptor *coproto_describe_declared(coproto_type type);
 
 /* Never NULL, even for COPROTO_UNKNOWN_TYPE and COPROTO_NO_PACKET. */
 static inline const coproto_descriptor *coproto_describe(coproto_type type) {
-    return (unsigned)type < COPROTO_KNOWN_TYPES ? &coproto_descriptors[type]
+    return (unsigned)type < COPROTO_KNOWN_TYPES ? coproto_descriptors_in_use[type]
                                                 : coproto_describe_declared(type);
 }
 
+/* Whether it is a relay's own type, and neither the protocol's nor an extension's. */
 static inline bool coproto_is_declared(coproto_type type) {
-    return (unsigned)type >= COPROTO_FIRST_DECLARED_TYPE;
+    return (unsigned)type >= COPROTO_FIRST_DECLARED_TYPE && !coproto_describe(type)->is_of_extension;
 }
 
-/* The first `built_in` types, and then the declared ones. */
+/* The first `built_in` types, and then the extensions' and the declared ones. */
 #define COPROTO_FOR_TYPES(type, built_in)                                                                    \
     for (coproto_type type = (coproto_type)0; (type) < coproto_type_end();                                   \
          (type) = (coproto_type)((unsigned)(type) + 1 == (built_in) ? COPROTO_FIRST_DECLARED_TYPE            \
@@ -191,12 +219,18 @@ coproto_type coproto_type_find(const char *name);
 /* NULL if the type has no member of that name. */
 const coproto_field *coproto_field_find(const coproto_descriptor *descriptor, const char *name);
 
-static inline bool coproto_field_is_declared(const coproto_field *field) {
-    return field->member >= COPROTO_MEMBER_COUNT;
+/* The number of a member that the type has. */
+static inline coproto_member coproto_member_of(coproto_type type, const char *name) {
+    return coproto_field_find(coproto_describe(type), name)->member;
+}
+
+/* The value of a member that the packet's type has. */
+static inline double coproto_value_of(const coproto_packet *packet, const char *name) {
+    return packet->members.value[coproto_member_of(packet->type, name)];
 }
 
 static inline const char *coproto_field_name(const coproto_field *field) {
-    return coproto_field_is_declared(field) ? field->name : coproto_member_names[field->member];
+    return field->name != NULL ? field->name : coproto_member_names[field->member];
 }
 
 static inline coproto_kind coproto_field_kind(const coproto_field *field) {

@@ -32,11 +32,12 @@ typedef enum {
 
 enum { COPROTO_GAMEPLAY_TYPES = COPROTO_HELLO, COPROTO_KNOWN_TYPES = COPROTO_UNKNOWN_TYPE };
 
-/* Types that are declared while the program runs are numbered after those; see declarations.h. */
+/* Types that are added while the program runs are numbered after those; see declarations.h and extensions.h. */
 enum {
     COPROTO_FIRST_DECLARED_TYPE = COPROTO_NO_PACKET + 1,
     COPROTO_MAX_DECLARED_TYPES = 32,
-    COPROTO_TYPE_LIMIT = COPROTO_FIRST_DECLARED_TYPE + COPROTO_MAX_DECLARED_TYPES
+    COPROTO_MAX_EXTENSION_TYPES = 3,
+    COPROTO_TYPE_LIMIT = COPROTO_FIRST_DECLARED_TYPE + COPROTO_MAX_DECLARED_TYPES + COPROTO_MAX_EXTENSION_TYPES
 };
 
 /* Every member, with its name on the wire. New ones go last, so that the others keep their COPROTO_BIT. */
@@ -81,7 +82,7 @@ typedef enum { COPROTO_MEMBERS(COPROTO_AS_MEMBER, COPROTO_AS_MEMBER) COPROTO_MEM
 enum { COPROTO_MEMBERS(COPROTO_AS_NOTHING, COPROTO_AS_TEXT_SLOT) COPROTO_TEXT_SLOTS };
 /* clang-format on */
 
-/* Each declared type numbers its own members from COPROTO_MEMBER_COUNT on. */
+/* Each type numbers its declared members, or those from extensions, from COPROTO_MEMBER_COUNT on. */
 enum {
     COPROTO_MAX_DECLARED_MEMBERS = 32,
     COPROTO_MEMBER_LIMIT = COPROTO_MEMBER_COUNT + COPROTO_MAX_DECLARED_MEMBERS
@@ -191,7 +192,7 @@ void coproto_workspace_free(coproto_workspace *workspace);
 /* Writes the type and the readable members as strict JSON, with no LF. Returns the length, or 0 if
  * a number is not finite or `capacity` is too small. Numbers read back exactly. A string member
  * is written if coproto_text gives it. A NUL follows the text if there is room for it. A declared type's own
- * members are written from the packet's tree. */
+ * members, and those of COPROTO_KIND_TREE, are written from the packet's tree. */
 size_t coproto_encode(const coproto_packet *packet, char *out, size_t capacity);
 
 static inline bool coproto_record_is(const coproto_record *record, coproto_member member,
