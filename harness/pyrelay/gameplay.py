@@ -61,10 +61,14 @@ class Gameplay(Sessions):
     def fits(self, line: bytes) -> bool:
         return len(line) <= MAX_LINE + 1
 
+    def stripped(self, packet: Packet) -> Packet:
+        """What is left of a packet that is too long to forward whole (FRM-14)."""
+        return without_unknown(packet["type"], packet)
+
     def forward(self, recipients: Iterable[Client], packet: Packet) -> None:
         line = self.encode(packet)
         if not self.fits(line):
-            line = self.encode(without_unknown(packet["type"], packet))
+            line = self.encode(self.stripped(packet))
         if self.fits(line):
             for recipient in recipients:
                 self.deliver(recipient, packet, line)
