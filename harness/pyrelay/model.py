@@ -37,6 +37,7 @@ class Settings(NamedTuple):
     password: str | None = None
     identities: bool = False
     own_types: bool = False
+    extensions: frozenset[str] = frozenset()
 
 
 class Scope(NamedTuple):
