@@ -35,6 +35,10 @@ def new_parser() -> argparse.ArgumentParser:
     add("--own-types", action="store_true", help="serve chat, emote, whisper, telemetry and announcement")
     add("--own-fault", metavar="NAME", help="serve those types with a deliberate bug")
     add("--list-own-faults", action="store_true", help="list those bugs, each with the rule that it breaks")
+    add("--extension", action="append", default=[], metavar="NAME",
+        help="serve an extension of the protocol; may be repeated")
+    add("--list-extensions", action="store_true",
+        help="list the extensions' switches, or with --mix those that it adds")
     return parser
 
 
@@ -54,6 +58,19 @@ def print_own_faults() -> None:
         print(name, fault.rule)
 
 
+def print_extension_switches(parser: argparse.ArgumentParser, extensions: list[str],
+                             seed: int | None) -> None:
+    from .extensions.switches import EXTENSION_SWITCHES, extension_mix
+    if unknown := set(extensions) - {switch.extension for switch in EXTENSION_SWITCHES.values()}:
+        parser.error(f"no extension is called {min(unknown)}")
+    for name, switch in EXTENSION_SWITCHES.items():
+        if extensions and switch.extension not in extensions:
+            continue
+        if seed is None or name in extension_mix(seed, [switch.extension]):
+            kind = f"breaks-{switch.breaks}" if switch.breaks else "open"
+            print("switch", name, switch.extension, kind, switch.description)
+
+
 def build_relay(settings: Settings, faulty: type[Relay] | None = None) -> Relay:
     """Stacks the subclasses that the settings and the fault call for."""
     layers = [faulty] if faulty else []
@@ -63,13 +80,16 @@ def build_relay(settings: Settings, faulty: type[Relay] | None = None) -> Relay:
     if settings.password is not None or settings.identities:
         from .dialect.admission import GuardedRelay
         layers.append(GuardedRelay)
-    if broken_shoulds(settings.switches):
+    if broken_shoulds(settings.switches & SWITCHES.keys()):
         from .broken_shoulds import LaxRelay
         layers.append(LaxRelay)
     if settings.switches & PACED:
         from .pacing import PacedRelay
         if not (faulty and issubclass(faulty, PacedRelay)):
             layers.append(PacedRelay)
+    if settings.extensions:
+        from .extensions.selection import extension_layers
+        layers = extension_layers(settings.extensions) + layers
     relay: Relay = type("ConfiguredRelay", (*layers, Relay), {})(settings)
     return relay
 
@@ -83,6 +103,9 @@ def main() -> None:
     if given.list_own_faults:
         print_own_faults()
         return
+    if given.list_extensions:
+        print_extension_switches(parser, given.extension, given.mix)
+        return
     if given.port is None:
         parser.error("--port is required")
     if min(given.attempt_window, given.attempts, given.first_id) <= 0:
@@ -92,8 +115,13 @@ def main() -> None:
     if given.own_fault and (given.fault or given.twin):
         parser.error("--own-fault goes with neither --fault nor --twin; for no bug, use --own-types")
     switches = frozenset(given.switch) | (frozenset() if given.mix is None else mix(given.mix))
-    if unknown := switches - SWITCHES.keys():
-        parser.error(f"no switch is called {min(unknown)}; see --list")
+    extensions = frozenset(given.extension)
+    if extensions or switches - SWITCHES.keys():
+        from .extensions.selection import UsageError, switches_for
+        try:
+            switches = switches_for(extensions, switches, given.mix)
+        except UsageError as error:
+            parser.error(str(error))
     faulty = None
     if given.fault:
         from .faults import FAULTS
@@ -110,7 +138,7 @@ def main() -> None:
     own_types = given.own_types or bool(given.own_fault)
     settings = Settings(given.port, given.max_players, given.handshake_timeout, given.idle_timeout,
                         given.attempt_window, given.attempts, given.first_id, switches, given.mix or 0,
-                        given.radius, given.password, given.identities, own_types)
+                        given.radius, given.password, given.identities, own_types, extensions)
     for stop in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop, lambda *_: os._exit(0))  # there is nothing to save, or worth freeing
     gc.freeze()  # what was imported is never garbage
