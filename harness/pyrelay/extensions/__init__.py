@@ -7,4 +7,5 @@
     game_client           what the game's own client needs
 
 `switches` lists their choices, and `selection` turns the command line's names into layers and switches.
+`faults` holds deliberate bugs.
 """
