@@ -39,6 +39,9 @@ def new_parser() -> argparse.ArgumentParser:
         help="serve an extension of the protocol; may be repeated")
     add("--list-extensions", action="store_true",
         help="list the extensions' switches, or with --mix those that it adds")
+    add("--extension-fault", metavar="NAME", help="run with a deliberate bug in an extension")
+    add("--list-extension-faults", action="store_true",
+        help="list those bugs, each with the rule that it breaks and its extensions")
     return parser
 
 
@@ -71,6 +74,12 @@ def print_extension_switches(parser: argparse.ArgumentParser, extensions: list[s
             print("switch", name, switch.extension, kind, switch.description)
 
 
+def print_extension_faults() -> None:
+    from .extensions.faults import EXTENSION_FAULTS
+    for name, fault in EXTENSION_FAULTS.items():
+        print(name, fault.rule, ",".join(sorted(fault.extensions)))
+
+
 def build_relay(settings: Settings, faulty: type[Relay] | None = None) -> Relay:
     """Stacks the subclasses that the settings and the fault call for."""
     layers = [faulty] if faulty else []
@@ -89,7 +98,10 @@ def build_relay(settings: Settings, faulty: type[Relay] | None = None) -> Relay:
             layers.append(PacedRelay)
     if settings.extensions:
         from .extensions.selection import extension_layers
-        layers = extension_layers(settings.extensions) + layers
+        # They go over a base fault, but under a fault that derives from one of them.
+        extended = extension_layers(settings.extensions)
+        at = 1 if faulty and issubclass(faulty, tuple(extended)) else 0
+        layers[at:at] = extended
     relay: Relay = type("ConfiguredRelay", (*layers, Relay), {})(settings)
     return relay
 
@@ -106,6 +118,9 @@ def main() -> None:
     if given.list_extensions:
         print_extension_switches(parser, given.extension, given.mix)
         return
+    if given.list_extension_faults:
+        print_extension_faults()
+        return
     if given.port is None:
         parser.error("--port is required")
     if min(given.attempt_window, given.attempts, given.first_id) <= 0:
@@ -114,15 +129,25 @@ def main() -> None:
         parser.error("--radius must not be negative")
     if given.own_fault and (given.fault or given.twin):
         parser.error("--own-fault goes with neither --fault nor --twin; for no bug, use --own-types")
+    if given.extension_fault and (given.fault or given.twin or given.own_fault):
+        parser.error("--extension-fault goes with none of --fault, --twin and --own-fault")
     switches = frozenset(given.switch) | (frozenset() if given.mix is None else mix(given.mix))
     extensions = frozenset(given.extension)
+    faulty = None
+    if given.extension_fault:
+        from .extensions.faults import EXTENSION_FAULTS
+        if given.extension_fault not in EXTENSION_FAULTS:
+            parser.error(f"no fault is called {given.extension_fault}; see --list-extension-faults")
+        chosen = EXTENSION_FAULTS[given.extension_fault]
+        faulty = chosen.relay
+        extensions |= chosen.extensions
+        switches |= chosen.switches
     if extensions or switches - SWITCHES.keys():
         from .extensions.selection import UsageError, switches_for
         try:
             switches = switches_for(extensions, switches, given.mix)
         except UsageError as error:
             parser.error(str(error))
-    faulty = None
     if given.fault:
         from .faults import FAULTS
         if given.fault not in FAULTS:

@@ -1,4 +1,5 @@
 """Drives the Python relay's extensions through their main clauses, over loopback sockets."""
+import collections
 import contextlib
 import json
 import selectors
@@ -296,3 +297,13 @@ def test_each_should_has_a_switch_that_breaks_it():
 def test_names_that_do_not_go_together_are_usage_errors(arguments, complaint):
     result = run_cli("--port", "0", *arguments)
     assert result.returncode == 2 and complaint in result.stderr
+
+
+def test_each_must_has_faults_that_name_its_extensions():
+    musts = {"AUT": (6, "cell-authority"), "MOV": (5, "movement-correction"), "PST": (3, "player-state"),
+             "HIT": (4, "checked-combat,player-state"), "GAM": (4, "game-client")}
+    lines = run_cli("--list-extension-faults").stdout.splitlines()
+    counts = collections.Counter(tuple(line.split()[1:]) for line in lines)
+    assert set(counts) == {(f"{family}-{number}", extensions) for family, (last, extensions) in musts.items()
+                           for number in range(1, last + 1)}
+    assert min(counts.values()) >= 2
