@@ -97,9 +97,27 @@ static int print_script(const char *name, const coproto_limits *limits) {
     return STATUS_HELD;
 }
 
+/* An extension can take the ground from under a base vector, as by asking for a further member. */
+static bool still_holds(const written_vector *vector) {
+    coproto_packet packet;
+    memory_require(coproto_validate(vector->line->bytes, vector->line->length, vector->from, &packet));
+    bool is_faulted = false;
+    for (size_t i = 0; i < packet.issue_count; i++) {
+        is_faulted |= coproto_rule_has(packet.issues[i].rule, COPROTO_OF_EXTENSION);
+    }
+    bool holds = coproto_extensions_in_use() == 0 || vector->fate == VECTOR_REJECT ||
+                 (coproto_rule_has(vector->rule, COPROTO_OF_EXTENSION) && vector->fate == VECTOR_REPAIR) ||
+                 (!is_faulted && (vector->fate == VECTOR_OPEN || packet.members.fate <= COPROTO_SHOULD_ACCEPT));
+    coproto_packet_free(&packet);
+    return holds;
+}
+
 /* No name has a character that JSON escapes. */
 static void print_vector(void *user, const written_vector *vector) {
     (void)user;
+    if (!still_holds(vector)) {
+        return;
+    }
     text hex = {0};
     secrets_hide(vector->line->bytes, vector->line->length);
     text_add_hex(&hex, vector->line->bytes, vector->line->length);

@@ -59,12 +59,27 @@ void play_overhear(play *self, script_client *who, const char *line, size_t leng
     }
 }
 
+/* A script may take a member that an extension adds to a base type for an unknown one. */
+static bool misuses_new_member(const coproto_packet *packet) {
+    bool misuses = false;
+    COPROTO_FOR_EACH_FIELD(field, coproto_describe(packet->type)) {
+        misuses |= (int)packet->type < COPROTO_KNOWN_TYPES && field->name != NULL &&
+                   coproto_record_is(&packet->members, field->member, COPROTO_IS_GIVEN) &&
+                   coproto_record_is(&packet->members, field->member, COPROTO_IS_FLAWED);
+    }
+    return misuses;
+}
+
 static void consult_hooks(play *self, script_client *who, adaptation *line, const char **hindered) {
     for (size_t i = 0; i < self->hook_count && !line->does_harm; i++) {
         const client_hooks *hooks = self->hooks[i];
         line->is_as_written = (coproto_extension_named(hooks->extension) & self->played->as_written) != 0;
         hooks->adapt(self, who, state_of(self, who, i), line);
         *hindered = *hindered == NULL && line->obstacle != NULL ? hooks->extension : *hindered;
+    }
+    if (line->obstacle == NULL && self->played->as_written == 0 && coproto_extension_of_rule(self->played->first_rule) == 0 &&
+        misuses_new_member(line->packet)) {
+        line->obstacle = "gives one of their members a value that they do not allow";
     }
     if (line->members.length > 0) {
         play_note_adapted(self, line->packet->type);

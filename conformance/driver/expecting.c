@@ -126,9 +126,10 @@ static bool await_match(play *self, script_client *who, const sought *wanted) {
             return false;
         }
     }
-    if (self->body->numbers.count > 0) {
+    for (const arrival *each = self->body->numbers.count > 0 ? match : NULL; each != NULL;
+         each = find_match(wanted, &who->received, each->serial + 1)) {
         cJSON_Delete(self->last_match);
-        self->last_match = cJSON_ParseWithLength(match->line, match->length);
+        self->last_match = cJSON_ParseWithLength(each->line, each->length);
     }
     inbox_remove(&who->received, match);
     return true;

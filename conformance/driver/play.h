@@ -84,7 +84,7 @@ typedef struct {
     text last_line;             /* $sent */
     script_client *last_sender; /* of that line */
 
-    cJSON *last_match; /* the packet that met the last `<` */
+    cJSON *last_match; /* the latest packet that matched the last `<` */
     LIST(double) numbers; /* of `keep-number`, by the order of the body's */
 
     const struct client_hooks *hooks[COPROTO_MAX_EXTENSIONS];

@@ -40,9 +40,12 @@ static const char *obstacle_to(const script_client *who, const resident *told, c
 }
 
 static void adapt(play *self, script_client *who, void *state, adaptation *line) {
-    (void)self;
     const resident *told = state;
     const coproto_packet *snapshot = line->packet;
+    /* Of the clients that one step sends into an area, the first is to own it. */
+    if (snapshot->type == COPROTO_TRANSFORM && !line->is_as_written && !line->is_rushed && line->may_wait) {
+        play_await_owed(self);
+    }
     if (snapshot->type != COPROTO_NPC_STATE || line->is_as_written) {
         return;
     }

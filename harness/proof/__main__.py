@@ -10,10 +10,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
-from proof import audit_speed, exploring, mutation, naming, orders, production, shrinking
+from proof import audit_speed, exploring, extensions, mutation, naming, orders, production, shrinking
 from proof.captures import FAULTY, LEGAL, try_capture
 from proof.suite import HARNESS
 from proof.trials import Trial, try_broken_should, try_fault, try_mix, try_quick_run
+from pyrelay.extensions.faults import EXTENSION_FAULTS
 from pyrelay.faults import FAULTS
 from pyrelay.switches import SWITCHES
 
@@ -22,7 +23,8 @@ BUSY_LOOPS = 2
 # The first few, and others whose mixes keep only the newest packet, stall or activate too readily.
 SEEDS = [1, 2, 3, 4, 5, 6, 7, 8, 13, 21, 45, 82, 95, 96]
 PARTS = ["mixes", "broken-shoulds", "faults", "production-faults", "twins", "mutants", "flakes", "captures",
-         "shrinking", "audit-speed", "explore-faults", "explore-legal", "orders"]
+         "shrinking", "audit-speed", "explore-faults", "explore-legal", "orders", "extensions",
+         "extension-faults"]
 FORMER_NAMES = {"lapses": "broken-shoulds"}
 FAULT_REPORTS = HARNESS.parent / "build" / "fault-reports"
 
@@ -120,6 +122,13 @@ def main() -> int:
         held &= measure("Legal relays explored", exploring.try_legal, targets, given.jobs)
     if "orders" in chosen:
         held &= orders.try_seeds(given.jobs)
+    if "extensions" in chosen:
+        held &= measure("Legal relays with extensions", extensions.try_legal, extensions.LEGAL, given.jobs)
+        held &= measure("Relays that lack one", extensions.try_lacking, extensions.TOPICS, given.jobs)
+        held &= measure("Their broken SHOULDs", extensions.try_broken_should, extensions.BREAKING_SWITCHES,
+                        given.jobs)
+    if "extension-faults" in chosen:
+        held &= measure("Faults in extensions", extensions.try_fault, EXTENSION_FAULTS, given.jobs)
     return 0 if held else 1
 
 

@@ -9,9 +9,10 @@
 
 /* `welcome` has to come first, so it is queued only if everything is. */
 static unsigned draw_queued_types(random_source *random) {
+    static const unsigned ADDED_TYPES = ~0U << COPROTO_FIRST_DECLARED_TYPE;
     unsigned all = (1U << COPROTO_KNOWN_TYPES) - 1;
     unsigned some = (unsigned)random_below(random, all) & ~(1U << COPROTO_WELCOME);
-    const unsigned sets[] = {all, (1U << COPROTO_GAMEPLAY_TYPES) - 1, some};
+    const unsigned sets[] = {all | ADDED_TYPES, ((1U << COPROTO_GAMEPLAY_TYPES) - 1) | ADDED_TYPES, some};
     return RANDOM_OF(random, sets);
 }
 

@@ -3,12 +3,14 @@
 #include "awkward_link.h"
 #include "driver/driver.h"
 #include "report/shared/wire_excerpt.h"
+#include "script/profile.h"
 #include "suite/generated.h"
 #include "suite/select.h"
 
 #include <coproto/relay.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_SKIPPED_PERCENT = 10 };
 enum { ALL_HELD, SOME_DID_NOT, BAD_USAGE };
@@ -130,15 +132,19 @@ static bool read_seed(const char *word, uint32_t *seed) {
 int main(int argc, char **argv) {
     uint32_t first = 0;
     uint32_t last = 0;
+    const char *profile = argc > 2 && strcmp(argv[1], "--profile") == 0 ? argv[2] : NULL;
+    argc -= profile != NULL ? 2 : 0;
+    argv += profile != NULL ? 2 : 0;
     if (argc < 3 || !read_seed(argv[1], &first) || !read_seed(argv[2], &last) || last < first) {
-        fputs("Usage: orders FIRST_SEED LAST_SEED [SELECTOR...]\n", stderr);
+        fputs("Usage: orders [--profile FILE] FIRST_SEED LAST_SEED [SELECTOR...]\n", stderr);
         return BAD_USAGE;
     }
     sweep self = {.limits = coproto_limits_standard()};
     self.limits.max_players = COPROTO_DEFAULT_MAX_PLAYERS;
     text error = {0};
     int status = BAD_USAGE;
-    if (suite_select(argv + 3, (size_t)argc - 3, &self.limits, &self.scenarios, &error) &&
+    if ((profile == NULL || profile_read_file(profile, &self.limits, &error)) &&
+        suite_select(argv + 3, (size_t)argc - 3, &self.limits, &self.scenarios, &error) &&
         generated_fill_in(&self.scenarios, &self.limits, &error)) {
         status = play_seeds(&self, first, last);
     } else {
