@@ -1,7 +1,6 @@
 /* The `npcAuthority` that each client is owed, because what it was last told of an area is out of date. */
 #include "judge_areas.h"
 
-#include "judge/clients.h"
 #include "judge/findings.h"
 #include "judge/session.h"
 
@@ -13,6 +12,17 @@ typedef struct {
     coproto_time since;
 } debt;
 
+/* The client that had the id when it was named, or NULL. */
+static client *holder_of(const judge *self, uint32_t id, coproto_time named) {
+    for (size_t i = self->clients.count; id != 0 && i-- > 0;) {
+        client *each = self->clients.items[i];
+        if (each->id == id && each->opened <= named) {
+            return each;
+        }
+    }
+    return NULL;
+}
+
 /* How the owner's time in the area has ended, if it surely has. */
 static stay departure_of(judge *self, const area *about, const client *owner) {
     bool seems_there = owner != NULL && owner->closed == NEVER && area_last_named(self, owner) == about->key;
@@ -23,7 +33,7 @@ static stay departure_of(judge *self, const area *about, const client *owner) {
 static debt owed_to_resident(judge *self, area *about, client *resident) {
     const view *seen = area_view(about, resident);
     const term *newer = area_term_from(about, seen->epoch + 1);
-    client *owner = client_with_id(self, seen->owner);
+    client *owner = holder_of(self, seen->owner, seen->told);
     stay left = departure_of(self, about, owner);
     if (seen->is_lost || (seen->owner != 0 && newer == NULL && left.is_in != NO)) {
         return (debt){0};
@@ -63,7 +73,7 @@ static debt owed_to_bystander(judge *self, area *about, client *bystander, stay 
     }
     if (left.is_in == NO && session_surely_active(self, bystander, left.since.earliest, self->now)) {
         return (debt){BREACH(MISSING, "was not told that @ has left the area that it owned", COPROTO_AUT_7),
-                      client_with_id(self, latest->owner), later(left.since.latest, latest->made.latest)};
+                      holder_of(self, latest->owner, latest->made.latest), later(left.since.latest, latest->made.latest)};
     }
     return (debt){0};
 }
@@ -89,7 +99,7 @@ static bool review_area(judge *self, area *about, bool collects, bool end, copro
     if (latest == NULL || about->is_vague) {
         return false;
     }
-    const client *owner = latest->is_released ? NULL : client_with_id(self, latest->owner);
+    const client *owner = latest->is_released ? NULL : holder_of(self, latest->owner, latest->made.latest);
     stay left = departure_of(self, about, owner);
     bool is_recent = latest->made.latest > self->overdue_before;
     FOR_EACH_CLIENT_SINCE(self, self->now, each) {

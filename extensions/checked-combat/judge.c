@@ -141,8 +141,12 @@ static void weigh_places(judge *self, const client *sender, const client *target
                          double range, tally *fresh, tally *near) {
     time_span handled = handling_of(line);
     scope_walk own = walk_scopes(sender, (time_span){line->sent, line->sent}, line->sent);
-    for (scope here; next_scope(self, &own, &here) && !(fresh->has_any && either(fresh->holds, near->holds) == MAYBE &&
-                                                        both(fresh->holds, near->holds) == MAYBE);) {
+    for (scope here; (!near->has_any || fresh->holds != MAYBE || near->holds != MAYBE) && next_scope(self, &own, &here);) {
+        /* Until the hit is handled, the target may yet move anywhere. */
+        if (handled.latest > self->now) {
+            count_in(fresh, is_fresh(&own, &here, handled));
+            count_in(near, MAYBE);
+        }
         scope_walk other = walk_scopes(target, handled, 0);
         for (scope there; next_scope(self, &other, &there);) {
             count_in(fresh, both(is_fresh(&own, &here, handled), is_fresh(&other, &there, handled)));

@@ -56,13 +56,38 @@ static client *find_sender(judge_part *part, const arrival *came, bool with_its_
     return sender;
 }
 
+static void take(judge_part *part, client *sender, const arrival *came, explanation found) {
+    if (came->action != NULL) {
+        actions_take(part, sender, came->recipient, came->packet, found);
+    } else {
+        lasting_take(part, came->which, sender, came->recipient, came->packet, found);
+    }
+}
+
+/* Returns whether another client that may have the id explains it too. It then counts for that one as well. */
+static bool take_for_others(judge_part *part, const client *sender, const arrival *came) {
+    uint32_t id = id_in(came->packet, COPROTO_PLAYER_ID);
+    const client *named = client_with_id(part->whole, id);
+    bool has_rival = false;
+    FOR_EACH_CLIENT(part->whole, each) {
+        if (each != sender && account_may_have_id(each, id, named)) {
+            explanation found = explain(part, each, came);
+            found.is_one_of_several = true;
+            if (!is_breach(found.broken)) {
+                take(part, each, came, found);
+                has_rival = true;
+            }
+        }
+    }
+    return has_rival;
+}
+
 static void judge_arrival(judge_part *part, const arrival *came) {
     judge *self = part->whole;
     uint32_t id = id_in(came->packet, COPROTO_PLAYER_ID);
     coproto_rule rule = came->action != NULL ? COPROTO_PST_3 : came->which == EQUIPMENT ? COPROTO_PST_1 : COPROTO_PST_4;
     explanation found = {BREACH(SYMPTOM_INVENTED, "got state in the name of @, which sent none", rule,
-                                rule_if(rule == COPROTO_PST_1, COPROTO_PST_2), COPROTO_TRN_2),
-                         NULL, SIZE_MAX};
+                                rule_if(rule == COPROTO_PST_1, COPROTO_PST_2), COPROTO_TRN_2), .number = SIZE_MAX};
     client *sender = find_sender(part, came, true, &found);
     explanation elsewhere = found;
     client *other = found.line == NULL && is_breach(found.broken) ? find_sender(part, came, false, &elsewhere) : NULL;
@@ -71,17 +96,16 @@ static void judge_arrival(judge_part *part, const arrival *came) {
         found = (explanation){BREACH(SYMPTOM_WRONG_ID | symptom_if(sender == NULL, SYMPTOM_BY_NEW_ID),
                                      "got a packet of @ with another playerId", COPROTO_TRN_2, rule,
                                      rule_if(rule == COPROTO_PST_1, COPROTO_PST_2)),
-                              elsewhere.line, SIZE_MAX};
+                              .line = elsewhere.line, .number = SIZE_MAX};
         sender = other;
     }
     found.broken.symptoms |= symptom_if(is_breach(found.broken) && outsider_may_have_id(self, id), SYMPTOM_BY_OUTSIDER);
     report(self, found.broken,
            &(occasion){.at = came->recipient, .about = sender, .cause = found.line, .player_id = id,
                        .type = coproto_describe(came->packet->type)});
-    if (sender != NULL && came->action != NULL) {
-        actions_take(part, sender, came->recipient, came->packet, found);
-    } else if (sender != NULL) {
-        lasting_take(part, came->which, sender, came->recipient, came->packet, found);
+    if (sender != NULL) {
+        found.is_one_of_several = !is_breach(found.broken) && take_for_others(part, sender, came);
+        take(part, sender, came, found);
     }
 }
 
@@ -114,8 +138,10 @@ static bool received(judge_part *part, client *recipient, const coproto_packet *
 static coproto_time review(judge_part *part, bool collects, bool end) {
     coproto_time due = 0;
     FOR_EACH_CLIENT(part->whole, each) {
-        due = later(due, lasting_review(part, each, collects, end));
-        due = later(due, actions_review(part, each, collects, end));
+        if (stream_end(&each->streams[state_type(part)]) > 0 || each->unknown_line_at != 0) {
+            due = later(due, lasting_review(part, each, collects, end));
+            due = later(due, actions_review(part, each, collects, end));
+        }
     }
     return due;
 }

@@ -72,7 +72,7 @@ static int weight_of(breach broken) {
 explanation actions_explain(judge_part *part, const client *sender, const client *recipient, const cJSON *received) {
     const player *own = part_state_of(part, sender);
     size_t next = acquaintance_of(part, recipient, sender)->next_action;
-    explanation best = {BREACH(SYMPTOM_INVENTED, "got an action of @ that it had not reported lately", COPROTO_PST_3), NULL, SIZE_MAX};
+    explanation best = {BREACH(SYMPTOM_INVENTED, "got an action of @ that it had not reported lately", COPROTO_PST_3), .number = SIZE_MAX};
     for (size_t i = 0; i < own->actions.count && is_breach(best.broken); i++) {
         const action *each = &own->actions.items[i];
         explanation found = {.line = state_line(part, sender, each->position), .number = own->forgotten_actions + i};
@@ -102,12 +102,12 @@ void actions_take(judge_part *part, client *sender, client *recipient, const cop
     if (found.number == SIZE_MAX || found.number < pair->next_action) {
         return;
     }
-    pair->next_action = found.number + 1;
+    pair->next_action = found.is_one_of_several ? pair->next_action : found.number + 1;
     size_t index = found.number - own->forgotten_actions;
     action *taken = &own->actions.items[index];
     LIST_ADD(taken->got_by, recipient->connection);
     note_exercised(part->whole, COPROTO_PST_3);
-    if (found.line->witnessed) {
+    if (found.line->witnessed || found.is_one_of_several) {
         return;
     }
     coproto_time latest_twin = found.line->sent;

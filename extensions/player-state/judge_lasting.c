@@ -147,7 +147,7 @@ void lasting_take(judge_part *part, lasting_member which, client *sender, client
     acquaintance *pair = acquaintance_of(part, recipient, sender);
     pair->lasting[which].has_any = true;
     read_parts(which, packet, &pair->lasting[which].value);
-    if (found.number == SIZE_MAX || is_breach(found.broken)) {
+    if (found.number == SIZE_MAX || is_breach(found.broken) || found.is_one_of_several) {
         return;
     }
     pair->lasting[which].number = found.number;
@@ -259,8 +259,11 @@ coproto_time lasting_review(judge_part *part, client *sender, bool collects, boo
     for (lasting_member which = 0; which < LASTING_MEMBERS; which++) {
         follow_lines(part, sender, own, which);
         size_t count = latest_owed(own, which, collects && !end ? self->overdue_before - HOLD : NEVER);
+        if (count == 0 || sender->closed < self->overdue_before - self->settings.deadline) {
+            continue;
+        }
         FOR_EACH_CLIENT_SINCE(self, self->overdue_before, recipient) {
-            if (count > 0 && recipient != sender) {
+            if (recipient != sender) {
                 due = later(due, review_pair(part, which, sender, recipient, count - 1, collects, end));
             }
         }

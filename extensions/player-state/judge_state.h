@@ -58,6 +58,7 @@ typedef struct {
     breach broken;
     sent_line *line; /* may be NULL */
     size_t number;   /* of the version or action; SIZE_MAX for none */
+    bool is_one_of_several; /* it may be another client's, which had the same id, so it proves nothing */
 } explanation;
 
 static inline acquaintance *acquaintance_of(const judge_part *part, const client *recipient, const client *other) {

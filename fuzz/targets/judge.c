@@ -5,6 +5,7 @@
 #include "judge/judge.h"
 #include "support/characters.h"
 #include "targets/commands.h"
+#include "targets/extensions.h"
 #include "targets/target.h"
 
 static bool is_printable(const char *string) {
@@ -16,6 +17,7 @@ static bool is_printable(const char *string) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    use_extensions_for(data, size);
     static const char LETTERS[] = {
         [EVENT_OPEN] = 'o',        [EVENT_SEND] = '>',  [EVENT_RECEIVE] = '<', [EVENT_CLIENT_CLOSE] = 'c',
         [EVENT_RELAY_CLOSE] = 'C', [EVENT_STALL] = 'z', [EVENT_RESUME] = 'Z',  [EVENT_SETTLED] = 's'};

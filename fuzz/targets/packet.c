@@ -1,5 +1,6 @@
 /* What is accepted encodes to strict JSON, validates again and encodes to the same bytes. Built once for
  * each type, named by PACKET_TYPE, and once without it, for raw lines. */
+#include "targets/extensions.h"
 #include "targets/target.h"
 
 #include <coproto/descriptor.h>
@@ -33,7 +34,7 @@ static void check_issues(const coproto_packet *packet, size_t length) {
 }
 
 static void check_same_values(const coproto_record *before, const coproto_record *after) {
-    for (coproto_member member = 0; member < COPROTO_MEMBER_COUNT; member++) {
+    for (coproto_member member = 0; (int)member < COPROTO_MEMBER_LIMIT; member++) {
         REQUIRE(coproto_record_has(before, member) == coproto_record_has(after, member));
         REQUIRE(before->value[member] == after->value[member]);
     }
@@ -67,7 +68,7 @@ static void check_line(const char *line, size_t length, coproto_direction from) 
         REQUIRE(packet.members.fate == COPROTO_MAY_ACCEPT ||
                 packet.usable == (packet.members.fate < COPROTO_MAY_ACCEPT));
     }
-    if (packet.usable && (int)packet.type < COPROTO_KNOWN_TYPES) {
+    if (packet.usable && coproto_describe(packet.type) != &coproto_unknown_descriptor) {
         check_round_trip(&packet, from);
     }
     coproto_packet_free(&packet);
@@ -76,6 +77,7 @@ static void check_line(const char *line, size_t length, coproto_direction from) 
 #ifdef PACKET_TYPE
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const char QUOTED[] = "\"" PACKET_TYPE "\"";
+    use_extensions_for(data, 0);
     if (memmem(data, size, QUOTED, sizeof QUOTED - 1) == NULL) {
         return 0;
     }
@@ -107,6 +109,8 @@ static void check_encoder_refuses(const uint8_t *data, size_t size) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static char padded[COPROTO_MAX_LINE + 1];
     const char *line = (const char *)data;
+    /* Under player-state, game-client has fewer members. */
+    use_extensions_for((const uint8_t *)"S", size % 4 < 2);
     check_encoder_refuses(data, size);
     if (size > 0 && size < COPROTO_MAX_LINE && (data[size - 1] == 1 || data[size - 1] == 2)) {
         line = memcpy(memset(padded, ' ', sizeof padded), data, size - 1);

@@ -8,6 +8,7 @@
 #include "judge/judge.h"
 #include "support/text.h"
 #include "targets/commands.h"
+#include "targets/extensions.h"
 #include "targets/target.h"
 
 #include <coproto/relay.h>
@@ -153,6 +154,7 @@ static void obey(session *self, const command *next) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    use_extensions_for(data, size);
     coproto_relay_config config = {coproto_limits_standard(), 1.8e9, on_send, on_close};
     config.limits.max_players = CAPACITY;
     judge_settings settings = {

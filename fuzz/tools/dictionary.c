@@ -1,5 +1,5 @@
 /* Prints the fuzz dictionary: the names and bounds in the descriptors, and JSON's own words. */
-#include <coproto/descriptor.h>
+#include <coproto/extensions.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -10,9 +10,26 @@ static void print_bounds(const coproto_check *check) {
     }
 }
 
+/* The engines take no longer word. */
+static void print_sample(const char *sample) {
+    enum { LONGEST_WORD = 64 };
+    putchar('"');
+    for (size_t i = 0; sample[i] != '\0' && i < LONGEST_WORD; i++) {
+        printf(sample[i] == '"' || sample[i] == '\\' ? "\\%c" : "%c", sample[i]);
+    }
+    puts("\"");
+}
+
 static void print_fields(const coproto_descriptor *descriptor) {
     COPROTO_FOR_EACH_FIELD(field, descriptor) {
         print_bounds(field->from_client);
+        if (field->name != NULL) {
+            printf("\"\\\"%s\\\":\"\n", field->name);
+        }
+        const coproto_tree *tree = field->from_client != NULL ? field->from_client->tree : NULL;
+        for (size_t i = 0; tree != NULL && tree->samples[i] != NULL; i++) {
+            print_sample(tree->samples[i]);
+        }
     }
     if (descriptor->entries != NULL) {
         print_fields(descriptor->entries);
@@ -29,8 +46,14 @@ int main(void) {
     for (coproto_member member = 0; member < COPROTO_MEMBER_COUNT; member++) {
         printf("\"\\\"%s\\\":\"\n", coproto_member_name(member));
     }
-    for (int type = 0; type < COPROTO_KNOWN_TYPES; type++) {
-        const coproto_descriptor *descriptor = &coproto_descriptors[type];
+    coproto_extension_set all = 0;
+    size_t count = 0;
+    while (coproto_extension_at(count) != NULL) {
+        all |= 1U << count++;
+    }
+    coproto_use_extensions(all);
+    COPROTO_FOR_EACH_TYPE(type) {
+        const coproto_descriptor *descriptor = coproto_describe(type);
         printf("\"{\\\"type\\\":\\\"%s\\\"\"\n", descriptor->name);
         print_fields(descriptor);
     }

@@ -28,14 +28,16 @@ def insert_before(path, anchor, added):
 @pytest.fixture(scope="module")
 def grown(tmp_path_factory):
     """Compiles a copy of the wire library in which `transform` has further members."""
-    folder = tmp_path_factory.mktemp("grown")
+    folder = tmp_path_factory.mktemp("grown") / "reference"
+    shutil.copytree(ROOT / "extensions", folder.parent / "extensions")
     for part in ("include", "wire"):
         shutil.copytree(ROOT / "reference" / part, folder / part)
     insert_before(folder / "include/coproto/packet.h", "    /* end of the list */",
                   "".join(f'{macro}(COPROTO_{name.upper()}, "{name}") \\\n' for name, macro, _ in ADDED))
     insert_before(folder / "wire/tables.c", "    FIELD(TURN_DELTA,",
                   "".join(f"FIELD({name.upper()}, &{check}, &{check}),\n" for name, _, check in ADDED))
-    call("cc", *FLAGS, "-Iinclude", "-c", *folder.glob("wire/*.c"), cwd=folder)
+    call("cc", *FLAGS, "-Iinclude", "-c",
+         *(path for path in folder.glob("wire/*.c") if path.name != "extensions.c"), cwd=folder)
     return folder
 
 

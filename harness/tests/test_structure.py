@@ -19,7 +19,7 @@ def call(*command):
 def project(tmp_path_factory):
     """A copy of the project, configured as a user would, but for an unoptimised build."""
     copy = tmp_path_factory.mktemp("the project")
-    for name in ("cmake", "conformance", "reference", "corpus/vectors", "harness/benchmark",
+    for name in ("cmake", "conformance", "extensions", "reference", "corpus/vectors", "harness/benchmark",
                  "harness/adapters"):
         shutil.copytree(ROOT / name, copy / name)
     for name in ("CMakeLists.txt", "LICENSE", "README.md"):

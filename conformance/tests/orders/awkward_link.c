@@ -4,6 +4,7 @@
 #include "link/transport.h"
 #include "outbox.h"
 
+#include <coproto/descriptor.h>
 #include <coproto/relay.h>
 #include <stdlib.h>
 #include <string.h>

@@ -21,6 +21,8 @@ class Subject:
     # Its arguments, and globs for the files that follow them. Exit status 1 is a finding.
     kill_arguments: tuple[str, ...]
     kill_files: tuple[str, ...] = ()
+    # Globs, from the project's root, for sources that it needs and that are not mutated.
+    linked_with: tuple[str, ...] = ()
 
     def files_in(self, reference: Path) -> list[str]:
         paths = (path for glob in self.files for path in reference.glob(glob))
@@ -60,12 +62,17 @@ RELAY = Subject(
             *within("wire/tables.c", "coproto_deliveries"),
             *within("wire/lookup.c", "coproto_type_delivery coproto_field_find"),
         ),
+        "what only an extension calls": (
+            "wire/amendments.c *", "wire/digest.[ch] *", "wire/extensions.c *",
+            *within("wire/reading.c", "read_tree"),
+        ),
         "the release of memory": ("* *_free",),
     },
     entry_points="coproto_relay_*",
     target="relaycheck",
     target_folder="conformance",
     kill_arguments=("run", "--simulate", "--strict", "--jobs", "1"),
+    linked_with=("extensions/*/descriptors*.c", "extensions/*/relay.c"),
 )
 
 CLIENT = Subject(

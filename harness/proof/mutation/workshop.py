@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -10,10 +11,11 @@ from proof.mutation.mutants import Mutant
 from proof.mutation.subjects import Subject
 
 BUILD_INPUTS = (
-    "CMakeLists.txt", "cmake/*", "reference/**/*", "conformance/**/*", "corpus/vectors/**/*",
+    "CMakeLists.txt", "cmake/*", "reference/**/*", "conformance/**/*", "extensions/**/*",
+    "corpus/vectors/**/*",
     "corpus/client/*", "harness/benchmark/*.c", "LICENSE",
 )
-COMPILER = ("cc", "-std=c11", "-w", "-Iinclude")
+COMPILER = ("cc", "-std=c11", "-w", "-Iinclude", "-I.")
 LIBRARIES = ("-luv", "-lz", "-lcjson", "-lm", "-pthread")
 
 
@@ -65,6 +67,8 @@ class Workshop:
         self.kill_arguments = (*subject.kill_arguments, *sorted(map(str, files)))
         self.program_parts = self._build_program(jobs)
         units = [file for file in subject.files_in(self.reference) if file.endswith(".c")]
+        units += (os.path.relpath(path, self.reference) for glob in subject.linked_with
+                  for path in sorted((folder / "source").glob(glob)))
         self.objects = {unit: compile_unit(self.reference, unit, folder / "program") for unit in units}
         self.inputs = {unit: run_tool(self.reference, *COMPILER, "-MM", unit).split() for unit in units}
 
@@ -81,6 +85,7 @@ class Workshop:
         """The objects that the mutant changes, by their unit. None if it does not compile."""
         reference = scratch / "reference"
         shutil.copytree(self.reference, reference)
+        (scratch / "extensions").symlink_to(self.reference.parent / "extensions")
         (reference / mutant.file).write_text(mutant.apply((reference / mutant.file).read_text()))
         units = [unit for unit, inputs in self.inputs.items() if mutant.file in inputs]
         try:
