@@ -77,13 +77,13 @@ static coproto_time deliver_twins(const delivery *route, const coproto_packet *p
     return latest;
 }
 
-/* A line from between the two twins has come, so the copy before it was that of the rejected one. */
-static void decide_between_twins(judge *self, const delivery *route, pairing *pair) {
+/* If this can only be a line from between the two twins, the copy before it was that of the rejected one. */
+static void decide_between_twins(judge *self, const delivery *route, pairing *pair, coproto_time latest_twin) {
     if (pair->either.twin == 0 || pair->either.type != route->sent->type) {
         return;
     }
     const stream *lines = &route->sender->streams[route->sent->type];
-    if (route->position < pair->either.twin && pair->either.rejected >= lines->first) {
+    if (pair->either.rejected >= lines->first && latest_twin < stream_at(lines, pair->either.twin)->sent) {
         const sent_line *rejected = stream_at(lines, pair->either.rejected);
         report(self,
                BREACH(SYMPTOM_NOT_REJECTED, "got a packet of @ that the relay was to reject",
@@ -106,11 +106,11 @@ static void take_copy(judge *self, const account *found, const coproto_packet *p
         return;
     }
     pairing *pair = client_pairing(route->recipient, route->sender);
+    coproto_time latest_twin = deliver_twins(route, packet);
     if (!found->is_catch_up) {
         backlog_note_copy(self, route->recipient, route->sent);
-        decide_between_twins(self, route, pair);
+        decide_between_twins(self, route, pair, latest_twin);
     }
-    coproto_time latest_twin = deliver_twins(route, packet);
     if (found->rejected_twin.sent != NULL) {
         pair->either.type = packet->type;
         pair->either.rejected = found->rejected_twin.position;

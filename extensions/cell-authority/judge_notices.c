@@ -37,10 +37,9 @@ static bool may_have_forgotten(const notice *told) {
     const client *owner = client_with_id(told->self, latest->owner);
     bool may_know_thousands = !told->self->settings.fresh_relay || told->known->has_forgotten ||
                               told->known->areas.count > THOUSANDS;
-    time_span since_seen = {latest->made.latest, told->self->now};
-    return may_know_thousands &&
-           (owner == NULL || owner->opened > since_seen.earliest || since_seen.earliest < told->self->overdue_before ||
-            area_holds(told->self, told->about->key, owner, since_seen, 0) != YES);
+    stay owners = owner != NULL ? area_stay(told->self, told->about->key, owner) : (stay){.is_in = NO};
+    bool has_stayed = owners.is_in == YES && owners.since.latest <= later(latest->made.latest, told->self->overdue_before);
+    return may_know_thousands && !has_stayed;
 }
 
 /* What is wrong with the epoch, given those that the relay has named before. */

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Each has a test_musts_*.c. */
-static const char *const FAMILIES[] = {"FRM", "SES", "LIM", "TRN", "INT", "HST", "WLD", "NPC", "CMB"};
+static const char *const FAMILIES[] = {"FRM", "SES", "LIM", "TRN", "INT", "HST", "WLD", "NPC", "CMB", "AUT", "MOV", "PST", "HIT", "GAM"};
 
 typedef struct {
     const char *family;

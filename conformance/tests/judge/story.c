@@ -196,6 +196,9 @@ static bool take_setting(judge_settings *settings, const char *step) {
         settings->fresh_relay = false;
     } else if (strcmp(step, "real traffic") == 0) {
         settings->real_traffic = true;
+    } else if (take(&step, "extension ")) {
+        assert_int_not_equal(coproto_extension_named(step), 0);
+        coproto_use_extensions(coproto_extensions_in_use() | coproto_extension_named(step));
     } else if (strcmp(step, "no legacy") == 0) {
         settings->limits.legacy_activation = false;
     } else {
@@ -208,6 +211,7 @@ judge *story_judge(const char *const *steps) {
     judge_settings settings = {
         .limits = coproto_limits_standard(), .deadline = JUDGE_DEADLINE, .epoch = 1.8e9, .fresh_relay = true};
     settings.limits.max_players = 3;
+    coproto_use_extensions(0);
     while (*steps != NULL && take_setting(&settings, *steps)) {
         steps++;
     }

@@ -6,6 +6,7 @@
  *   deadline 10000              the delivery deadline, in milliseconds
  *   used relay                  it may have caches from before the transcript
  *   real traffic                a capture of real clients, which are judged too
+ *   extension player-state      it has that one too
  *   no legacy                   SES-3 is switched off
  * Steps:
  *   0> line, 0< line            connection 0 sends or receives a line
