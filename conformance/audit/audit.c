@@ -230,9 +230,9 @@ bool audit_run(audit_request asked, run_results *results, text *error) {
         .asked = asked, .results = results, .summary = &results->capture, .judged = results->cases.items};
     bool read = capture_read(asked.capture, &self.capture, on_event, &self, error) &&
                 (!self.capture.has_dialect || dialect_changes_packets() ||
-                 user_file_error(
-                     error, path, 1,
-                     "it was saved under a profile with `hello`, `packets` or `extensions`; give that with --profile")) &&
+                 user_file_error(error, path, 1,
+                                 "it was saved under a profile with `hello`, `packets` or `extensions`; give "
+                                 "that with --profile")) &&
                 (self.summary->connections > 0 ||
                  user_file_error(error, path, 0, "%s",
                                  self.capture.is_abandoned ? "interrupted before any of it was judged"

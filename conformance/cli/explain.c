@@ -121,7 +121,8 @@ static int print_rules(operand_list ids, bool markdown) {
         printf(markdown ? "- **%s** (%s): %s\n" : "%s (%s): %s\n", coproto_rule_id(rule),
                coproto_level_name(coproto_rule_level(rule)), coproto_rule_text(rule));
         if (extension_of(rule) != NULL && !markdown) {
-            printf("\nIt is a rule of the extension %s. %s\n\n", extension_of(rule)->name, extension_of(rule)->summary);
+            printf("\nIt is a rule of the extension %s. %s\n\n", extension_of(rule)->name,
+                   extension_of(rule)->summary);
         }
     }
     return status;

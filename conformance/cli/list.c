@@ -105,9 +105,10 @@ static bool still_holds(const written_vector *vector) {
     for (size_t i = 0; i < packet.issue_count; i++) {
         is_faulted |= coproto_rule_has(packet.issues[i].rule, COPROTO_OF_EXTENSION);
     }
-    bool holds = coproto_extensions_in_use() == 0 || vector->fate == VECTOR_REJECT ||
-                 (coproto_rule_has(vector->rule, COPROTO_OF_EXTENSION) && vector->fate == VECTOR_REPAIR) ||
-                 (!is_faulted && (vector->fate == VECTOR_OPEN || packet.members.fate <= COPROTO_SHOULD_ACCEPT));
+    bool holds =
+        coproto_extensions_in_use() == 0 || vector->fate == VECTOR_REJECT ||
+        (coproto_rule_has(vector->rule, COPROTO_OF_EXTENSION) && vector->fate == VECTOR_REPAIR) ||
+        (!is_faulted && (vector->fate == VECTOR_OPEN || packet.members.fate <= COPROTO_SHOULD_ACCEPT));
     coproto_packet_free(&packet);
     return holds;
 }

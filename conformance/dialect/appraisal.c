@@ -5,9 +5,8 @@
 /* A member that is not entered need not arrive unchanged: relays may read it differently, or mend it. */
 static void enter_members(const own_type *type, coproto_packet *packet, bool only_sure_ones) {
     COPROTO_FOR_EACH_FIELD(field, &type->descriptor) {
-        const cJSON *value = field->is_declared
-                                 ? cJSON_GetObjectItemCaseSensitive(packet->json, field->name)
-                                 : NULL;
+        const cJSON *value =
+            field->is_declared ? cJSON_GetObjectItemCaseSensitive(packet->json, field->name) : NULL;
         const shape *wanted = value != NULL ? shape_of_member(type->content, field->name) : NULL;
         if (value == NULL ||
             (only_sure_ones &&

@@ -1,5 +1,5 @@
-/* A dialect is what one relay has beyond the protocol: its extensions, hello, packet types and rules. A process
- * has one. */
+/* A dialect is what one relay has beyond the protocol: its extensions, hello, packet types and rules. A
+ * process has one. */
 #ifndef DIALECT_DIALECT_H
 #define DIALECT_DIALECT_H
 

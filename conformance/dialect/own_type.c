@@ -43,7 +43,7 @@ static bool add_own_field(own_type *made, const char *name, size_t common, text 
         (shape_kinds(shape_of_member(made->content, name)) & KIND_FRACTION) != 0 ? &AS_NUMBER : &AS_DIGEST;
     add_field(made, (coproto_field){.member = (coproto_member)(COPROTO_MEMBER_COUNT + number),
                                     .name = name,
-.is_declared = true,
+                                    .is_declared = true,
                                     .from_client = check,
                                     .from_relay = check,
                                     .keeping = COPROTO_KEPT_IF_MUST_ACCEPT});
@@ -117,9 +117,9 @@ void own_type_declare(own_type *made, coproto_rule rule) {
     made->sender_id = (coproto_check){.kind = COPROTO_KIND_INTEGER,
                                       .zones = made->id_zones,
                                       .forms = {[COPROTO_FORM_MISSING] = rejected,
-                                       [COPROTO_FORM_NULL] = rejected,
-                                       [COPROTO_FORM_WRONG_KIND] = rejected,
-                                       [COPROTO_FORM_NOT_FINITE] = rejected}};
+                                                [COPROTO_FORM_NULL] = rejected,
+                                                [COPROTO_FORM_WRONG_KIND] = rejected,
+                                                [COPROTO_FORM_NOT_FINITE] = rejected}};
     made->target_id = made->sender_id;
     made->target_id.forms[COPROTO_FORM_AS_FLOAT].fate = COPROTO_MAY_ACCEPT;
 

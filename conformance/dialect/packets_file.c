@@ -27,7 +27,8 @@ static bool check_name(const char *name, text *cause) {
     /* The scenarios send the protocol's types in other cases too, as unknown ones. */
     COPROTO_FOR_EACH_TYPE(type) {
         if (strcasecmp(name, coproto_type_name(type)) == 0) {
-            return refuse(cause, "`%s` is a type of the protocol, and cannot be declared", coproto_type_name(type));
+            return refuse(cause, "`%s` is a type of the protocol, and cannot be declared",
+                          coproto_type_name(type));
         }
     }
     return declared.count < COPROTO_MAX_DECLARED_TYPES ||

@@ -47,7 +47,8 @@ void play_note_adapted(play *self, coproto_type type) {
 void play_overhear(play *self, script_client *who, const char *line, size_t length) {
     for (size_t i = 0; i < self->hook_count; i++) {
         const char *type = self->hooks[i]->heard_type;
-        if (type == NULL || (memmem(line, length, type, strlen(type)) == NULL && memchr(line, '\\', length) == NULL)) {
+        if (type == NULL ||
+            (memmem(line, length, type, strlen(type)) == NULL && memchr(line, '\\', length) == NULL)) {
             continue;
         }
         coproto_packet packet;
@@ -77,8 +78,8 @@ static void consult_hooks(play *self, script_client *who, adaptation *line, cons
         hooks->adapt(self, who, state_of(self, who, i), line);
         *hindered = *hindered == NULL && line->obstacle != NULL ? hooks->extension : *hindered;
     }
-    if (line->obstacle == NULL && self->played->as_written == 0 && coproto_extension_of_rule(self->played->first_rule) == 0 &&
-        misuses_new_member(line->packet)) {
+    if (line->obstacle == NULL && self->played->as_written == 0 &&
+        coproto_extension_of_rule(self->played->first_rule) == 0 && misuses_new_member(line->packet)) {
         line->obstacle = "gives one of their members a value that they do not allow";
     }
     if (line->members.length > 0) {
@@ -115,7 +116,8 @@ static bool add_with_members(text *out, span part, const text *members, size_t w
 }
 
 /* Adds one line, or the start of one, to the write. `head` is what has been sent of it. */
-static bool adapt_line(play *self, script_client *who, const text *head, span part, adaptation line, text *out) {
+static bool adapt_line(play *self, script_client *who, const text *head, span part, adaptation line,
+                       text *out) {
     text whole = {0};
     text_add(&whole, head->bytes, head->length);
     text_add(&whole, part.start, part.length);
@@ -137,7 +139,8 @@ static bool adapt_line(play *self, script_client *who, const text *head, span pa
             line.obstacle = "has no room for the members that it would need";
         }
     }
-    if (coproto_describe(packet.type)->sets_scope && packet.members.fate <= COPROTO_MAY_ACCEPT && !line.does_harm) {
+    if (coproto_describe(packet.type)->sets_scope && packet.members.fate <= COPROTO_MAY_ACCEPT &&
+        !line.does_harm) {
         who->place = packet.members;
         who->placed_at = line.when;
     }
@@ -157,7 +160,8 @@ bool play_adapt(play *self, script_client *who, text *bytes, bool is_paced) {
     }
     bool is_free = self->played->is_best_effort || self->current->kind == STEP_FREE_PLAY;
     coproto_time now = link_now(self->link);
-    coproto_time free_at = is_paced ? line_pacer_free_at(&who->pacer, &self->settings->judging.limits, 1 + MOST_ADDED_LINES) : 0;
+    coproto_time free_at =
+        is_paced ? line_pacer_free_at(&who->pacer, &self->settings->judging.limits, 1 + MOST_ADDED_LINES) : 0;
     self->sends_at = free_at > now ? free_at : now;
     text out = {0};
     text_add(&out, "", 0);

@@ -113,7 +113,8 @@ bool play_lookup(void *user, span name, double *value, text *cause) {
     size_t kept = steps_find_number(self->body, name);
     if (kept != SIZE_MAX) {
         *value = kept < self->numbers.count ? self->numbers.items[kept] : NAN;
-        return !isnan(*value) || refuse(cause, "the step that keeps `%.*s` was never played", SPAN_ARGUMENTS(name));
+        return !isnan(*value) ||
+               refuse(cause, "the step that keeps `%.*s` was never played", SPAN_ARGUMENTS(name));
     }
     client_range range = {.pick = names_pick(name)};
     if (range.pick == PICK_SLOTS) {

@@ -148,10 +148,13 @@ bool play_keep_number(play *self) {
     while (self->numbers.count <= index) {
         LIST_ADD(self->numbers, NAN);
     }
-    self->numbers.items[index] = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(self->last_match, keeping->right));
+    self->numbers.items[index] =
+        cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(self->last_match, keeping->right));
     return isfinite(self->numbers.items[index]) ||
-           play_skip(self, "line %u of its script keeps `%s`, and the packet that met the last `<` has no such number",
-                     keeping->line, keeping->right);
+           play_skip(
+               self,
+               "line %u of its script keeps `%s`, and the packet that met the last `<` has no such number",
+               keeping->line, keeping->right);
 }
 
 static bool check_absent(play *self, const script_client *who, const sought *wanted) {

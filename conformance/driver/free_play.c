@@ -65,8 +65,12 @@ static void add_extension_move(party *all, const seat *each, const seat *victim)
     char *far = string_printf("%.9g", at[COPROTO_Z] + MOVE_FAR);
     char *unique = string_printf("%u", each->playing.frames);
     char *other = string_printf("%u", victim->playing.client.id);
-    move_setting setting = {{at[COPROTO_X], at[COPROTO_Y], (uint32_t)at[COPROTO_CELL_ID], (uint32_t)at[COPROTO_WORLDSPACE_ID]},
-                            height, far, unique, other};
+    move_setting setting = {
+        {at[COPROTO_X], at[COPROTO_Y], (uint32_t)at[COPROTO_CELL_ID], (uint32_t)at[COPROTO_WORLDSPACE_ID]},
+        height,
+        far,
+        unique,
+        other};
     extension_move_write(extension_move_draw(&all->source, true), &setting, &all->lines);
     text_add_string(&all->lines, "\n");
     free(height);

@@ -6,7 +6,13 @@
 #define JUDGING_SLICE (250 * COPROTO_MILLISECOND)
 #define LEAST_CLOSE_ALLOWANCE (50 * COPROTO_MILLISECOND)
 
-enum { MAX_MEGABYTES = 512, RECENT_MEGABYTES = 64, MAX_EVENTS = 3000000, MAX_SYNC_DEADLINES = 16, KEPT_SETTLES = 4096 };
+enum {
+    MAX_MEGABYTES = 512,
+    RECENT_MEGABYTES = 64,
+    MAX_EVENTS = 3000000,
+    MAX_SYNC_DEADLINES = 16,
+    KEPT_SETTLES = 4096
+};
 
 static void note_greeting(script_client *who, arrival *received) {
     coproto_packet packet;

@@ -29,11 +29,11 @@ typedef struct {
     inbox received;
     coproto_client *reader; /* if set, it gets the lines, and no expectation does */
     line_pacer pacer;
-    line_filter filter; /* used only if something is left out */
-    text unfinished;    /* what it has sent since its last LF */
-    bool is_line_adapted;   /* that is a whole packet already */
-    coproto_record place;   /* with an extension: its last transform that may be accepted, without its texts */
-    coproto_time placed_at; /* when it sent that, or 0 */
+    line_filter filter;   /* used only if something is left out */
+    text unfinished;      /* what it has sent since its last LF */
+    bool is_line_adapted; /* that is a whole packet already */
+    coproto_record place; /* with an extension: its last transform that may be accepted, without its texts */
+    coproto_time placed_at;                     /* when it sent that, or 0 */
     void *of_extension[COPROTO_MAX_EXTENSIONS]; /* by the order of the play's `hooks` */
 } script_client;
 
@@ -84,7 +84,7 @@ typedef struct {
     text last_line;             /* $sent */
     script_client *last_sender; /* of that line */
 
-    cJSON *last_match; /* the latest packet that matched the last `<` */
+    cJSON *last_match;    /* the latest packet that matched the last `<` */
     LIST(double) numbers; /* of `keep-number`, by the order of the body's */
 
     const struct client_hooks *hooks[COPROTO_MAX_EXTENSIONS];

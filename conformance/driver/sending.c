@@ -157,7 +157,8 @@ bool play_send(play *self, script_client *who) {
     if (composed && secrets_exist()) {
         reveal_secrets(who, &bytes);
     }
-    bool goes_on = composed ? play_adapt(self, who, &bytes, is_paced(self)) && transmit(self, who, &bytes) : play_skip_for_cause(self);
+    bool goes_on = composed ? play_adapt(self, who, &bytes, is_paced(self)) && transmit(self, who, &bytes)
+                            : play_skip_for_cause(self);
     self->last_writer = who;
     remember_line(self, who, &bytes);
     text_free(&bytes);

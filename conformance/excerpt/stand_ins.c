@@ -96,8 +96,7 @@ static bool is_read(const coproto_descriptor *type, const char *name) {
         return !field->from_client->tree->is_personal;
     }
     /* Of the relay's own texts, the rules ask only that they are strings. */
-    return field->is_declared || coproto_field_kind(field) != COPROTO_KIND_STRING ||
-           type->client_sends;
+    return field->is_declared || coproto_field_kind(field) != COPROTO_KIND_STRING || type->client_sends;
 }
 
 static void take_name(line_walk *self, const char *quoted, size_t length) {

@@ -20,7 +20,8 @@ const extension_move *extension_move_draw(random_source *source, bool only_safe)
 }
 
 static void add_place(place at, const char *height, text *out) {
-    text_printf(out, "\"x\":%.12g,\"y\":%.12g,\"z\":%s,\"angleZ\":0,\"cellId\":\"%08X\"", at.x, at.y, height, at.cell);
+    text_printf(out, "\"x\":%.12g,\"y\":%.12g,\"z\":%s,\"angleZ\":0,\"cellId\":\"%08X\"", at.x, at.y, height,
+                at.cell);
     if (at.worldspace != 0) {
         text_printf(out, ",\"worldspaceId\":\"%08X\"", at.worldspace);
     }

@@ -109,8 +109,10 @@ static void draw_mix(generation *self, size_t *weights) {
     COPROTO_FOR_EACH_GAMEPLAY_TYPE(type) {
         const coproto_descriptor *descriptor = coproto_describe(type);
         /* Every session has scopes. Many packets with a target miss it, so there are more of them. */
-        weights[type] = !descriptor->client_sends ? draw_weight(self, 8, 1) : draw_weight(self, descriptor->sets_scope ? 1 : 2,
-                                    descriptor->audience == COPROTO_TO_TARGET ? 12 : 8);
+        weights[type] = !descriptor->client_sends
+                            ? draw_weight(self, 8, 1)
+                            : draw_weight(self, descriptor->sets_scope ? 1 : 2,
+                                          descriptor->audience == COPROTO_TO_TARGET ? 12 : 8);
     }
     for (size_t i = 0; i < COUNT_OF(EPISODES); i++) {
         weights[FIRST_EPISODE + i] = draw_weight(self, EPISODES[i].one_in, EPISODES[i].weight);

@@ -212,7 +212,8 @@ void packets_draft(generation *self, int who, coproto_type type, draft *packet) 
     packet->descriptor = coproto_describe(type);
     draft_add(packet, "type", "\"%s\"", packet->descriptor->name);
     add_members(self, &(drafted){.sender = &self->participants[who], .made = packet});
-    self->participants[who].may_be_closed |= packet->descriptor->appraise != NULL && !coproto_is_declared(type);
+    self->participants[who].may_be_closed |=
+        packet->descriptor->appraise != NULL && !coproto_is_declared(type);
     if (coproto_is_declared(type)) {
         self->participants[who].may_be_closed |=
             !own_packets_add_members(type, generation_chance(self, self->odds.odd), &self->source, packet);

@@ -10,7 +10,9 @@ void session_add(session *self, move added) {
 }
 
 session session_copy(const session *original) {
-    session copy = {.clients = original->clients, .wants_fresh_relay = original->wants_fresh_relay, .is_as_written = original->is_as_written};
+    session copy = {.clients = original->clients,
+                    .wants_fresh_relay = original->wants_fresh_relay,
+                    .is_as_written = original->is_as_written};
     for (size_t i = 0; i < original->moves.count; i++) {
         session_add(&copy, original->moves.items[i]);
     }

@@ -31,20 +31,21 @@ bool acceptance_shares_cache(coproto_type type, const coproto_record *one, const
 
 /* When the first accepted packet that was sent after `moment`, and is cached in place of `like`, was surely
  * handled. */
-static coproto_time next_accepted(judge *self, const client *sender, coproto_type type, const coproto_record *like,
-                                  size_t position, coproto_time moment) {
+static coproto_time next_accepted(judge *self, const client *sender, coproto_type type,
+                                  const coproto_record *like, size_t position, coproto_time moment) {
     const stream *lines = &sender->streams[type];
     for (; position < stream_end(lines); position++) {
         const sent_line *sent = stream_at(lines, position);
-        if (acceptance_replaces_cache(sent) && sent->sent > moment && acceptance_shares_cache(type, like, &sent->members) &&
-            acceptance_of(self, sender, sent) == YES) {
+        if (acceptance_replaces_cache(sent) && sent->sent > moment &&
+            acceptance_shares_cache(type, like, &sent->members) && acceptance_of(self, sender, sent) == YES) {
             return sent->done;
         }
     }
     return NEVER;
 }
 
-coproto_time acceptance_first(judge *self, coproto_type type, const coproto_record *like, coproto_time moment) {
+coproto_time acceptance_first(judge *self, coproto_type type, const coproto_record *like,
+                              coproto_time moment) {
     coproto_time first = NEVER;
     FOR_EACH_CLIENT(self, each) {
         first = earlier(first, next_accepted(self, each, type, like, each->streams[type].first, moment));

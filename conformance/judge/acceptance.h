@@ -13,9 +13,10 @@ static inline bool acceptance_replaces_cache(const sent_line *sent) {
 
 /* Whether a relay would keep only one of two packets of the type, for catch-up. */
 bool acceptance_shares_cache(coproto_type type, const coproto_record *one, const coproto_record *other);
-/* By when a packet that was sent after `moment`, and shares its cache with `like`, had surely been accepted, or
- * NEVER. */
-coproto_time acceptance_first(judge *self, coproto_type type, const coproto_record *like, coproto_time moment);
+/* By when a packet that was sent after `moment`, and shares its cache with `like`, had surely been accepted,
+ * or NEVER. */
+coproto_time acceptance_first(judge *self, coproto_type type, const coproto_record *like,
+                              coproto_time moment);
 /* By when a later packet had surely taken its place as the latest of its type, or NEVER. */
 coproto_time acceptance_superseded(judge *self, const client *sender, size_t position, coproto_type type);
 

@@ -81,7 +81,8 @@ static bool may_be_cached(judge *self, client *gone, coproto_type type, coproto_
         if (is_cached(self, gone, type, i, horizon)) {
             return true;
         }
-        if (coproto_describe(type)->cache_key_count == 0 && acceptance_of(self, gone, lines->kept.items[i]) != NO) {
+        if (coproto_describe(type)->cache_key_count == 0 &&
+            acceptance_of(self, gone, lines->kept.items[i]) != NO) {
             break;
         }
     }

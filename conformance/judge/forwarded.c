@@ -78,7 +78,8 @@ static coproto_time deliver_twins(const delivery *route, const coproto_packet *p
 }
 
 /* If this can only be a line from between the two twins, the copy before it was that of the rejected one. */
-static void decide_between_twins(judge *self, const delivery *route, pairing *pair, coproto_time latest_twin) {
+static void decide_between_twins(judge *self, const delivery *route, pairing *pair,
+                                 coproto_time latest_twin) {
     if (pair->either.twin == 0 || pair->either.type != route->sent->type) {
         return;
     }
@@ -184,7 +185,9 @@ static symptom_set other_readings(judge *self, const account *found, const copro
     bool may_be_outsiders =
         (sent == NULL || self->verdict.saw_outsiders) && outsider_may_have_id(self, seen->player_id);
     bool is_late = is_exact && sent->sent + self->settings.deadline < backlog_arrival(self, seen->at);
-    return symptom_if(is_late, SYMPTOM_BY_DELAY) | symptom_if(invited != NEVER && unknown_lines_may_be_cached(self, packet, invited), SYMPTOM_AS_CATCH_UP) |
+    return symptom_if(is_late, SYMPTOM_BY_DELAY) |
+           symptom_if(invited != NEVER && unknown_lines_may_be_cached(self, packet, invited),
+                      SYMPTOM_AS_CATCH_UP) |
            symptom_if(may_be_outsiders, SYMPTOM_BY_OUTSIDER);
 }
 

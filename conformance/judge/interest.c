@@ -44,7 +44,8 @@ static inline relevance between(const judge *self, const scope *a, const scope *
     if (!a->has_worldspace || !b->has_worldspace || a->worldspace != b->worldspace) {
         return (relevance){.relevant = NO, .reason = COPROTO_INT_3};
     }
-    certainty near = within_range(coproto_interest_radius(&self->settings.limits), (point){a->x, a->y, 0}, (point){b->x, b->y, 0});
+    certainty near = within_range(coproto_interest_radius(&self->settings.limits), (point){a->x, a->y, 0},
+                                  (point){b->x, b->y, 0});
     if (near == NO) {
         return (relevance){.relevant = NO, .reason = COPROTO_INT_3};
     }
@@ -75,7 +76,8 @@ static size_t stream_count_until(const stream *lines, coproto_time moment) {
 }
 
 scope_walk walk_scopes(const client *owner, time_span during, coproto_time own_line) {
-    return (scope_walk){owner, during, own_line, stream_count_until(scopes_of(owner), during.latest), false, NULL};
+    return (scope_walk){owner, during, own_line, stream_count_until(scopes_of(owner), during.latest),
+                        false, NULL};
 }
 
 bool next_scope(judge *self, scope_walk *walk, scope *found) {

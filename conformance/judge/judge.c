@@ -31,7 +31,8 @@ static void add_parts(judge *self) {
 #undef EXTENSION
     };
     COPROTO_FOR_EACH_EXTENSION(number, coproto_extensions_in_use()) {
-        self->parts[self->part_count++] = (judge_part){HOOKS[number], self, memory_new(HOOKS[number]->state_size)};
+        self->parts[self->part_count++] =
+            (judge_part){HOOKS[number], self, memory_new(HOOKS[number]->state_size)};
     }
     FOR_EACH_PART_WITH(begin, part, self) {
         part->hooks->begin(part);

@@ -43,7 +43,7 @@ typedef struct {
     bool saw_outsiders; /* the relay had players that the transcript lacks, wholly or in part */
     choice_set choices;
     coproto_extension_set signs_of; /* extensions that are not in use, and that the relay seems to have */
-    unsigned types_forwarded; /* a bit for each built-in gameplay type */
+    unsigned types_forwarded;       /* a bit for each built-in gameplay type */
     /* For each packet forwarded, the time from its sending to its first arrival, if asked for. */
     LIST(coproto_time) delays;
     histogram arrivals; /* the same for every copy but catch-up, always */

@@ -48,7 +48,8 @@ static inline time_span handling_of(const sent_line *sent) {
 
 /* The least and the most that can lie between two moments, on the relay's clock. */
 static inline time_span time_between(time_span first, time_span second, coproto_time slack) {
-    return (time_span){later(0, second.earliest - first.latest - slack), second.latest - first.earliest + slack};
+    return (time_span){later(0, second.earliest - first.latest - slack),
+                       second.latest - first.earliest + slack};
 }
 
 static inline certainty lasts_at_least(time_span duration, coproto_time bound) {

@@ -36,7 +36,7 @@ typedef struct judge_hooks {
 #undef EXTENSION
 
 #define FOR_EACH_PART_WITH(hook, part, self)                                                                 \
-    for (judge_part *(part) = (self)->parts; (part) != (self)->parts + (self)->part_count; (part)++)         \
+    for (judge_part * (part) = (self)->parts; (part) != (self)->parts + (self)->part_count; (part)++)        \
         if ((part)->hooks->hook != NULL)
 
 static inline void *part_state_of(const judge_part *part, const client *each) {

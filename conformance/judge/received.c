@@ -150,8 +150,9 @@ static void note_signs(judge *self, const coproto_packet *packet) {
     const coproto_extension *each = NULL;
     for (size_t number = 0; type != NULL && (each = coproto_extension_at(number)) != NULL; number++) {
         bool shows = strcmp(type, each->sign_type) == 0 &&
-                     (each->sign_member != NULL ? cJSON_GetObjectItemCaseSensitive(packet->json, each->sign_member) != NULL
-                                                : packet->type == COPROTO_UNKNOWN_TYPE);
+                     (each->sign_member != NULL
+                          ? cJSON_GetObjectItemCaseSensitive(packet->json, each->sign_member) != NULL
+                          : packet->type == COPROTO_UNKNOWN_TYPE);
         self->verdict.signs_of |= (coproto_extension_set)shows << number & ~coproto_extensions_in_use();
     }
 }

@@ -99,8 +99,7 @@ breach snapshot_absence(judge *self, const delivery *route, time_span during) {
     for (size_t i = 0; i < route->sent->npc_count; i++) {
         if (keep_worse(&worst, missing_entry(self, route, i, during), &route->sent->npcs[i])) {
             breach lost =
-                BREACH(SYMPTOM_NO_COPY,
-                       "did not get a snapshot of @ with an entry that is relevant to it",
+                BREACH(SYMPTOM_NO_COPY, "did not get a snapshot of @ with an entry that is relevant to it",
                        rule_if(!route->sent->witnessed, COPROTO_NPC_1), COPROTO_NPC_2, COPROTO_NPC_1);
             lost.entry = worst.entry;
             return lost;

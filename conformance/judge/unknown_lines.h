@@ -12,7 +12,8 @@ void unknown_lines_excuse(judge *self, client *sender, coproto_type type, coprot
 /* The relay may hold a packet of the type, for catch-up, that the judge does not. `sender` is NULL for one
  * from before the transcript. */
 void unknown_lines_excuse_cache(judge *self, client *sender, coproto_type type, not_judged_reason reason);
-/* False if a known packet had taken this one's place, in a cache that all clients share, before the moment. */
+/* False if a known packet had taken this one's place, in a cache that all clients share, before the moment.
+ */
 bool unknown_lines_may_be_cached(judge *self, const coproto_packet *packet, coproto_time moment);
 
 #endif

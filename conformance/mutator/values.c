@@ -85,7 +85,9 @@ const coproto_descriptor *values_any_type(random_source *source) {
         count += coproto_describe(type)->is_of_extension;
     }
     size_t drawn = random_below(source, count);
-    return coproto_describe((coproto_type)(drawn < COPROTO_KNOWN_TYPES ? drawn : drawn - COPROTO_KNOWN_TYPES + COPROTO_FIRST_DECLARED_TYPE));
+    return coproto_describe((coproto_type)(drawn < COPROTO_KNOWN_TYPES
+                                               ? drawn
+                                               : drawn - COPROTO_KNOWN_TYPES + COPROTO_FIRST_DECLARED_TYPE));
 }
 
 static void add_sample(text *out, const coproto_tree *tree, random_source *source) {

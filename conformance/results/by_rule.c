@@ -160,7 +160,8 @@ rule_standing rule_standing_of(const run_results *results) {
     }
     rule_set reached = rules_reached(results);
     FOR_EACH_RULE(rule) {
-        if (coproto_rule_in_force(rule) == rule && could_be_judged(results, rule) && !rule_set_has(&standing.broken, rule)) {
+        if (coproto_rule_in_force(rule) == rule && could_be_judged(results, rule) &&
+            !rule_set_has(&standing.broken, rule)) {
             bool holds = rule_set_has(&reached, rule) && !rule_set_has(&standing.in_doubt, rule);
             rule_set_add(holds ? &standing.held : &standing.untested, rule);
         }

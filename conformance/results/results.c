@@ -5,10 +5,12 @@
 void run_results_note_signs(run_results *results, coproto_extension_set signs_of) {
     COPROTO_FOR_EACH_EXTENSION(number, signs_of & ~results->signs_of) {
         const coproto_extension *each = coproto_extension_at(number);
-        LIST_ADD(results->notes,
-                 string_printf("The relay sent `%s`, so it may have the extension %s. If so, add that to `extensions` in a "
-                               "profile; without it, the findings may be wrong.",
-                               each->sign_member != NULL ? each->sign_member : each->sign_type, each->name));
+        LIST_ADD(
+            results->notes,
+            string_printf(
+                "The relay sent `%s`, so it may have the extension %s. If so, add that to `extensions` in a "
+                "profile; without it, the findings may be wrong.",
+                each->sign_member != NULL ? each->sign_member : each->sign_type, each->name));
     }
     results->signs_of |= signs_of;
 }

@@ -72,7 +72,8 @@ static bool take_rule(script_case *made, char **rest, text *error) {
         return user_file_error(error, made->file, made->line, "`%s` is neither a rule nor KEY=VALUE", id);
     }
     text cause = {0};
-    bool is_in_force = extension_allows_rule(&rule, &cause) || user_file_error(error, made->file, made->line, "%s", cause.bytes);
+    bool is_in_force = extension_allows_rule(&rule, &cause) ||
+                       user_file_error(error, made->file, made->line, "%s", cause.bytes);
     text_free(&cause);
     if (!is_in_force) {
         return false;

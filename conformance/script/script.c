@@ -106,7 +106,8 @@ static char *selector_of(const script_reader *self, const char *name) {
 
 static scenario new_scenario(const script_reader *self, const script_case *values) {
     bool is_base = strncmp(self->file.name, BUILT_IN_FOLDER, strlen(BUILT_IN_FOLDER)) == 0;
-    const char *path = self->file.name + (self->built_in ? strlen(is_base ? BUILT_IN_FOLDER : EMBEDDED_EXTENSIONS) : 0);
+    const char *path =
+        self->file.name + (self->built_in ? strlen(is_base ? BUILT_IN_FOLDER : EMBEDDED_EXTENSIONS) : 0);
     text name = {0};
     text_add(&name, path, script_stem_length(path));
     const char *parts[] = {self->part.name, values->name};

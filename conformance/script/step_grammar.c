@@ -272,7 +272,8 @@ static bool read_keep_number(step_line *line) {
     }
     LIST_ADD(body->numbers, made->left);
     return names_check_new(&body->names, made->left, line->cause) &&
-           (body->numbers.count <= MOST_NUMBERS || refuse(line->cause, "a scenario can keep at most %d numbers", MOST_NUMBERS));
+           (body->numbers.count <= MOST_NUMBERS ||
+            refuse(line->cause, "a scenario can keep at most %d numbers", MOST_NUMBERS));
 }
 
 static bool read_shown(step_line *line) {

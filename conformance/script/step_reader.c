@@ -52,10 +52,11 @@ void step_reader_free(step_reader *reader) {
 
 bool step_reader_find_rule(step_reader *reader, const char *id, coproto_rule *rule) {
     *rule = coproto_rule_find(id);
-    return *rule != COPROTO_RULE_NONE ? extension_allows_rule(rule, &reader->cause) :
-           refuse(&reader->cause,
-                  "unknown rule `%s`; one of your own needs a `define-rule` line before it, or its --profile",
-                  id);
+    return *rule != COPROTO_RULE_NONE ? extension_allows_rule(rule, &reader->cause)
+                                      : refuse(&reader->cause,
+                                               "unknown rule `%s`; one of your own needs a `define-rule` "
+                                               "line before it, or its --profile",
+                                               id);
 }
 
 double step_reader_rounds(const step_reader *reader) {

@@ -55,7 +55,8 @@ typedef struct {
     coproto_rule rule; /* its [ID], or that of `shown` */
     const char *text;  /* to send, or a pattern; NULL for the pattern $sent */
     const char *count, *duration;
-    const char *left, *comparison, *right; /* of `keep-number`, the first is the name and the last the member */
+    const char *left, *comparison,
+        *right;          /* of `keep-number`, the first is the name and the last the member */
     const char *reason;  /* of a `require`: why the scenario is skipped if it does not hold */
     size_t block_length; /* how many of the following steps are inside this block */
 } step;
@@ -64,8 +65,8 @@ struct script_body {
     LIST(step) steps;
     name_table names;
     LIST(const char *) numbers; /* the names that `keep-number` gives */
-    size_t unique_values; /* about how many values of $n it draws */
-    char *misfit;         /* why it cannot be played under the limits that it was read with, or NULL */
+    size_t unique_values;       /* about how many values of $n it draws */
+    char *misfit;               /* why it cannot be played under the limits that it was read with, or NULL */
 };
 
 /* Its index among the body's `numbers`, or SIZE_MAX. */

@@ -13,7 +13,8 @@ bool extension_find(const char *name, coproto_extension_set *found, text *cause)
 
 bool extension_allows_rule(coproto_rule *rule, text *cause) {
     if (coproto_rule_in_force(*rule) == COPROTO_RULE_NONE) {
-        text_printf(cause, "%s is a rule of an extension; give --profile, with `extensions = ", coproto_rule_id(*rule));
+        text_printf(cause, "%s is a rule of an extension; give --profile, with `extensions = ",
+                    coproto_rule_id(*rule));
         extension_add_names(coproto_extension_of_rule(*rule), cause);
         return refuse(cause, "`");
     }

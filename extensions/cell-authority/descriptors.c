@@ -48,8 +48,8 @@ static coproto_appraisal appraise_snapshot(coproto_packet *snapshot, bool by_rel
         bool is_outside = entry->value[COPROTO_CELL_ID] != named->value[cell] ||
                           (entry->value[COPROTO_WORLDSPACE_ID] != named->value[worldspace] &&
                            !coproto_record_is(entry, COPROTO_WORLDSPACE_ID, COPROTO_IS_FLAWED));
-        bool may_be_outside = entry->value[COPROTO_WORLDSPACE_ID] == 0 &&
-                              coproto_record_has(entry, COPROTO_WORLDSPACE_ID);
+        bool may_be_outside =
+            entry->value[COPROTO_WORLDSPACE_ID] == 0 && coproto_record_has(entry, COPROTO_WORLDSPACE_ID);
         if (entry->fate != COPROTO_MUST_REJECT && is_outside) {
             entry->fate = COPROTO_MUST_REJECT;
             entry->fate_rule = COPROTO_AUT_5;
@@ -69,7 +69,8 @@ static void describe(void) {
         .routing = COPROTO_AUT_5, .content = COPROTO_AUT_5, .acceptance = {COPROTO_AUT_4}};
     snapshot->appraise = appraise_snapshot;
     snapshot->may_skip_unscoped = true;
-    snapshot->cache_keys[snapshot->cache_key_count++] = coproto_field_find(snapshot, "authorityCellId")->member;
+    snapshot->cache_keys[snapshot->cache_key_count++] =
+        coproto_field_find(snapshot, "authorityCellId")->member;
     snapshot->cache_keys[snapshot->cache_key_count++] =
         coproto_field_find(snapshot, "authorityWorldspaceId")->member;
 
@@ -84,13 +85,18 @@ static void describe(void) {
 const coproto_extension coproto_cell_authority = {
     .name = "cell-authority",
     .topic = "AUT-",
-    .summary =
-        "An *area* is one exact pair of `cellId` and `worldspaceId`, and a client is in that of its scope. The "
-        "relay names an area's owner and epoch in `npcAuthority`, and only that owner sends `npcState`. These "
-        "rules replace NPC-1, NPC-2, NPC-5, and what CLN-1 says of `npcState`.\n\n"
-        "A relay may repeat a current `npcAuthority`, send it before or after `disconnect` and `worldStateHost`, "
-        "and keep snapshots from a client with no scope. Once it remembers thousands of areas, it may forget the "
-        "epoch of an empty one.",
+    .summary = "An *area* is one exact pair of `cellId` and `worldspaceId`, and a client is in that of its "
+               "scope. The "
+               "relay names an area's owner and epoch in `npcAuthority`, and only that owner sends "
+               "`npcState`. These "
+               "rules replace NPC-1, NPC-2, NPC-5, and what CLN-1 says of `npcState`.\n\n"
+               "A relay may repeat a current `npcAuthority`, send it before or after `disconnect` and "
+               "`worldStateHost`, "
+               "and keep snapshots from a client with no scope. Once it remembers thousands of areas, it may "
+               "forget the "
+               "epoch of an empty one.",
     .sign_type = "npcAuthority",
-    .replaces = {{COPROTO_NPC_1, COPROTO_AUT_5}, {COPROTO_NPC_2, COPROTO_AUT_5}, {COPROTO_NPC_5, COPROTO_AUT_5}},
+    .replaces = {{COPROTO_NPC_1, COPROTO_AUT_5},
+                 {COPROTO_NPC_2, COPROTO_AUT_5},
+                 {COPROTO_NPC_5, COPROTO_AUT_5}},
     .describe = describe};

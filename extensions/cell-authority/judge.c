@@ -26,13 +26,17 @@ static uint64_t key_of(const sent_line *snapshot) {
 
 static bool names_an_area(const sent_line *snapshot) {
     coproto_member worldspace = coproto_member_of(COPROTO_NPC_STATE, "authorityWorldspaceId");
-    bool is_zero = coproto_record_has(&snapshot->members, worldspace) && snapshot->members.value[worldspace] == 0;
-    return !snapshot->is_unknown && !is_zero && !coproto_record_is(&snapshot->members, worldspace, COPROTO_IS_FLAWED) &&
-           !coproto_record_is(&snapshot->members, coproto_member_of(COPROTO_NPC_STATE, "authorityCellId"), COPROTO_IS_FLAWED);
+    bool is_zero =
+        coproto_record_has(&snapshot->members, worldspace) && snapshot->members.value[worldspace] == 0;
+    return !snapshot->is_unknown && !is_zero &&
+           !coproto_record_is(&snapshot->members, worldspace, COPROTO_IS_FLAWED) &&
+           !coproto_record_is(&snapshot->members, coproto_member_of(COPROTO_NPC_STATE, "authorityCellId"),
+                              COPROTO_IS_FLAWED);
 }
 
 /* Why the snapshot is surely to be rejected, or NULL. */
-static const char *ground_against(judge *self, const area *named, const client *sender, const sent_line *snapshot) {
+static const char *ground_against(judge *self, const area *named, const client *sender,
+                                  const sent_line *snapshot) {
     double epoch = member_of(snapshot, "authorityEpoch");
     const term *same = named != NULL ? area_term_from(named, epoch) : NULL;
     const term *newer = named != NULL ? area_term_from(named, epoch + 1) : NULL;
@@ -46,7 +50,9 @@ static const char *ground_against(judge *self, const area *named, const client *
     if (same != NULL && same->epoch == epoch && sender->id != 0 && same->owner != sender->id) {
         return "got a snapshot of @ for an area that it does not own";
     }
-    return newer != NULL && newer->made.latest < snapshot->sent ? "got a snapshot of @ with an epoch that was over" : NULL;
+    return newer != NULL && newer->made.latest < snapshot->sent
+               ? "got a snapshot of @ with an epoch that was over"
+               : NULL;
 }
 
 /* An owner loses an area only by its own doing, so what it was last told holds for as long as it stays. */
@@ -64,12 +70,14 @@ static void take_snapshot(judge_part *part, client *sender, sent_line *snapshot)
         snapshot->refused.is_due = YES;
         note_exercised(self, COPROTO_AUT_4);
     } else if (is_told && view_is_whole(seen, sender) && seen->owner == sender->id &&
-               area_holds(self, key_of(snapshot), sender, (time_span){made_since(self, sender), self->now}, 0) == YES) {
+               area_holds(self, key_of(snapshot), sender, (time_span){made_since(self, sender), self->now},
+                          0) == YES) {
         snapshot->refused.is_due = NO;
     }
     if (self->settings.real_traffic && is_told && seen->owner != sender->id) {
         report_sender(self, sender, snapshot,
-                      BREACH(SYMPTOM_CLIENT_CONDUCT, "sent a snapshot for an area that it was told is another's", COPROTO_CLN_1),
+                      BREACH(SYMPTOM_CLIENT_CONDUCT,
+                             "sent a snapshot for an area that it was told is another's", COPROTO_CLN_1),
                       "no such packet");
     }
 }
@@ -103,33 +111,43 @@ static bool received(judge_part *part, client *recipient, const coproto_packet *
 static void copied(judge_part *part, const delivery *route, bool is_catch_up) {
     judge *self = part->whole;
     sent_line *snapshot = route->sent;
-    if (snapshot->type != COPROTO_NPC_STATE || snapshot->members.fate == COPROTO_MUST_REJECT || !names_an_area(snapshot)) {
+    if (snapshot->type != COPROTO_NPC_STATE || snapshot->members.fate == COPROTO_MUST_REJECT ||
+        !names_an_area(snapshot)) {
         return;
     }
     const area *named = area_find(part->state, key_of(snapshot));
-    const char *ground = snapshot->refused.is_due == MAYBE ? ground_against(self, named, route->sender, snapshot) : NULL;
+    const char *ground =
+        snapshot->refused.is_due == MAYBE ? ground_against(self, named, route->sender, snapshot) : NULL;
     if (ground != NULL) {
         snapshot->refused = (refusal){YES, COPROTO_AUT_4, ground};
     }
-    const term *newer = named != NULL && !named->is_vague ? area_term_from(named, member_of(snapshot, "authorityEpoch") + 1) : NULL;
-    coproto_time invited = is_catch_up ? catch_up_invited_at(self, route->recipient, COPROTO_NPC_STATE, 0) : NEVER;
+    const term *newer = named != NULL && !named->is_vague
+                            ? area_term_from(named, member_of(snapshot, "authorityEpoch") + 1)
+                            : NULL;
+    coproto_time invited =
+        is_catch_up ? catch_up_invited_at(self, route->recipient, COPROTO_NPC_STATE, 0) : NEVER;
     report(self,
-           BREACH(SYMPTOM_OUT_OF_ORDER | SYMPTOM_BY_DELAY, "got a snapshot of @ from an earlier epoch, as catch-up",
-                  rule_if(newer != NULL && invited != NEVER && newer->made.latest < invited && snapshot->flushed < invited, COPROTO_AUT_8)),
+           BREACH(SYMPTOM_OUT_OF_ORDER | SYMPTOM_BY_DELAY,
+                  "got a snapshot of @ from an earlier epoch, as catch-up",
+                  rule_if(newer != NULL && invited != NEVER && newer->made.latest < invited &&
+                              snapshot->flushed < invited,
+                          COPROTO_AUT_8)),
            &(occasion){.at = route->recipient, .about = route->sender, .cause = snapshot});
 }
 
 /* A snapshot that was forwarded at an epoch of which nobody has heard claims that its sender will. */
 static breach unheard_epoch(judge_part *part, const client *sender, const sent_line *snapshot) {
     judge *self = part->whole;
-    if (!snapshot->witnessed || snapshot->refused.is_due != MAYBE || snapshot->members.fate == COPROTO_MUST_REJECT ||
-        !names_an_area(snapshot) || !was_not_seen_to_leave(sender, snapshot->sent + self->settings.deadline)) {
+    if (!snapshot->witnessed || snapshot->refused.is_due != MAYBE ||
+        snapshot->members.fate == COPROTO_MUST_REJECT || !names_an_area(snapshot) ||
+        !was_not_seen_to_leave(sender, snapshot->sent + self->settings.deadline)) {
         return NO_BREACH;
     }
     const area *named = area_find(part->state, key_of(snapshot));
     bool is_unheard = named != NULL && !named->is_vague && named->terms.count > 0 &&
                       area_term_from(named, member_of(snapshot, "authorityEpoch")) == NULL;
-    return BREACH(SYMPTOM_NO_NOTICE | SYMPTOM_BY_DELAY, "had a snapshot forwarded at an epoch that its area did not have",
+    return BREACH(SYMPTOM_NO_NOTICE | SYMPTOM_BY_DELAY,
+                  "had a snapshot forwarded at an epoch that its area did not have",
                   rule_if(is_unheard, COPROTO_AUT_4), rule_if(is_unheard, COPROTO_AUT_2));
 }
 
@@ -145,7 +163,8 @@ static coproto_time review_snapshots(judge_part *part, client *sender, bool coll
             break;
         }
         breach broken = unheard_epoch(part, sender, snapshot);
-        occasion seen = {.at = sender, .cause = snapshot, .expected = "a rejection, or npcAuthority with that epoch"};
+        occasion seen = {
+            .at = sender, .cause = snapshot, .expected = "a rejection, or npcAuthority with that epoch"};
         if (collects) {
             report_if_due(self, broken, &seen, is_due);
             own->unjudged++;

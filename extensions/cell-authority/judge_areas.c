@@ -115,14 +115,17 @@ uint64_t area_last_named(judge *self, const client *each) {
 
 stay area_stay(judge *self, uint64_t key, const client *each) {
     if (each->closed != NEVER) {
-        return (stay){NO, {each->leave.earliest, later(each->closed, each->ended_by_relay ? 0 : each->traffic.backlog_until)}};
+        return (stay){NO,
+                      {each->leave.earliest,
+                       later(each->closed, each->ended_by_relay ? 0 : each->traffic.backlog_until)}};
     }
     stay found = {MAYBE, {NEVER, NEVER}};
     certainty side = MAYBE;
     const stream *lines = &each->streams[COPROTO_TRANSFORM];
     /* Further back, it makes no difference to what is overdue. */
     coproto_time long_ago = self->now - 3 * self->settings.deadline;
-    for (size_t i = lines->kept.count; each->leave.earliest == NEVER && found.since.latest > long_ago && i-- > 0;) {
+    for (size_t i = lines->kept.count;
+         each->leave.earliest == NEVER && found.since.latest > long_ago && i-- > 0;) {
         const sent_line *move = lines->kept.items[i];
         certainty accepted = acceptance_of(self, each, move);
         scope where = interest_scope_of(each, &move->members);

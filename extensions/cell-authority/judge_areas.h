@@ -9,8 +9,8 @@
 typedef struct {
     double epoch;
     uint32_t owner;
-    bool is_released;       /* the relay gave it to nobody without raising the epoch */
-    time_span made;         /* until it was first seen */
+    bool is_released;        /* the relay gave it to nobody without raising the epoch */
+    time_span made;          /* until it was first seen */
     coproto_time follows_at; /* when the one before it was first seen; 0 for the area's first */
 } term;
 
@@ -18,9 +18,9 @@ typedef struct {
 typedef struct {
     uint32_t holder; /* its connection + 1; slots are reused */
     uint32_t owner;
-    double epoch;      /* 0 if it has been told nothing */
+    double epoch; /* 0 if it has been told nothing */
     coproto_time told;
-    bool is_lost;      /* it has missed a notice, so nothing is owed until the next */
+    bool is_lost; /* it has missed a notice, so nothing is owed until the next */
 } view;
 
 typedef struct {
@@ -61,7 +61,8 @@ view *area_view(area *each, const client *viewer);
 
 /* Whether it has read every notice since this one. */
 static inline bool view_is_whole(const view *seen, const client *viewer) {
-    return seen->epoch != 0 && !seen->is_lost && viewer->last_gap < seen->told && viewer->behind.latest < seen->told;
+    return seen->epoch != 0 && !seen->is_lost && viewer->last_gap < seen->told &&
+           viewer->behind.latest < seen->told;
 }
 
 /* Whether the client was in the area throughout (YES), or at no moment (NO). `own_line` is as for a walk

@@ -38,7 +38,8 @@ static bool may_have_forgotten(const notice *told) {
     bool may_know_thousands = !told->self->settings.fresh_relay || told->known->has_forgotten ||
                               told->known->areas.count > THOUSANDS;
     stay owners = owner != NULL ? area_stay(told->self, told->about->key, owner) : (stay){.is_in = NO};
-    bool has_stayed = owners.is_in == YES && owners.since.latest <= later(latest->made.latest, told->self->overdue_before);
+    bool has_stayed =
+        owners.is_in == YES && owners.since.latest <= later(latest->made.latest, told->self->overdue_before);
     return may_know_thousands && !has_stayed;
 }
 
@@ -48,11 +49,13 @@ static breach epoch_breach(const notice *told, const view *before) {
     const term *newer = area_term_from(told->about, told->epoch + 1);
     if (same != NULL && same->epoch == told->epoch && same->owner != told->owner) {
         return told->owner == 0
-                   ? BREACH(WRONG_OWNER, "was told that an area went to nobody, with no new epoch", COPROTO_AUT_7)
-                   : BREACH(WRONG_OWNER, "was told that @ owns an area, at an epoch that was another's", COPROTO_AUT_2,
-                            COPROTO_AUT_3, COPROTO_AUT_1);
+                   ? BREACH(WRONG_OWNER, "was told that an area went to nobody, with no new epoch",
+                            COPROTO_AUT_7)
+                   : BREACH(WRONG_OWNER, "was told that @ owns an area, at an epoch that was another's",
+                            COPROTO_AUT_2, COPROTO_AUT_3, COPROTO_AUT_1);
     }
-    bool is_stale = told->epoch < before->epoch || (newer != NULL && newer->made.latest < told->made.earliest);
+    bool is_stale =
+        told->epoch < before->epoch || (newer != NULL && newer->made.latest < told->made.earliest);
     return BREACH(WRONG_OWNER | symptom_if(told->epoch >= before->epoch, SYMPTOM_BY_DELAY),
                   "was told an epoch below one that the area already had", rule_if(is_stale, COPROTO_AUT_2),
                   rule_if(is_stale, COPROTO_AUT_3));
@@ -73,24 +76,30 @@ static void check_election(const notice *told) {
     FOR_EACH_CLIENT_SINCE(self, self->now, witness) {
         const view *seen = area_view(told->about, witness);
         if (!view_is_whole(seen, witness) || seen->epoch >= told->epoch ||
-            area_holds(self, told->about->key, witness, (time_span){made_since(self, witness), self->now}, 0) != YES) {
+            area_holds(self, told->about->key, witness, (time_span){made_since(self, witness), self->now},
+                       0) != YES) {
             continue;
         }
         if (seen->owner == witness->id) {
-            report_unless_closed(told,
-                                 told->owner == witness->id
-                                     ? BREACH(WRONG_OWNER, "was told of a new epoch, though @ stayed and owns the area", COPROTO_AUT_7)
-                                     : BREACH(WRONG_OWNER, "was told that @ has lost an area in which it stayed", COPROTO_AUT_1),
-                                 witness);
+            report_unless_closed(
+                told,
+                told->owner == witness->id
+                    ? BREACH(WRONG_OWNER, "was told of a new epoch, though @ stayed and owns the area",
+                             COPROTO_AUT_7)
+                    : BREACH(WRONG_OWNER, "was told that @ has lost an area in which it stayed",
+                             COPROTO_AUT_1),
+                witness);
             return;
         }
         if (seen->owner != told->owner && (told->owner == 0 || witness->id < told->owner)) {
-            report_unless_closed(told,
-                                 BREACH(WRONG_OWNER,
-                                        told->owner == 0 ? "was told that nobody owns an area, though @ is in it"
-                                                         : "was told of a new owner, though @ is in the area and has a lower id",
-                                        COPROTO_AUT_1),
-                                 witness);
+            report_unless_closed(
+                told,
+                BREACH(WRONG_OWNER,
+                       told->owner == 0
+                           ? "was told that nobody owns an area, though @ is in it"
+                           : "was told of a new owner, though @ is in the area and has a lower id",
+                       COPROTO_AUT_1),
+                witness);
             return;
         }
     }
@@ -98,15 +107,17 @@ static void check_election(const notice *told) {
 
 static void check_step(const notice *told, const view *before) {
     judge *self = told->self;
-    bool is_first_ever = self->settings.fresh_relay && self->settings.window->from == 0 && !told->known->lacks_moves &&
-                         !told->known->has_forgotten && told->about->entries == 1 && told->about->terms.count == 0 &&
+    bool is_first_ever = self->settings.fresh_relay && self->settings.window->from == 0 &&
+                         !told->known->lacks_moves && !told->known->has_forgotten &&
+                         told->about->entries == 1 && told->about->terms.count == 0 &&
                          told->owner == told->recipient->id && told->recipient->behind.latest == 0;
     bool is_next = view_is_whole(before, told->recipient) && told->epoch > before->epoch;
     if (is_first_ever || is_next) {
         note_exercised(self, COPROTO_AUT_7);
         report_notice(told,
                       BREACH(WRONG_OWNER,
-                             is_next ? "was told of an epoch that is not the next" : "was told of a first epoch that is not 1",
+                             is_next ? "was told of an epoch that is not the next"
+                                     : "was told of a first epoch that is not 1",
                              rule_if(told->epoch != before->epoch + 1, COPROTO_AUT_7)),
                       NULL);
     }
@@ -142,9 +153,12 @@ static void judge_notice(const notice *told) {
     }
     client *named = client_with_id(self, told->owner);
     if (!owner_may_be_there(told)) {
-        symptom_set readings = SYMPTOM_BY_DELAY | symptom_if(outsider_may_have_id(self, told->owner), SYMPTOM_BY_OUTSIDER);
-        report_notice(told, BREACH(WRONG_OWNER | readings, "was told that @ owns an area that it is not in", COPROTO_AUT_1,
-                                   COPROTO_AUT_3, COPROTO_AUT_2), named);
+        symptom_set readings =
+            SYMPTOM_BY_DELAY | symptom_if(outsider_may_have_id(self, told->owner), SYMPTOM_BY_OUTSIDER);
+        report_notice(told,
+                      BREACH(WRONG_OWNER | readings, "was told that @ owns an area that it is not in",
+                             COPROTO_AUT_1, COPROTO_AUT_3, COPROTO_AUT_2),
+                      named);
     } else if (is_breach(wrong_epoch)) {
         report_notice(told, wrong_epoch, named);
     }
@@ -165,9 +179,15 @@ void notice_received(judge_part *part, client *recipient, const coproto_packet *
     if (packet->members.fate == COPROTO_MUST_REJECT) {
         return;
     }
-    uint64_t key = area_key(coproto_value_of(packet, "authorityCellId"), coproto_value_of(packet, "authorityWorldspaceId"));
-    notice told = {self, part->state, recipient, area_named(part->state, key), (uint32_t)coproto_value_of(packet, "authorityPlayerId"),
-                   coproto_value_of(packet, "authorityEpoch"), {made_since(self, recipient), self->now}};
+    uint64_t key = area_key(coproto_value_of(packet, "authorityCellId"),
+                            coproto_value_of(packet, "authorityWorldspaceId"));
+    notice told = {self,
+                   part->state,
+                   recipient,
+                   area_named(part->state, key),
+                   (uint32_t)coproto_value_of(packet, "authorityPlayerId"),
+                   coproto_value_of(packet, "authorityEpoch"),
+                   {made_since(self, recipient), self->now}};
     if (told.about->is_vague || coproto_record_has_flaw(&packet->members)) {
         self->verdict.unjudged.packets[NOT_JUDGED_AMBIGUOUS_LINE]++;
     } else {

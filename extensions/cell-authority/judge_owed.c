@@ -53,10 +53,11 @@ static debt owed_to_resident(judge *self, area *about, client *resident) {
     if (!view_is_whole(seen, resident)) {
         return (debt){0};
     }
-    return newer != NULL ? (debt){BREACH(MISSING, "was not told of a new epoch of its area", COPROTO_AUT_2, COPROTO_AUT_3),
+    return newer != NULL ? (debt){BREACH(MISSING, "was not told of a new epoch of its area", COPROTO_AUT_2,
+                                         COPROTO_AUT_3),
                                   resident, later(since, newer->made.latest)}
-                         : (debt){BREACH(MISSING, "was not told who owns its area, now that @ has left it", COPROTO_AUT_2,
-                                         COPROTO_AUT_1),
+                         : (debt){BREACH(MISSING, "was not told who owns its area, now that @ has left it",
+                                         COPROTO_AUT_2, COPROTO_AUT_1),
                                   owner, later(since, left.since.latest)};
 }
 
@@ -64,26 +65,32 @@ static debt owed_to_resident(judge *self, area *about, client *resident) {
 static debt owed_to_bystander(judge *self, area *about, client *bystander, stay left) {
     const term *latest = area_latest(about);
     const view *seen = area_view(about, bystander);
-    bool may_be_old = latest->follows_at == 0 && (self->settings.window->from != 0 || self->verdict.saw_outsiders);
+    bool may_be_old =
+        latest->follows_at == 0 && (self->settings.window->from != 0 || self->verdict.saw_outsiders);
     if (seen->is_lost || later(bystander->behind.latest, bystander->last_gap) > latest->follows_at) {
         return (debt){0};
     }
-    if (seen->epoch < latest->epoch && !may_be_old && session_surely_active(self, bystander, latest->made.earliest, self->now)) {
-        return (debt){BREACH(MISSING, "was not told of a new epoch of another area", COPROTO_AUT_7), bystander, latest->made.latest};
+    if (seen->epoch < latest->epoch && !may_be_old &&
+        session_surely_active(self, bystander, latest->made.earliest, self->now)) {
+        return (debt){BREACH(MISSING, "was not told of a new epoch of another area", COPROTO_AUT_7),
+                      bystander, latest->made.latest};
     }
     if (left.is_in == NO && session_surely_active(self, bystander, left.since.earliest, self->now)) {
         return (debt){BREACH(MISSING, "was not told that @ has left the area that it owned", COPROTO_AUT_7),
-                      holder_of(self, latest->owner, latest->made.latest), later(left.since.latest, latest->made.latest)};
+                      holder_of(self, latest->owner, latest->made.latest),
+                      later(left.since.latest, latest->made.latest)};
     }
     return (debt){0};
 }
 
-static coproto_time review_debt(judge *self, area *about, client *creditor, debt owed, bool collects, bool end) {
+static coproto_time review_debt(judge *self, area *about, client *creditor, debt owed, bool collects,
+                                bool end) {
     if (!is_breach(owed.broken)) {
         return 0;
     }
     coproto_time due = owed.since + self->settings.deadline;
-    occasion seen = {.at = creditor, .about = owed.about, .expected = "npcAuthority", .when = {owed.since, due}};
+    occasion seen = {
+        .at = creditor, .about = owed.about, .expected = "npcAuthority", .when = {owed.since, due}};
     bool is_due = owed.since <= self->overdue_before;
     if (collects && (is_due || end)) {
         excuse_silence(self, creditor);
@@ -105,7 +112,8 @@ static bool review_area(judge *self, area *about, bool collects, bool end, copro
     FOR_EACH_CLIENT_SINCE(self, self->now, each) {
         bool is_behind = left.is_in == NO || area_view(about, each)->epoch < latest->epoch;
         if (is_behind && area_last_named(self, each) != about->key) {
-            *due = later(*due, review_debt(self, about, each, owed_to_bystander(self, about, each, left), collects, end));
+            *due = later(*due, review_debt(self, about, each, owed_to_bystander(self, about, each, left),
+                                           collects, end));
         }
     }
     return is_recent || (owner != NULL && (left.is_in != NO || left.since.latest > self->overdue_before));
@@ -119,7 +127,8 @@ coproto_time notices_review(judge_part *part, bool collects, bool end) {
         area *home = area_find(known, area_last_named(self, each));
         if (home != NULL && !home->is_vague && each->closed == NEVER) {
             note_exercised(self, rule_if(area_view(home, each)->owner != 0, COPROTO_AUT_3));
-            due = later(due, review_debt(self, home, each, owed_to_resident(self, home, each), collects, end));
+            due =
+                later(due, review_debt(self, home, each, owed_to_resident(self, home, each), collects, end));
         }
     }
     size_t kept = 0;

@@ -89,7 +89,8 @@ static bool admits(coproto_part *part, coproto_session *sender, const coproto_pa
 
 static void accepted(coproto_part *part, coproto_session *sender, const coproto_packet *packet) {
     resident *mover = coproto_part_state(part, sender);
-    if (packet->type != COPROTO_TRANSFORM || is_area(mover->in, sender->scope.cell, sender->scope.worldspace)) {
+    if (packet->type != COPROTO_TRANSFORM ||
+        is_area(mover->in, sender->scope.cell, sender->scope.worldspace)) {
         return;
     }
     leave_area(part, sender);

@@ -23,7 +23,8 @@ const coproto_extension coproto_checked_combat = {
     .summary =
         "It needs `player-state`. A hit names one of its sender's actions in `attackSequence`, from 1 to "
         "4,294,967,295, and must fit that action.\n\n"
-        "| Action | `rightHand` slot | `weaponFormId` | Hits | Range, in three dimensions |\n|---|---|---|---|---|\n"
+        "| Action | `rightHand` slot | `weaponFormId` | Hits | Range, in three dimensions "
+        "|\n|---|---|---|---|---|\n"
         "| 1, melee | A weapon | That weapon | 1 | 384 |\n"
         "| 2, unarmed | `\"\"` | Absent or zero | 1 | 256 |\n"
         "| 3, ranged | A weapon | That weapon | 16 | The interest radius |\n\n"

@@ -75,13 +75,16 @@ static void lose_track(fighter *own, const sent_line *line) {
     own->unknown_until = later(own->unknown_until, line->done);
 }
 
-static void take_state(judge *self, client *sender, fighter *own, const sent_line *line, const coproto_packet *packet) {
+static void take_state(judge *self, client *sender, fighter *own, const sent_line *line,
+                       const coproto_packet *packet) {
     bool is_sure = line_must_be_taken(line) && session_sent_while_active(self, sender, line);
     const cJSON *each = NULL;
     if (coproto_record_has(&line->members, coproto_member_of(line->type, "actionEvents"))) {
         cJSON_ArrayForEach(each, member(packet->json, "actionEvents")) {
             double sequence = member(each, "sequence")->valuedouble;
-            certainty rises = sequence <= own->surely_highest ? NO : sequence > own->maybe_highest ? YES : MAYBE;
+            certainty rises = sequence <= own->surely_highest ? NO
+                              : sequence > own->maybe_highest ? YES
+                                                              : MAYBE;
             if (rises != NO) {
                 LIST_ADD(own->actions, (action){sequence, (int)member(each, "type")->valuedouble,
                                                 stream_end(&sender->streams[line->type]) - 1,
@@ -112,7 +115,8 @@ static certainty is_armed_for(int type, double hand, const coproto_record *membe
     if ((type == UNARMED) != (weapon == 0)) {
         return NO;
     }
-    return hand == HAND_UNKNOWN || (hand == HAND_UNLISTED && type == UNARMED) ? MAYBE : surely(hand == weapon);
+    return hand == HAND_UNKNOWN || (hand == HAND_UNLISTED && type == UNARMED) ? MAYBE
+                                                                              : surely(hand == weapon);
 }
 
 /* A rule's answer, over all that may have been the case. */
@@ -133,7 +137,8 @@ static certainty is_fresh(const scope_walk *walk, const scope *where, time_span 
 }
 
 static bool has_point(const scope_walk *walk, const scope *where) {
-    return where->kind == SCOPE_KNOWN && !coproto_record_is(&walk->move->members, COPROTO_Z, COPROTO_IS_FLAWED);
+    return where->kind == SCOPE_KNOWN &&
+           !coproto_record_is(&walk->move->members, COPROTO_Z, COPROTO_IS_FLAWED);
 }
 
 /* The sender's place is that of its last line before the hit. */
@@ -141,7 +146,8 @@ static void weigh_places(judge *self, const client *sender, const client *target
                          double range, tally *fresh, tally *near) {
     time_span handled = handling_of(line);
     scope_walk own = walk_scopes(sender, (time_span){line->sent, line->sent}, line->sent);
-    for (scope here; (!near->has_any || fresh->holds != MAYBE || near->holds != MAYBE) && next_scope(self, &own, &here);) {
+    for (scope here; (!near->has_any || fresh->holds != MAYBE || near->holds != MAYBE) &&
+                     next_scope(self, &own, &here);) {
         /* Until the hit is handled, the target may yet move anywhere. */
         if (handled.latest > self->now) {
             count_in(fresh, is_fresh(&own, &here, handled));
@@ -150,9 +156,10 @@ static void weigh_places(judge *self, const client *sender, const client *target
         scope_walk other = walk_scopes(target, handled, 0);
         for (scope there; next_scope(self, &other, &there);) {
             count_in(fresh, both(is_fresh(&own, &here, handled), is_fresh(&other, &there, handled)));
-            count_in(near, has_point(&own, &here) && has_point(&other, &there)
-                               ? within_range(range, point_of(&own.move->members), point_of(&other.move->members))
-                               : MAYBE);
+            count_in(near,
+                     has_point(&own, &here) && has_point(&other, &there)
+                         ? within_range(range, point_of(&own.move->members), point_of(&other.move->members))
+                         : MAYBE);
         }
     }
 }
@@ -171,9 +178,14 @@ static void weigh_action(judge *self, const client *sender, const sent_line *lin
     /* A relay may hold the weapon of the action's moment against the hit too. */
     require(found, is_armed == YES && attack->hand != made->hand ? MAYBE : is_armed, COPROTO_HIT_2,
             "got a hit of @ whose weapon is not the one in its hand, or does not go with its action");
-    require(found, attack->hits_forwarded - line->witnessed >= most ? NO : made->earlier_hits < most ? YES : MAYBE, COPROTO_HIT_3,
-            "got more hits of @ than one action allows");
-    double range = attack->type == MELEE ? 384 : attack->type == UNARMED ? 256 : coproto_interest_radius(&self->settings.limits);
+    require(found,
+            attack->hits_forwarded - line->witnessed >= most ? NO
+            : made->earlier_hits < most                      ? YES
+                                                             : MAYBE,
+            COPROTO_HIT_3, "got more hits of @ than one action allows");
+    double range = attack->type == MELEE     ? 384
+                   : attack->type == UNARMED ? 256
+                                             : coproto_interest_radius(&self->settings.limits);
     tally fresh = {.holds = MAYBE};
     tally near = {.holds = MAYBE};
     FOR_EACH_CLIENT_SINCE(self, line->sent, target) {
@@ -181,13 +193,14 @@ static void weigh_action(judge *self, const client *sender, const sent_line *lin
             weigh_places(self, sender, target, line, range, &fresh, &near);
         }
     }
-    require(found, fresh.holds, COPROTO_HIT_4, "got a hit of @, though one of the two had no transform in the last 5 s");
+    require(found, fresh.holds, COPROTO_HIT_4,
+            "got a hit of @, though one of the two had no transform in the last 5 s");
     require(found, near.holds, COPROTO_HIT_3, "got a hit of @ from beyond the range of its action");
 }
 
 /* NULL if there is none, or if there is no telling which of several counts; `*exists` says which. */
-static action *action_of(judge *self, const client *sender, fighter *own, const sent_line *line, double sequence,
-                         certainty *exists) {
+static action *action_of(judge *self, const client *sender, fighter *own, const sent_line *line,
+                         double sequence, certainty *exists) {
     coproto_type state = coproto_type_find("playerState");
     action *found = NULL;
     bool is_sole = line->sent > own->unknown_until + ACTION_LIFE + CLOCK_SLACK || own->unknown_until == 0;
@@ -214,7 +227,8 @@ static void review_hit(judge *self, client *sender, fighter *own, const hit *mad
     const action *attack = action_of(self, sender, own, line, made->attack, &exists);
     refusal found = {.rule = COPROTO_HIT_1};
     require(&found, exists, COPROTO_HIT_1, "got a hit of @ that names no action of the last 2 s");
-    require(&found, attack != NULL && !made->is_past_rate && self->verdict.clock_jumps == 0 ? YES : MAYBE, COPROTO_HIT_1, NULL);
+    require(&found, attack != NULL && !made->is_past_rate && self->verdict.clock_jumps == 0 ? YES : MAYBE,
+            COPROTO_HIT_1, NULL);
     if (attack != NULL) {
         weigh_action(self, sender, line, made, attack, &found);
     }
@@ -229,8 +243,8 @@ static void take_hit(judge *self, client *sender, fighter *own, sent_line *line)
            lines->kept.items[lines->kept.count - 1 - crowd]->sent > line->sent - CROWDED_SECOND) {
         crowd++;
     }
-    hit made = {stream_end(lines) - 1, line->members.value[coproto_member_of(line->type, "attackSequence")], hand_of(own),
-                .is_past_rate = crowd > SURE_RATE};
+    hit made = {stream_end(lines) - 1, line->members.value[coproto_member_of(line->type, "attackSequence")],
+                hand_of(own), .is_past_rate = crowd > SURE_RATE};
     for (size_t i = 0; i < own->actions.count; i++) {
         action *each = &own->actions.items[i];
         made.earlier_hits = each->sequence == made.attack ? each->hits_sent++ : made.earlier_hits;
@@ -298,7 +312,8 @@ static void review_hits(judge_part *part, client *sender, coproto_time until) {
     for (size_t i = 0; i < own->hits.count; i++) {
         const hit *made = &own->hits.items[i];
         const sent_line *line = line_at(sender, COPROTO_COMBAT_HIT, made->position);
-        if (made->position >= sender->streams[COPROTO_COMBAT_HIT].unjudged && line->sent <= until && !line->witnessed) {
+        if (made->position >= sender->streams[COPROTO_COMBAT_HIT].unjudged && line->sent <= until &&
+            !line->witnessed) {
             review_hit(part->whole, sender, own, made);
         }
     }
@@ -317,11 +332,13 @@ static void collect(judge_part *part, bool end) {
         fighter *own = part_state_of(part, each);
         review_hits(part, each, end ? NEVER : part->whole->overdue_before);
         size_t old = 0;
-        while (old < own->hits.count && own->hits.items[old].position < each->streams[COPROTO_COMBAT_HIT].first) {
+        while (old < own->hits.count &&
+               own->hits.items[old].position < each->streams[COPROTO_COMBAT_HIT].first) {
             old++;
         }
         LIST_DROP(own->hits, old);
-        for (old = 0; old < own->actions.count && own->actions.items[old].position < each->streams[state].first;) {
+        for (old = 0;
+             old < own->actions.count && own->actions.items[old].position < each->streams[state].first;) {
             old++;
         }
         LIST_DROP(own->actions, old);

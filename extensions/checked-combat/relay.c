@@ -68,7 +68,8 @@ static bool admits(coproto_part *part, coproto_session *sender, const coproto_pa
     return self->knows_hand && (self->in_hand == 0) == (attack->type == UNARMED) &&
            self->in_hand == packet->members.value[COPROTO_WEAPON_FORM_ID] && is_placed(self, now) &&
            is_placed(victim, now) && dx * dx + dy * dy + dz * dz <= range * range &&
-           (self->hit_count < HITS_A_SECOND || now - self->hits[self->hit_count % HITS_A_SECOND] >= COPROTO_SECOND);
+           (self->hit_count < HITS_A_SECOND ||
+            now - self->hits[self->hit_count % HITS_A_SECOND] >= COPROTO_SECOND);
 }
 
 static bool add_action(fighter *self, action added) {
@@ -105,7 +106,8 @@ static void take_state(coproto_relay *relay, fighter *self, const cJSON *state) 
     }
     cJSON_ArrayForEach(each, member(state, "actionEvents")) {
         int type = (int)member(each, "type")->valuedouble;
-        action next = {member(each, "sequence")->valuedouble, type, type == RANGED ? RANGED_HITS : 1, relay->now};
+        action next = {member(each, "sequence")->valuedouble, type, type == RANGED ? RANGED_HITS : 1,
+                       relay->now};
         relay->lacked_memory |= next.sequence > self->last_sequence && !add_action(self, next);
     }
 }

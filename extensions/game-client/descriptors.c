@@ -69,10 +69,12 @@ static void describe_transform(void) {
 }
 
 static void require_plain_ids(coproto_type type) {
-    static const char *const IDS[] = {"playerId", "worldStateHostPlayerId", "targetPlayerId", "authorityPlayerId"};
+    static const char *const IDS[] = {"playerId", "worldStateHostPlayerId", "targetPlayerId",
+                                      "authorityPlayerId"};
     for (size_t i = 0; coproto_describe(type)->relay_sends && i < sizeof IDS / sizeof *IDS; i++) {
         if (coproto_field_find(coproto_describe(type), IDS[i]) != NULL) {
-            coproto_check *check = coproto_amend_check(&coproto_amend_field(coproto_amend(type), IDS[i])->from_relay);
+            coproto_check *check =
+                coproto_amend_check(&coproto_amend_field(coproto_amend(type), IDS[i])->from_relay);
             check->forms[COPROTO_FORM_AS_FLOAT] = (coproto_ruling)NOTE(GAM_2);
         }
     }
@@ -98,8 +100,9 @@ static void describe(void) {
 const coproto_extension coproto_game_client = {
     .name = "game-client",
     .topic = "GAM-",
-    .summary = "The game's own client needs more than the protocol's documents promise. These rules narrow O-6, "
-               "O-8, O-9 and O-18. The table that GAM-1 speaks of is that of `player-state`.",
+    .summary =
+        "The game's own client needs more than the protocol's documents promise. These rules narrow O-6, "
+        "O-8, O-9 and O-18. The table that GAM-1 speaks of is that of `player-state`.",
     .sign_type = "sessionReady",
     .sign_member = "serverProtocolVersion",
     .describe = describe};

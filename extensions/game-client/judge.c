@@ -29,7 +29,8 @@ static bool only_said_hello(judge *self, const client *each) {
 }
 
 static void note_stray(judge *self, client *recipient, handshake *own) {
-    breach broken = BREACH(SYMPTOM_WRONG_SESSION, "got another packet between welcome and sessionReady", COPROTO_GAM_3);
+    breach broken =
+        BREACH(SYMPTOM_WRONG_SESSION, "got another packet between welcome and sessionReady", COPROTO_GAM_3);
     occasion seen = {.at = recipient, .expected = "sessionReady or sessionEnded"};
     own->has_stray = true;
     own->stray = finding_describe(self, broken, &seen);
@@ -53,8 +54,9 @@ static bool received(judge_part *part, client *recipient, const coproto_packet *
     handshake *own = part_state_of(part, recipient);
     if (packet->type == COPROTO_SESSION_READY) {
         take_answer(part->whole, recipient, own);
-    } else if (packet->type != COPROTO_SESSION_ENDED && recipient->id != 0 && !recipient->activation.answered &&
-               !own->has_stray && only_said_hello(part->whole, recipient)) {
+    } else if (packet->type != COPROTO_SESSION_ENDED && recipient->id != 0 &&
+               !recipient->activation.answered && !own->has_stray &&
+               only_said_hello(part->whole, recipient)) {
         note_stray(part->whole, recipient, own);
     }
     return false;
@@ -64,7 +66,8 @@ static bool received(judge_part *part, client *recipient, const coproto_packet *
 static void note_kept(judge *self, const coproto_descriptor *type, const coproto_record *members) {
     COPROTO_FOR_EACH_FIELD(field, type) {
         bool is_ours = field->change_rule == COPROTO_GAM_1 || field->change_rule == COPROTO_GAM_4;
-        note_exercised(self, rule_if(is_ours && coproto_record_has(members, field->member), field->change_rule));
+        note_exercised(self,
+                       rule_if(is_ours && coproto_record_has(members, field->member), field->change_rule));
     }
 }
 

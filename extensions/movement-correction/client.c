@@ -29,8 +29,10 @@ static void hear(play *self, script_client *who, void *state, const coproto_pack
 }
 
 static coproto_time next_turn(const play *self, const budget *from, size_t most, coproto_time gap) {
-    coproto_time after_last = from->count > 0 ? play_handled_by(self, from->times[(from->count - 1) % most]) + gap + MARGIN : 0;
-    coproto_time after_window = from->count >= most ? from->times[from->count % most] + 62 * COPROTO_SECOND : 0;
+    coproto_time after_last =
+        from->count > 0 ? play_handled_by(self, from->times[(from->count - 1) % most]) + gap + MARGIN : 0;
+    coproto_time after_window =
+        from->count >= most ? from->times[from->count % most] + 62 * COPROTO_SECOND : 0;
     return after_last > after_window ? after_last : after_window;
 }
 
@@ -41,10 +43,11 @@ static void spend(budget *from, size_t most, coproto_time when) {
 static bool is_near(const play *self, const script_client *who, const adaptation *line) {
     const double *from = who->place.value;
     const double *to = line->packet->members.value;
-    double seconds = (double)(line->when - play_handled_by(self, who->placed_at) - MARGIN) / (double)COPROTO_SECOND;
+    double seconds =
+        (double)(line->when - play_handled_by(self, who->placed_at) - MARGIN) / (double)COPROTO_SECOND;
     return from[COPROTO_WORLDSPACE_ID] == to[COPROTO_WORLDSPACE_ID] &&
-           hypot(hypot(to[COPROTO_X] - from[COPROTO_X], to[COPROTO_Y] - from[COPROTO_Y]), to[COPROTO_Z] - from[COPROTO_Z]) <=
-               500 + 2500 * fmin(5, fmax(0, seconds));
+           hypot(hypot(to[COPROTO_X] - from[COPROTO_X], to[COPROTO_Y] - from[COPROTO_Y]),
+                 to[COPROTO_Z] - from[COPROTO_Z]) <= 500 + 2500 * fmin(5, fmax(0, seconds));
 }
 
 /* Takes the turn if it is now, or if waiting for it is allowed and no longer than a gap. */

@@ -18,8 +18,9 @@ static coproto_tree_reading read_movement_type(const cJSON *value) {
     return coproto_tree_refused("none of the seven types of movement");
 }
 
-static const char *const SAMPLES[] = {"\"normal\"", "\"teleport\"", "\"cell_change\"", "\"worldspace_change\"",
-                                      "\"fast_travel\"", "\"load\"", "\"spawn\"", NULL};
+static const char *const SAMPLES[] = {
+    "\"normal\"",      "\"teleport\"", "\"cell_change\"", "\"worldspace_change\"",
+    "\"fast_travel\"", "\"load\"",     "\"spawn\"",       NULL};
 
 static const coproto_tree TYPE_NAMES = {
     .read = read_movement_type,
@@ -54,19 +55,24 @@ static void describe(void) {
                              .rules = {.routing = COPROTO_MOV_5, .wrong_sender = COPROTO_SES_7}});
     ADD_FIELDS(correction, CORRECTION_FIELDS);
     coproto_add_fields(correction, coproto_field_find(coproto_describe(COPROTO_SESSION_ENDED), "reason"), 1);
-    coproto_add_fields(correction, coproto_field_find(coproto_describe(COPROTO_SESSION_ENDED), "serverTime"), 1);
+    coproto_add_fields(correction, coproto_field_find(coproto_describe(COPROTO_SESSION_ENDED), "serverTime"),
+                       1);
 }
 
 const coproto_extension coproto_movement_correction = {
     .name = "movement-correction",
     .topic = "MOV-",
     .summary =
-        "A relay refuses a transform that goes too far or too often, and answers it with `positionCorrection`. "
-        "`movementType` is `normal`, which is the default, or `teleport`, `cell_change`, `worldspace_change`, "
+        "A relay refuses a transform that goes too far or too often, and answers it with "
+        "`positionCorrection`. "
+        "`movementType` is `normal`, which is the default, or `teleport`, `cell_change`, "
+        "`worldspace_change`, "
         "`fast_travel`, `load` or `spawn`. The *allowance* is a distance in three dimensions, inclusive: 512 "
-        "units, and 2,500 more for each second since the last accepted transform, up to 5 s. Of MOV-1 to MOV-4, "
+        "units, and 2,500 more for each second since the last accepted transform, up to 5 s. Of MOV-1 to "
+        "MOV-4, "
         "the first that fits decides.\n\n"
-        "A relay may refuse a place beyond 393,216 in either direction. It may close a client for that, or for a "
+        "A relay may refuse a place beyond 393,216 in either direction. It may close a client for that, or "
+        "for a "
         "move of more than four times the allowance.",
     .sign_type = "positionCorrection",
     .describe = describe};

@@ -22,13 +22,14 @@ typedef struct {
 static move_type type_of(const sent_line *line, const coproto_packet *packet) {
     const char *name = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(packet->json, "movementType"));
     if (line->is_unknown ||
-        coproto_record_is(&line->members, coproto_member_of(COPROTO_TRANSFORM, "movementType"), COPROTO_IS_FLAWED)) {
+        coproto_record_is(&line->members, coproto_member_of(COPROTO_TRANSFORM, "movementType"),
+                          COPROTO_IS_FLAWED)) {
         return MOVE_UNKNOWN;
     }
-    return name == NULL || strcmp(name, "normal") == 0                 ? MOVE_NORMAL
-           : strcmp(name, "cell_change") == 0                          ? MOVE_CELL_CHANGE
+    return name == NULL || strcmp(name, "normal") == 0               ? MOVE_NORMAL
+           : strcmp(name, "cell_change") == 0                        ? MOVE_CELL_CHANGE
            : strcmp(name, "spawn") == 0 || strcmp(name, "load") == 0 ? MOVE_SPAWN
-                                                                       : MOVE_JUMP;
+                                                                     : MOVE_JUMP;
 }
 
 static move_place place_of(const coproto_record *members) {
@@ -38,14 +39,17 @@ static move_place place_of(const coproto_record *members) {
                         .cell = where.cell,
                         .worldspace = where.worldspace,
                         .has_zero_worldspace = where.has_worldspace && where.worldspace == 0,
-                        .is_known = where.kind == SCOPE_KNOWN && !coproto_record_is(members, COPROTO_Z, COPROTO_IS_FLAWED) &&
+                        .is_known = where.kind == SCOPE_KNOWN &&
+                                    !coproto_record_is(members, COPROTO_Z, COPROTO_IS_FLAWED) &&
                                     !coproto_record_is(members, COPROTO_ANGLE_Z, COPROTO_IS_FLAWED)};
 }
 
 /* NULL if it is none, or is forgotten. */
 static sent_line *line_of(const client *sender, const move *made) {
     const stream *lines = &sender->streams[COPROTO_TRANSFORM];
-    return made->position >= lines->first && made->position < stream_end(lines) ? stream_at(lines, made->position) : NULL;
+    return made->position >= lines->first && made->position < stream_end(lines)
+               ? stream_at(lines, made->position)
+               : NULL;
 }
 
 /* Brings one move up to date with its line, and the line with the ruling. */
@@ -72,11 +76,17 @@ static void review(judge *self, client *sender, mover *own) {
 static void sent(judge_part *part, client *sender, sent_line *line, const coproto_packet *packet) {
     judge *self = part->whole;
     mover *own = part_state_of(part, sender);
-    move made = {.position = SIZE_MAX, .type = MOVE_UNKNOWN, .handled = handling_of(line),
-                 .clock_jumps = self->verdict.clock_jumps, .accepted = MAYBE,
-                 .ruling = {{MAYBE, COPROTO_MOV_4, NULL}, MAYBE, MAYBE, MAYBE, true}, .cell_left = -1, .shown_refused = MAYBE};
+    move made = {.position = SIZE_MAX,
+                 .type = MOVE_UNKNOWN,
+                 .handled = handling_of(line),
+                 .clock_jumps = self->verdict.clock_jumps,
+                 .accepted = MAYBE,
+                 .ruling = {{MAYBE, COPROTO_MOV_4, NULL}, MAYBE, MAYBE, MAYBE, true},
+                 .cell_left = -1,
+                 .shown_refused = MAYBE};
     /* A cut has only the last transform from before its lead-in. */
-    bool lacks_past = line->type == COPROTO_TRANSFORM && line->sent < self->settings.window->from - WINDOW_LEAD_IN;
+    bool lacks_past =
+        line->type == COPROTO_TRANSFORM && line->sent < self->settings.window->from - WINDOW_LEAD_IN;
     if (lacks_past || (line->is_unknown && line->type != COPROTO_TRANSFORM)) {
         LIST_ADD(own->moves, made);
     }
@@ -91,7 +101,8 @@ static void sent(judge_part *part, client *sender, sent_line *line, const coprot
     if ((line->type == COPROTO_TRANSFORM || line->is_unknown) && line->members.fate != COPROTO_MUST_REJECT &&
         own->moves.items[own->moves.count - 1].ruling.allows_close) {
         excuse_grant(self, sender,
-                     (excuse){.kind = EXCUSE_REJECTED_LINE, .during = {line->sent, line->flushed + late_allowance(self)}});
+                     (excuse){.kind = EXCUSE_REJECTED_LINE,
+                              .during = {line->sent, line->flushed + late_allowance(self)}});
     }
 }
 
@@ -106,7 +117,8 @@ static void copied(judge_part *part, const delivery *route, bool is_catch_up) {
         move *made = &own->moves.items[i];
         if (made->position == route->position) {
             review_move(part->whole, route->sender, own, made);
-            note_exercised(part->whole, rule_if(made->ruling.refused.is_due == NO, made->ruling.refused.rule));
+            note_exercised(part->whole,
+                           rule_if(made->ruling.refused.is_due == NO, made->ruling.refused.rule));
             return;
         }
     }
@@ -114,10 +126,11 @@ static void copied(judge_part *part, const delivery *route, bool is_catch_up) {
 
 static bool is_same_place(const move_place *accepted, const move_place *told) {
     const coproto_field *number = coproto_field_find(coproto_describe(COPROTO_TRANSFORM), "x");
-    return !accepted->is_known ||
-           (accepted->cell == told->cell && accepted->worldspace == told->worldspace &&
-            coproto_same_value(number, accepted->at.x, told->at.x) && coproto_same_value(number, accepted->at.y, told->at.y) &&
-            coproto_same_value(number, accepted->at.z, told->at.z) && coproto_same_value(number, accepted->angle, told->angle));
+    return !accepted->is_known || (accepted->cell == told->cell && accepted->worldspace == told->worldspace &&
+                                   coproto_same_value(number, accepted->at.x, told->at.x) &&
+                                   coproto_same_value(number, accepted->at.y, told->at.y) &&
+                                   coproto_same_value(number, accepted->at.z, told->at.z) &&
+                                   coproto_same_value(number, accepted->angle, told->angle));
 }
 
 /* With no accepted place, a relay that refuses the first transform may name any. */
@@ -137,7 +150,8 @@ typedef struct {
     const move *bad_type, *other_place, *acceptable; /* the last of each that falls short in that way */
 } candidates;
 
-static void weigh(judge *self, client *sender, const mover *own, move *made, const move_place *told, candidates *found) {
+static void weigh(judge *self, client *sender, const mover *own, move *made, const move_place *told,
+                  candidates *found) {
     const sent_line *line = line_of(sender, made);
     bool is_on_its_way = line == NULL || line->flushed >= backlog_arrival(self, sender);
     if (made->accepted == YES || (line != NULL && line->witnessed && !line->has_twin)) {
@@ -155,26 +169,36 @@ static void weigh(judge *self, client *sender, const mover *own, move *made, con
 }
 
 static void report_correction(judge *self, client *recipient, const candidates *found) {
-    const move *likeliest = found->bad_type != NULL ? found->bad_type : found->other_place != NULL ? found->other_place : found->acceptable;
+    const move *likeliest = found->bad_type != NULL      ? found->bad_type
+                            : found->other_place != NULL ? found->other_place
+                                                         : found->acceptable;
     const symptom_set symptoms = SYMPTOM_WRONG_RECIPIENT | SYMPTOM_BY_SENDERS_SCOPE;
     breach broken =
         found->bad_type != NULL ? BREACH(symptoms, "was corrected for an unknown movementType", COPROTO_MOV_6)
         : found->other_place != NULL
-            ? BREACH(SYMPTOM_CHANGED, "was corrected to another place than its last accepted one", COPROTO_MOV_5)
+            ? BREACH(SYMPTOM_CHANGED, "was corrected to another place than its last accepted one",
+                     COPROTO_MOV_5)
         : found->acceptable != NULL
             ? BREACH(symptoms, "was corrected for a transform that the relay was to accept",
                      found->acceptable->ruling.refused.rule, COPROTO_MOV_5)
             : BREACH(symptoms, "got a correction that answers no transform of its own", COPROTO_MOV_5);
-    breach_suspect_first(&broken, rule_if(self->spoofed_until[coproto_type_find("positionCorrection")] > self->now, COPROTO_SES_7));
+    breach_suspect_first(
+        &broken,
+        rule_if(self->spoofed_until[coproto_type_find("positionCorrection")] > self->now, COPROTO_SES_7));
     report(self, broken,
-           &(occasion){.at = recipient, .about = recipient, .cause = likeliest != NULL ? line_of(recipient, likeliest) : NULL,
-                       .expected = found->bad_type == NULL && found->other_place != NULL ? "its last accepted place" : NULL});
+           &(occasion){.at = recipient,
+                       .about = recipient,
+                       .cause = likeliest != NULL ? line_of(recipient, likeliest) : NULL,
+                       .expected = found->bad_type == NULL && found->other_place != NULL
+                                       ? "its last accepted place"
+                                       : NULL});
 }
 
 /* A correction counts for every move that it fits, and shows one refused only if it fits no other. */
 static bool received(judge_part *part, client *recipient, const coproto_packet *packet) {
     judge *self = part->whole;
-    if (!coproto_describe(packet->type)->is_of_extension || packet->type != coproto_type_find("positionCorrection")) {
+    if (!coproto_describe(packet->type)->is_of_extension ||
+        packet->type != coproto_type_find("positionCorrection")) {
         return false;
     }
     mover *own = part_state_of(part, recipient);
@@ -213,15 +237,16 @@ static bool is_answerable(judge *self, const client *sender, const sent_line *li
 
 static breach missing_correction(judge *self, const client *sender, const move *made) {
     const sent_line *line = line_of(sender, made);
-    bool is_owed = made->ruling.refused.is_due == YES && !made->is_corrected && is_answerable(self, sender, line) &&
-                   !line->witnessed;
+    bool is_owed = made->ruling.refused.is_due == YES && !made->is_corrected &&
+                   is_answerable(self, sender, line) && !line->witnessed;
     return BREACH(SYMPTOM_NO_NOTICE | SYMPTOM_BY_DELAY | SYMPTOM_BY_SENDERS_SCOPE,
-                  "was not corrected for a transform that the relay was to refuse", rule_if(is_owed, COPROTO_MOV_5),
-                  rule_if(is_owed, made->ruling.refused.rule));
+                  "was not corrected for a transform that the relay was to refuse",
+                  rule_if(is_owed, COPROTO_MOV_5), rule_if(is_owed, made->ruling.refused.rule));
 }
 
 static occasion correction_for(client *sender, const move *made) {
-    return (occasion){.at = sender, .about = sender, .cause = line_of(sender, made), .expected = "positionCorrection"};
+    return (occasion){
+        .at = sender, .about = sender, .cause = line_of(sender, made), .expected = "positionCorrection"};
 }
 
 static coproto_time next_due(judge_part *part) {
@@ -255,8 +280,9 @@ static void close_move(judge *self, client *sender, mover *own, move *made, bool
         note_exercised(self, COPROTO_MOV_5);
         note_exercised(self, made->ruling.refused.rule);
     }
-    if (is_due && !made->is_corrected && is_answerable(self, sender, line) && sender->behind.latest < line->sent &&
-        sender->last_gap < line->sent && line->sent >= self->settings.window->from) {
+    if (is_due && !made->is_corrected && is_answerable(self, sender, line) &&
+        sender->behind.latest < line->sent && sender->last_gap < line->sent &&
+        line->sent >= self->settings.window->from) {
         made->shown_refused = NO;
         review_move(self, sender, own, made);
     }
@@ -281,7 +307,10 @@ static void forget_moves(judge *self, const client *sender, mover *own) {
         bool spends = made.accepted != NO && (made.type != MOVE_NORMAL || made.cell_left != 0);
         bool is_old = made.handled.latest < horizon - BUDGET_WINDOW;
         /* It stands for the older changes of cell, any of which a relay may hold to be the last. */
-        made.cell_left = i == last_crossing && is_old && either(made.ruling.is_crossing, made.ruling.is_return) != YES ? -1 : made.cell_left;
+        made.cell_left =
+            i == last_crossing && is_old && either(made.ruling.is_crossing, made.ruling.is_return) != YES
+                ? -1
+                : made.cell_left;
         if (i >= last_sure || i == last_crossing || (spends && !is_old)) {
             own->moves.items[kept++] = made;
         }

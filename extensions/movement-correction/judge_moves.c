@@ -28,8 +28,9 @@ bool next_before(move_walk *walk, const move **found) {
 }
 
 static time_span time_since(const move *before, const move *latest) {
-    return before->clock_jumps == latest->clock_jumps ? time_between(before->handled, latest->handled, CLOCK_SLACK)
-                                                      : (time_span){0, NEVER};
+    return before->clock_jumps == latest->clock_jumps
+               ? time_between(before->handled, latest->handled, CLOCK_SLACK)
+               : (time_span){0, NEVER};
 }
 
 static double allowance_after(coproto_time elapsed) {
@@ -55,13 +56,16 @@ static certainty has_room(const move *first, const move *latest, bool for_jump) 
             break;
         }
         certainty spent = both(each->accepted, for_jump ? each->ruling.is_jump : each->ruling.is_crossing);
-        certainty timed = either(spent, for_jump ? NO : both(both(each->accepted, each->ruling.is_return), MAYBE));
+        certainty timed =
+            either(spent, for_jump ? NO : both(both(each->accepted, each->ruling.is_return), MAYBE));
         if (timed == NO) {
             continue;
         }
         time_span elapsed = time_since(each, latest);
         certainty counts = both(spent, opposite(lasts_at_least(elapsed, BUDGET_WINDOW)));
-        is_too_soon = either(is_too_soon, both(timed, opposite(lasts_at_least(elapsed, for_jump ? COPROTO_SECOND : CROSSING_GAP))));
+        is_too_soon =
+            either(is_too_soon,
+                   both(timed, opposite(lasts_at_least(elapsed, for_jump ? COPROTO_SECOND : CROSSING_GAP))));
         at_least += counts == YES;
         at_most += counts == NO ? 0 : each->type == MOVE_UNKNOWN && each->position == SIZE_MAX ? most : 1;
     }
@@ -90,7 +94,9 @@ static certainty is_return(const move *first, const move *latest) {
 }
 
 static certainty shares_worldspace(const move_place *from, const move_place *to) {
-    return from->worldspace != to->worldspace ? NO : from->has_zero_worldspace != to->has_zero_worldspace ? MAYBE : YES;
+    return from->worldspace != to->worldspace                     ? NO
+           : from->has_zero_worldspace != to->has_zero_worldspace ? MAYBE
+                                                                  : YES;
 }
 
 static move_ruling rule_on_jump(const move *first, const move *latest) {
@@ -110,7 +116,8 @@ static move_ruling one_ruling_of(move_ruling one, move_ruling other) {
 
 /* The rules leave open whether a crossing that comes too soon is refused, or is taken as a jump. */
 static move_ruling rule_on_crossing(const move *first, const move *before, const move *latest) {
-    move_ruling made = {.refused = {NO, COPROTO_MOV_2, "got a crossing of @ that came too soon, or was one too many"}};
+    move_ruling made = {
+        .refused = {NO, COPROTO_MOV_2, "got a crossing of @ that came too soon, or was one too many"}};
     if (before->to.cell == latest->to.cell) {
         return made;
     }
@@ -123,23 +130,27 @@ static move_ruling rule_on_crossing(const move *first, const move *before, const
 
 static move_ruling rule_after(const move *first, const move *before, const move *latest) {
     if (before == NULL) {
-        return (move_ruling){.refused = {NO, COPROTO_MOV_1, NULL}, .is_jump = latest->type != MOVE_NORMAL ? MAYBE : NO};
+        return (move_ruling){.refused = {NO, COPROTO_MOV_1, NULL},
+                             .is_jump = latest->type != MOVE_NORMAL ? MAYBE : NO};
     }
     if (latest->type == MOVE_UNKNOWN || !before->to.is_known || !latest->to.is_known) {
         certainty spends = latest->type == MOVE_NORMAL ? NO : MAYBE;
         return (move_ruling){{MAYBE, COPROTO_MOV_4, NULL}, spends, spends, spends, true};
     }
     certainty stays = both(is_within(1, before, latest), shares_worldspace(&before->to, &latest->to));
-    move_ruling made = {.refused = {YES, COPROTO_MOV_1, "got a spawn or load of @ that was not its first transform"}};
+    move_ruling made = {
+        .refused = {YES, COPROTO_MOV_1, "got a spawn or load of @ that was not its first transform"}};
     if (latest->type == MOVE_NORMAL) {
-        made.refused = (refusal){opposite(both(stays, surely(before->to.cell == latest->to.cell))), COPROTO_MOV_4,
-                                 "got a normal move of @ that was past its allowance, or into another cell or worldspace"};
+        made.refused = (refusal){
+            opposite(both(stays, surely(before->to.cell == latest->to.cell))), COPROTO_MOV_4,
+            "got a normal move of @ that was past its allowance, or into another cell or worldspace"};
     } else if (latest->type != MOVE_SPAWN) {
         certainty outdoors = latest->to.worldspace != 0 ? YES : latest->to.has_zero_worldspace ? MAYBE : NO;
         certainty crosses = both(surely(latest->type == MOVE_CELL_CHANGE), both(stays, outdoors));
-        made = crosses == NO    ? rule_on_jump(first, latest)
-               : crosses == YES ? rule_on_crossing(first, before, latest)
-                                : one_ruling_of(rule_on_crossing(first, before, latest), rule_on_jump(first, latest));
+        made = crosses == NO ? rule_on_jump(first, latest)
+               : crosses == YES
+                   ? rule_on_crossing(first, before, latest)
+                   : one_ruling_of(rule_on_crossing(first, before, latest), rule_on_jump(first, latest));
     }
     made.allows_close = made.refused.is_due != NO && is_within(4, before, latest) != YES;
     return made;
@@ -150,10 +161,10 @@ void move_rule_on(const move *first, move *latest) {
     bool is_first = true;
     for (const move *before; next_before(&walk, &before); is_first = false) {
         move_ruling next = rule_after(first, before, latest);
-        double left = before == NULL                                    ? 0
+        double left = before == NULL                                 ? 0
                       : !before->to.is_known || !latest->to.is_known ? -1
-                      : before->to.cell != latest->to.cell              ? before->to.cell
-                                                                        : 0;
+                      : before->to.cell != latest->to.cell           ? before->to.cell
+                                                                     : 0;
         latest->ruling = is_first ? next : one_ruling_of(latest->ruling, next);
         latest->cell_left = is_first || left == latest->cell_left ? left : -1;
     }

@@ -31,8 +31,8 @@ typedef struct {
     uint64_t clock_jumps; /* before it */
     certainty accepted;
     move_ruling ruling;
-    double cell_left; /* for another, if it was accepted: 0 for none, and -1 if that is not known */
-    bool is_corrected; /* a correction has come that fits it */
+    double cell_left;        /* for another, if it was accepted: 0 for none, and -1 if that is not known */
+    bool is_corrected;       /* a correction has come that fits it */
     certainty shown_refused; /* by its correction, or by having had none; MAYBE until then */
 } move;
 

@@ -44,10 +44,12 @@ static bool is_within_allowance(const mover *self, const double *to, coproto_tim
 
 /* NULL if the move is accepted, and then its budget is spent. */
 static const char *refusal_of(mover *self, const coproto_packet *transform, coproto_time now) {
-    const char *type = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(transform->json, "movementType"));
+    const char *type =
+        cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(transform->json, "movementType"));
     const double *from = self->place.value;
     const double *to = transform->members.value;
-    bool is_near = is_within_allowance(self, to, now) && from[COPROTO_WORLDSPACE_ID] == to[COPROTO_WORLDSPACE_ID];
+    bool is_near =
+        is_within_allowance(self, to, now) && from[COPROTO_WORLDSPACE_ID] == to[COPROTO_WORLDSPACE_ID];
     if (fmax(fabs(to[COPROTO_X]), fmax(fabs(to[COPROTO_Y]), fabs(to[COPROTO_Z]))) > WORLD_EDGE) {
         return "out_of_bounds";
     }
@@ -59,7 +61,8 @@ static const char *refusal_of(mover *self, const coproto_packet *transform, copr
     }
     if (strcmp(type, "cell_change") == 0 && is_near && to[COPROTO_WORLDSPACE_ID] != 0) {
         bool is_free = to[COPROTO_CELL_ID] == from[COPROTO_CELL_ID] || to[COPROTO_CELL_ID] == self->cell_left;
-        return is_free || spend(&self->crossings, MOST_CROSSINGS, COPROTO_SECOND / 4, now) ? NULL : "too_often";
+        return is_free || spend(&self->crossings, MOST_CROSSINGS, COPROTO_SECOND / 4, now) ? NULL
+                                                                                           : "too_often";
     }
     return spend(&self->jumps, MOST_JUMPS, COPROTO_SECOND, now) ? NULL : "too_often";
 }
@@ -86,4 +89,5 @@ static bool admits(coproto_part *part, coproto_session *sender, const coproto_pa
     return true;
 }
 
-const coproto_part_hooks coproto_movement_correction_relay = {.session_size = sizeof(mover), .admits = admits};
+const coproto_part_hooks coproto_movement_correction_relay = {.session_size = sizeof(mover),
+                                                              .admits = admits};

@@ -24,7 +24,8 @@ static const coproto_field STATE_FIELDS[] = {
 static coproto_appraisal appraise_state(coproto_packet *packet, bool by_relay_rules) {
     bool has_any = false;
     for (size_t i = 0; i < sizeof STATE_FIELDS / sizeof *STATE_FIELDS; i++) {
-        has_any |= coproto_record_has(&packet->members, coproto_member_of(packet->type, STATE_FIELDS[i].name));
+        has_any |=
+            coproto_record_has(&packet->members, coproto_member_of(packet->type, STATE_FIELDS[i].name));
     }
     bool is_open = !by_relay_rules && (!has_any || (packet->traits & COPROTO_TRAIT_UNKNOWN_MEMBER) != 0);
     return (coproto_appraisal){.ruling.fate = is_open ? COPROTO_MAY_ACCEPT : COPROTO_MUST_ACCEPT};
@@ -46,16 +47,19 @@ const coproto_extension coproto_player_state = {
     .name = "player-state",
     .topic = "PST-",
     .summary =
-        "A client reports its attacks, equipment, looks and name in `playerState`, with at least one of these "
+        "A client reports its attacks, equipment, looks and name in `playerState`, with at least one of "
+        "these "
         "members.\n\n"
         "| Member | Holds |\n|---|---|\n"
         "| `actionEvents` | Up to 16 objects with a `sequence` from 1, a `type` and an `eventName`. That is "
         "`meleeattackStart` for types 1 (melee) and 2 (unarmed), and `fireSingle` for 3 (ranged). |\n"
-        "| `equippedItems` | Up to 32 objects with a `slot` of 1 to 64 bytes that no other has, and a `formId` "
+        "| `equippedItems` | Up to 32 objects with a `slot` of 1 to 64 bytes that no other has, and a "
+        "`formId` "
         "that is a FormID, zero or `\"\"`. |\n"
         "| `appearance` | An object. |\n"
         "| `characterName` | A string of up to 128 bytes. |\n\n"
-        "A relay may leave out a value that has not changed, or that is replaced within 0.5 s. It may split or "
+        "A relay may leave out a value that has not changed, or that is replaced within 0.5 s. It may split "
+        "or "
         "merge packets, hide or replace `characterName`, and drop members of `appearance`.",
     .sign_type = "playerState",
     .describe = describe};

@@ -37,7 +37,8 @@ static coproto_tree_reading read_actions(const cJSON *list) {
         }
         if (type < 1 || type > RANGED || name == NULL ||
             strcmp(name, type == RANGED ? "fireSingle" : "meleeattackStart") != 0) {
-            return coproto_tree_refused("an action's type is not 1, 2 or 3, or does not go with its eventName");
+            return coproto_tree_refused(
+                "an action's type is not 1, 2 or 3, or does not go with its eventName");
         }
         is_open |= sequence > UINT32_MAX || cJSON_GetArraySize(action) > 3;
         digest = coproto_digest_pair(digest, (uint64_t)fmin(sequence, UINT32_MAX) * 4 + (uint64_t)type);
@@ -95,7 +96,8 @@ static coproto_tree_reading read_name(const cJSON *value) {
 static const char *const ACTION_SAMPLES[] = {
     "[]", "[{\"sequence\":1,\"type\":1,\"eventName\":\"meleeattackStart\"}]",
     "[{\"sequence\":2,\"type\":2,\"eventName\":\"meleeattackStart\"}]",
-    "[{\"sequence\":3,\"type\":3,\"eventName\":\"fireSingle\"},{\"sequence\":4,\"type\":3,\"eventName\":\"fireSingle\"}]",
+    "[{\"sequence\":3,\"type\":3,\"eventName\":\"fireSingle\"},{\"sequence\":4,\"type\":3,\"eventName\":"
+    "\"fireSingle\"}]",
     NULL};
 
 static const char *const ITEM_SAMPLES[] = {
@@ -119,10 +121,11 @@ const coproto_tree coproto_action_events = {
 
 const coproto_tree coproto_equipped_items = {
     .read = read_items,
-    .schema = "{\"type\":[\"array\",\"null\"],\"maxItems\":32,\"items\":{\"type\":\"object\","
-              "\"required\":[\"slot\",\"formId\"],\"properties\":{"
-              "\"slot\":{\"type\":\"string\",\"minLength\":1,\"maxLength\":64},"
-              "\"formId\":{\"anyOf\":[{\"type\":\"string\",\"pattern\":\"^[0-9A-Fa-f]{0,8}$\"},{\"const\":0}]}}}}",
+    .schema =
+        "{\"type\":[\"array\",\"null\"],\"maxItems\":32,\"items\":{\"type\":\"object\","
+        "\"required\":[\"slot\",\"formId\"],\"properties\":{"
+        "\"slot\":{\"type\":\"string\",\"minLength\":1,\"maxLength\":64},"
+        "\"formId\":{\"anyOf\":[{\"type\":\"string\",\"pattern\":\"^[0-9A-Fa-f]{0,8}$\"},{\"const\":0}]}}}}",
     .samples = ITEM_SAMPLES};
 
 const coproto_tree coproto_appearance = {.read = read_appearance,

@@ -1,4 +1,5 @@
-/* player-state in the judge. A relay may split and merge `playerState`, so each member is judged by itself. */
+/* player-state in the judge. A relay may split and merge `playerState`, so each member is judged by itself.
+ */
 #include "judge_state.h"
 
 #include "judge/accounts.h"
@@ -64,7 +65,8 @@ static void take(judge_part *part, client *sender, const arrival *came, explanat
     }
 }
 
-/* Returns whether another client that may have the id explains it too. It then counts for that one as well. */
+/* Returns whether another client that may have the id explains it too. It then counts for that one as well.
+ */
 static bool take_for_others(judge_part *part, const client *sender, const arrival *came) {
     uint32_t id = id_in(came->packet, COPROTO_PLAYER_ID);
     const client *named = client_with_id(part->whole, id);
@@ -85,23 +87,31 @@ static bool take_for_others(judge_part *part, const client *sender, const arriva
 static void judge_arrival(judge_part *part, const arrival *came) {
     judge *self = part->whole;
     uint32_t id = id_in(came->packet, COPROTO_PLAYER_ID);
-    coproto_rule rule = came->action != NULL ? COPROTO_PST_3 : came->which == EQUIPMENT ? COPROTO_PST_1 : COPROTO_PST_4;
+    coproto_rule rule = came->action != NULL       ? COPROTO_PST_3
+                        : came->which == EQUIPMENT ? COPROTO_PST_1
+                                                   : COPROTO_PST_4;
     explanation found = {BREACH(SYMPTOM_INVENTED, "got state in the name of @, which sent none", rule,
-                                rule_if(rule == COPROTO_PST_1, COPROTO_PST_2), COPROTO_TRN_2), .number = SIZE_MAX};
+                                rule_if(rule == COPROTO_PST_1, COPROTO_PST_2), COPROTO_TRN_2),
+                         .number = SIZE_MAX};
     client *sender = find_sender(part, came, true, &found);
     explanation elsewhere = found;
-    client *other = found.line == NULL && is_breach(found.broken) ? find_sender(part, came, false, &elsewhere) : NULL;
-    if (other != NULL && !is_breach(elsewhere.broken) && elsewhere.line != NULL && !self->verdict.saw_outsiders &&
-        rule != COPROTO_PST_4) {
+    client *other =
+        found.line == NULL && is_breach(found.broken) ? find_sender(part, came, false, &elsewhere) : NULL;
+    if (other != NULL && !is_breach(elsewhere.broken) && elsewhere.line != NULL &&
+        !self->verdict.saw_outsiders && rule != COPROTO_PST_4) {
         found = (explanation){BREACH(SYMPTOM_WRONG_ID | symptom_if(sender == NULL, SYMPTOM_BY_NEW_ID),
                                      "got a packet of @ with another playerId", COPROTO_TRN_2, rule,
                                      rule_if(rule == COPROTO_PST_1, COPROTO_PST_2)),
                               .line = elsewhere.line, .number = SIZE_MAX};
         sender = other;
     }
-    found.broken.symptoms |= symptom_if(is_breach(found.broken) && outsider_may_have_id(self, id), SYMPTOM_BY_OUTSIDER);
+    found.broken.symptoms |=
+        symptom_if(is_breach(found.broken) && outsider_may_have_id(self, id), SYMPTOM_BY_OUTSIDER);
     report(self, found.broken,
-           &(occasion){.at = came->recipient, .about = sender, .cause = found.line, .player_id = id,
+           &(occasion){.at = came->recipient,
+                       .about = sender,
+                       .cause = found.line,
+                       .player_id = id,
                        .type = coproto_describe(came->packet->type)});
     if (sender != NULL) {
         found.is_one_of_several = !is_breach(found.broken) && take_for_others(part, sender, came);
@@ -127,7 +137,9 @@ static bool received(judge_part *part, client *recipient, const coproto_packet *
             judge_arrival(part, &(arrival){recipient, packet, which, NULL});
         }
     }
-    const cJSON *actions = has_member(packet, "actionEvents") ? cJSON_GetObjectItemCaseSensitive(packet->json, "actionEvents") : NULL;
+    const cJSON *actions = has_member(packet, "actionEvents")
+                               ? cJSON_GetObjectItemCaseSensitive(packet->json, "actionEvents")
+                               : NULL;
     const cJSON *each = NULL;
     cJSON_ArrayForEach(each, actions) {
         judge_arrival(part, &(arrival){recipient, packet, .action = each});

@@ -12,10 +12,12 @@
 #include <stdlib.h>
 
 static double number_in(const cJSON *object, const char *name) {
-    return cJSON_IsObject(object) ? cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(object, name)) : NAN;
+    return cJSON_IsObject(object) ? cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(object, name))
+                                  : NAN;
 }
 
-void actions_note_sent(judge_part *part, client *sender, const sent_line *line, const coproto_packet *packet) {
+void actions_note_sent(judge_part *part, client *sender, const sent_line *line,
+                       const coproto_packet *packet) {
     player *own = part_state_of(part, sender);
     const cJSON *each = NULL;
     cJSON_ArrayForEach(each, cJSON_GetObjectItemCaseSensitive(packet->json, "actionEvents")) {
@@ -42,14 +44,16 @@ static time_span picking_of(const sent_line *line) {
     return (time_span){line->sent, line->flushed + HOLD};
 }
 
-static breach breach_of_copy(judge *self, const client *sender, const client *recipient, const sent_line *line) {
+static breach breach_of_copy(judge *self, const client *sender, const client *recipient,
+                             const sent_line *line) {
     time_span during = {line->sent, earlier(picking_of(line).latest, self->now)};
     session_infer(self);
     if (sender == recipient) {
         return BREACH(SYMPTOM_WRONG_RECIPIENT, "got its own action back", COPROTO_PST_3);
     }
     if (recipient->activation.active.earliest > during.latest && recipient->activation.tries > 0) {
-        return BREACH(SYMPTOM_OUT_OF_ORDER | SYMPTOM_BY_DELAY, "got an action of @ from before it was active", COPROTO_PST_3);
+        return BREACH(SYMPTOM_OUT_OF_ORDER | SYMPTOM_BY_DELAY, "got an action of @ from before it was active",
+                      COPROTO_PST_3);
     }
     /* A relay that holds an action back may go by a later scope of its sender's. */
     scope_walk walk = walk_scopes(sender, during, line->sent);
@@ -69,13 +73,17 @@ static int weight_of(breach broken) {
     return is_breach(broken) + breaks_must(broken);
 }
 
-explanation actions_explain(judge_part *part, const client *sender, const client *recipient, const cJSON *received) {
+explanation actions_explain(judge_part *part, const client *sender, const client *recipient,
+                            const cJSON *received) {
     const player *own = part_state_of(part, sender);
     size_t next = acquaintance_of(part, recipient, sender)->next_action;
-    explanation best = {BREACH(SYMPTOM_INVENTED, "got an action of @ that it had not reported lately", COPROTO_PST_3), .number = SIZE_MAX};
+    explanation best = {
+        BREACH(SYMPTOM_INVENTED, "got an action of @ that it had not reported lately", COPROTO_PST_3),
+        .number = SIZE_MAX};
     for (size_t i = 0; i < own->actions.count && is_breach(best.broken); i++) {
         const action *each = &own->actions.items[i];
-        explanation found = {.line = state_line(part, sender, each->position), .number = own->forgotten_actions + i};
+        explanation found = {.line = state_line(part, sender, each->position),
+                             .number = own->forgotten_actions + i};
         if (found.line == NULL) {
             continue;
         }
@@ -83,10 +91,13 @@ explanation actions_explain(judge_part *part, const client *sender, const client
             found.broken = found.number >= next
                                ? breach_of_copy(part->whole, sender, recipient, found.line)
                                : BREACH(SYMPTOM_OUT_OF_ORDER,
-                                        has_got(each, recipient) ? "got an action of @ again" : "got the actions of @ out of order",
+                                        has_got(each, recipient) ? "got an action of @ again"
+                                                                 : "got the actions of @ out of order",
                                         COPROTO_PST_3);
-        } else if (coproto_record_has_flaw(&found.line->members) && found.line->members.fate == COPROTO_SHOULD_REJECT) {
-            found.broken = BREACH(SYMPTOM_NOT_REJECTED, "got a packet of @ that the relay was to reject", COPROTO_PST_5);
+        } else if (coproto_record_has_flaw(&found.line->members) &&
+                   found.line->members.fate == COPROTO_SHOULD_REJECT) {
+            found.broken =
+                BREACH(SYMPTOM_NOT_REJECTED, "got a packet of @ that the relay was to reject", COPROTO_PST_5);
             found.number = SIZE_MAX;
         } else {
             continue;
@@ -96,7 +107,8 @@ explanation actions_explain(judge_part *part, const client *sender, const client
     return best;
 }
 
-void actions_take(judge_part *part, client *sender, client *recipient, const coproto_packet *packet, explanation found) {
+void actions_take(judge_part *part, client *sender, client *recipient, const coproto_packet *packet,
+                  explanation found) {
     player *own = part_state_of(part, sender);
     acquaintance *pair = acquaintance_of(part, recipient, sender);
     if (found.number == SIZE_MAX || found.number < pair->next_action) {
@@ -113,18 +125,21 @@ void actions_take(judge_part *part, client *sender, client *recipient, const cop
     coproto_time latest_twin = found.line->sent;
     for (size_t i = index; i < own->actions.count; i++) {
         const action *each = &own->actions.items[i];
-        latest_twin = each->sequence == taken->sequence ? state_line(part, sender, each->position)->sent : latest_twin;
+        latest_twin =
+            each->sequence == taken->sequence ? state_line(part, sender, each->position)->sent : latest_twin;
     }
-    witness_note(part->whole, &(delivery){sender, recipient, found.line, taken->position}, packet, latest_twin);
+    witness_note(part->whole, &(delivery){sender, recipient, found.line, taken->position}, packet,
+                 latest_twin);
     if (found.line->flushed >= part->whole->now) {
         rate_note_forwarded(part->whole, sender, recipient, found.line);
     }
 }
 
-static breach absence_of(judge *self, const client *sender, const client *recipient, const action *each, const sent_line *line) {
+static breach absence_of(judge *self, const client *sender, const client *recipient, const action *each,
+                         const sent_line *line) {
     coproto_time due = line->sent + self->settings.deadline + HOLD;
-    if (sender == recipient || !each->is_new || line->members.fate > COPROTO_SHOULD_ACCEPT || line->throttled ||
-        has_got(each, recipient) || !session_sent_while_active(self, sender, line) ||
+    if (sender == recipient || !each->is_new || line->members.fate > COPROTO_SHOULD_ACCEPT ||
+        line->throttled || has_got(each, recipient) || !session_sent_while_active(self, sender, line) ||
         recipient->activation.active.latest > line->sent || !was_not_seen_to_leave(sender, due) ||
         !was_not_seen_to_leave(recipient, due) || sender->unknown_line_at != 0) {
         return NO_BREACH;

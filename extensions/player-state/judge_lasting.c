@@ -28,7 +28,9 @@ static uint64_t joined(uint64_t path, const char *bytes, size_t length) {
 static void add_leaves(value_parts *parts, const cJSON *value, uint64_t path) {
     size_t index = 0;
     for (const cJSON *child = value->child; child != NULL; child = child->next, index++) {
-        add_leaves(parts, child, child->string != NULL ? joined(path, child->string, strlen(child->string)) : joined(path + index, "", 0));
+        add_leaves(parts, child,
+                   child->string != NULL ? joined(path, child->string, strlen(child->string))
+                                         : joined(path + index, "", 0));
     }
     char written[32] = "true";
     if (cJSON_IsNumber(value) && fabs(value->valuedouble) < FLT_MAX && (float)value->valuedouble != 0) {
@@ -43,7 +45,8 @@ static void add_leaves(value_parts *parts, const cJSON *value, uint64_t path) {
 }
 
 static int by_value(const void *left, const void *right) {
-    return (*(const uint64_t *)left > *(const uint64_t *)right) - (*(const uint64_t *)left < *(const uint64_t *)right);
+    return (*(const uint64_t *)left > *(const uint64_t *)right) -
+           (*(const uint64_t *)left < *(const uint64_t *)right);
 }
 
 static void read_parts(lasting_member which, const coproto_packet *packet, value_parts *parts) {
@@ -66,20 +69,25 @@ static bool is_copy_of(const version *original, const value_parts *copy) {
     return found == copy->count;
 }
 
-void lasting_note_sent(judge_part *part, client *sender, const sent_line *line, const coproto_packet *packet) {
+void lasting_note_sent(judge_part *part, client *sender, const sent_line *line,
+                       const coproto_packet *packet) {
     player *own = part_state_of(part, sender);
     bool is_sure = line->members.fate <= COPROTO_SHOULD_ACCEPT && !line->throttled &&
-                   session_sent_while_active(part->whole, sender, line) && line->sent >= part->whole->settings.window->from;
+                   session_sent_while_active(part->whole, sender, line) &&
+                   line->sent >= part->whole->settings.window->from;
     for (lasting_member which = 0; which < LASTING_MEMBERS; which++) {
         coproto_member member = coproto_member_of(line->type, MEMBERS[which].name);
         const cJSON *value = cJSON_GetObjectItemCaseSensitive(packet->json, MEMBERS[which].name);
         if (coproto_record_has(&line->members, member) ||
-            (line->members.fate == COPROTO_SHOULD_REJECT && coproto_record_is(&line->members, member, COPROTO_IS_FLAWED))) {
+            (line->members.fate == COPROTO_SHOULD_REJECT &&
+             coproto_record_is(&line->members, member, COPROTO_IS_FLAWED))) {
             version made = {.position = stream_end(&sender->streams[line->type]) - 1,
                             .handled = handling_of(line),
                             .place = line->place,
                             .is_empty = value->child == NULL,
-                            .is_taken = line->members.fate >= COPROTO_SHOULD_REJECT ? NO : is_sure ? YES : MAYBE};
+                            .is_taken = line->members.fate >= COPROTO_SHOULD_REJECT ? NO
+                                        : is_sure                                   ? YES
+                                                                                    : MAYBE};
             read_parts(which, packet, &made.parts);
             LIST_ADD(own->versions[which], made);
         }
@@ -89,14 +97,16 @@ void lasting_note_sent(judge_part *part, client *sender, const sent_line *line, 
 void lasting_note_unknown(judge_part *part, client *sender, const sent_line *line) {
     player *own = part_state_of(part, sender);
     for (lasting_member which = 0; which < LASTING_MEMBERS; which++) {
-        LIST_ADD(own->versions[which], (version){.position = SIZE_MAX, .handled = handling_of(line), .is_taken = MAYBE});
+        LIST_ADD(own->versions[which],
+                 (version){.position = SIZE_MAX, .handled = handling_of(line), .is_taken = MAYBE});
     }
 }
 
 /* The kindest comes first. */
 typedef enum { IN_ORDER, UNKNOWN, REJECTED, MENDED, OUTDATED, UNEXPLAINED } likeness;
 
-static likeness likeness_of(const version *each, const sent_line *line, bool is_later, const value_parts *copy) {
+static likeness likeness_of(const version *each, const sent_line *line, bool is_later,
+                            const value_parts *copy) {
     if (each->position == SIZE_MAX) {
         return is_later ? UNKNOWN : UNEXPLAINED;
     }
@@ -104,11 +114,13 @@ static likeness likeness_of(const version *each, const sent_line *line, bool is_
         return each->is_taken == NO ? REJECTED : is_later ? IN_ORDER : OUTDATED;
     }
     /* There is no telling what a relay makes of a value that it should have rejected. */
-    return each->is_taken == NO && is_later && (line == NULL || coproto_record_has_flaw(&line->members)) ? MENDED : UNEXPLAINED;
+    return each->is_taken == NO && is_later && (line == NULL || coproto_record_has_flaw(&line->members))
+               ? MENDED
+               : UNEXPLAINED;
 }
 
-explanation lasting_explain(judge_part *part, lasting_member which, const client *sender, const client *recipient,
-                            const coproto_packet *packet) {
+explanation lasting_explain(judge_part *part, lasting_member which, const client *sender,
+                            const client *recipient, const coproto_packet *packet) {
     const player *own = part_state_of(part, sender);
     size_t had = acquaintance_of(part, recipient, sender)->lasting[which].number;
     value_parts copy = {0};
@@ -118,7 +130,8 @@ explanation lasting_explain(judge_part *part, lasting_member which, const client
                       cJSON_GetObjectItemCaseSensitive(packet->json, MEMBERS[which].name)->child == NULL;
     likeness best = is_default ? IN_ORDER : UNEXPLAINED;
     explanation found = {.number = SIZE_MAX};
-    for (size_t i = 0; i < own->versions[which].count && (best != IN_ORDER || found.number == SIZE_MAX); i++) {
+    for (size_t i = 0; i < own->versions[which].count && (best != IN_ORDER || found.number == SIZE_MAX);
+         i++) {
         const version *each = &own->versions[which].items[i];
         size_t number = own->forgotten_versions[which] + i;
         sent_line *line = state_line(part, sender, each->position);
@@ -130,14 +143,18 @@ explanation lasting_explain(judge_part *part, lasting_member which, const client
     }
     free(copy.items);
     coproto_rule rule = MEMBERS[which].on_change;
-    bool was_gone = sender->leave.latest < recipient->activation.first_try && recipient->activation.first_try != NEVER;
+    bool was_gone =
+        sender->leave.latest < recipient->activation.first_try && recipient->activation.first_try != NEVER;
     coproto_rule rejecting = found.line != NULL ? found.line->members.fate_rule : COPROTO_PST_5;
     found.broken =
-        best == UNEXPLAINED ? BREACH(SYMPTOM_CHANGED, "got a value of @ that is none that it had sent", rule, MEMBERS[which].on_activation)
+        best == UNEXPLAINED ? BREACH(SYMPTOM_CHANGED, "got a value of @ that is none that it had sent", rule,
+                                     MEMBERS[which].on_activation)
         : best == OUTDATED  ? BREACH(SYMPTOM_OUT_OF_ORDER, "got a value of @ after a later one", rule)
-        : best >= REJECTED  ? BREACH(SYMPTOM_NOT_REJECTED, "got a packet of @ that the relay was to reject", rejecting)
-                            : BREACH(SYMPTOM_OUT_OF_ORDER | SYMPTOM_BY_DELAY, "got a value of @, which had left before it came",
-                                     rule_if(was_gone, MEMBERS[which].on_activation));
+        : best >= REJECTED
+            ? BREACH(SYMPTOM_NOT_REJECTED, "got a packet of @ that the relay was to reject", rejecting)
+            : BREACH(SYMPTOM_OUT_OF_ORDER | SYMPTOM_BY_DELAY,
+                     "got a value of @, which had left before it came",
+                     rule_if(was_gone, MEMBERS[which].on_activation));
     return found;
 }
 
@@ -161,11 +178,13 @@ void lasting_take(judge_part *part, lasting_member which, client *sender, client
     note_exercised(part->whole, is_catch_up ? MEMBERS[which].on_activation : MEMBERS[which].on_change);
     coproto_time latest_twin = versions[index].handled.earliest;
     for (size_t i = index; i < own->versions[which].count; i++) {
-        bool is_twin = versions[i].position == SIZE_MAX || is_copy_of(&versions[i], &pair->lasting[which].value);
+        bool is_twin =
+            versions[i].position == SIZE_MAX || is_copy_of(&versions[i], &pair->lasting[which].value);
         latest_twin = is_twin ? versions[i].handled.earliest : latest_twin;
     }
     if (which == EQUIPMENT && !versions[index].is_empty && found.line != NULL && !found.line->witnessed) {
-        witness_note(part->whole, &(delivery){sender, recipient, found.line, versions[index].position}, packet, latest_twin);
+        witness_note(part->whole, &(delivery){sender, recipient, found.line, versions[index].position},
+                     packet, latest_twin);
     }
 }
 
@@ -174,7 +193,8 @@ static size_t latest_owed(const player *own, lasting_member which, coproto_time 
     coproto_time next_sent = NEVER;
     for (size_t i = own->versions[which].count; i-- > 0;) {
         const version *each = &own->versions[which].items[i];
-        if (each->is_taken == YES && each->handled.earliest <= sent_by && next_sent > each->handled.latest + HOLD) {
+        if (each->is_taken == YES && each->handled.earliest <= sent_by &&
+            next_sent > each->handled.latest + HOLD) {
             return i + 1;
         }
         next_sent = each->handled.earliest;
@@ -186,8 +206,10 @@ static size_t latest_owed(const player *own, lasting_member which, coproto_time 
 static bool is_up_to_date(const player *own, lasting_member which, size_t index, const acquaintance *pair) {
     for (size_t i = index; i < own->versions[which].count; i++) {
         const version *each = &own->versions[which].items[i];
-        if (pair->lasting[which].has_any ? is_copy_of(each, &pair->lasting[which].value) || pair->lasting[which].number >= own->forgotten_versions[which] + i
-                                         : each->is_empty) {
+        if (pair->lasting[which].has_any
+                ? is_copy_of(each, &pair->lasting[which].value) ||
+                      pair->lasting[which].number >= own->forgotten_versions[which] + i
+                : each->is_empty) {
             return true;
         }
         /* A newcomer is sent the latest, whatever that is. */
@@ -198,8 +220,8 @@ static bool is_up_to_date(const player *own, lasting_member which, size_t index,
     return false;
 }
 
-static coproto_time review_pair(judge_part *part, lasting_member which, client *sender, client *recipient, size_t index,
-                                bool collects, bool end) {
+static coproto_time review_pair(judge_part *part, lasting_member which, client *sender, client *recipient,
+                                size_t index, bool collects, bool end) {
     judge *self = part->whole;
     const player *own = part_state_of(part, sender);
     const version *owed = &own->versions[which].items[index];
@@ -219,10 +241,16 @@ static coproto_time review_pair(judge_part *part, lasting_member which, client *
     }
     const sent_line *line = state_line(part, sender, owed->position);
     bool is_newcomer = recipient->activation.active.latest > owed->handled.earliest;
-    coproto_rule lesser = rule_if(line != NULL && line->members.fate == COPROTO_SHOULD_ACCEPT && !line->witnessed, line != NULL ? line->members.fate_rule : COPROTO_RULE_NONE);
-    breach broken = BREACH(SYMPTOM_NO_COPY | SYMPTOM_BY_DELAY | SYMPTOM_BY_RATE, "did not get the latest state of @", lesser,
-                           rule_if(is_newcomer, MEMBERS[which].on_activation), MEMBERS[which].on_change);
-    occasion seen = {.at = recipient, .about = sender, .expected = MEMBERS[which].expected, .place = owed->place,
+    coproto_rule lesser =
+        rule_if(line != NULL && line->members.fate == COPROTO_SHOULD_ACCEPT && !line->witnessed,
+                line != NULL ? line->members.fate_rule : COPROTO_RULE_NONE);
+    breach broken =
+        BREACH(SYMPTOM_NO_COPY | SYMPTOM_BY_DELAY | SYMPTOM_BY_RATE, "did not get the latest state of @",
+               lesser, rule_if(is_newcomer, MEMBERS[which].on_activation), MEMBERS[which].on_change);
+    occasion seen = {.at = recipient,
+                     .about = sender,
+                     .expected = MEMBERS[which].expected,
+                     .place = owed->place,
                      .when = {later(owed->handled.earliest, recipient->activation.first_try), due}};
     if (collects && (end || since <= self->overdue_before)) {
         excuse_silence(self, recipient);
@@ -232,7 +260,8 @@ static coproto_time review_pair(judge_part *part, lasting_member which, client *
     return is_worth_awaiting(self, broken, &seen) ? due : 0;
 }
 
-/* Takes over what is known of the versions' lines. Of those whose lines are forgotten, the last sure one stays. */
+/* Takes over what is known of the versions' lines. Of those whose lines are forgotten, the last sure one
+ * stays. */
 static void follow_lines(judge_part *part, const client *sender, player *own, lasting_member which) {
     size_t needed = 0;
     for (size_t i = 0; i < own->versions[which].count; i++) {

@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     double sequence, type;
     size_t position;
-    bool is_new; /* a relay may take any other for a repeat */
+    bool is_new;           /* a relay may take any other for a repeat */
     LIST(uint32_t) got_by; /* connections */
 } action;
 
@@ -38,8 +38,8 @@ typedef struct {
     struct {
         bool has_any;
         value_parts value;
-        size_t number;     /* of the earliest version that it may be */
-        size_t owed_from;  /* those before it are had, or have been judged */
+        size_t number;    /* of the earliest version that it may be */
+        size_t owed_from; /* those before it are had, or have been judged */
     } lasting[LASTING_MEMBERS];
     size_t next_action;
 } acquaintance;
@@ -56,12 +56,13 @@ typedef struct {
 /* How a member that arrived is explained. */
 typedef struct {
     breach broken;
-    sent_line *line; /* may be NULL */
-    size_t number;   /* of the version or action; SIZE_MAX for none */
+    sent_line *line;        /* may be NULL */
+    size_t number;          /* of the version or action; SIZE_MAX for none */
     bool is_one_of_several; /* it may be another client's, which had the same id, so it proves nothing */
 } explanation;
 
-static inline acquaintance *acquaintance_of(const judge_part *part, const client *recipient, const client *other) {
+static inline acquaintance *acquaintance_of(const judge_part *part, const client *recipient,
+                                            const client *other) {
     player *own = part_state_of(part, recipient);
     while (own->others.count <= other->slot) {
         LIST_ADD(own->others, (acquaintance){0});
@@ -69,7 +70,8 @@ static inline acquaintance *acquaintance_of(const judge_part *part, const client
     acquaintance *pair = &own->others.items[other->slot];
     if (pair->owner != other->connection + 1) {
         value_parts rooms[] = {pair->lasting[EQUIPMENT].value, pair->lasting[APPEARANCE].value};
-        *pair = (acquaintance){.owner = other->connection + 1, .lasting = {{.value = rooms[0]}, {.value = rooms[1]}}};
+        *pair = (acquaintance){.owner = other->connection + 1,
+                               .lasting = {{.value = rooms[0]}, {.value = rooms[1]}}};
     }
     return pair;
 }
@@ -88,8 +90,8 @@ static inline sent_line *state_line(const judge_part *part, const client *sender
 void lasting_note_sent(judge_part *part, client *sender, const sent_line *line, const coproto_packet *packet);
 /* The sender may have set any values. */
 void lasting_note_unknown(judge_part *part, client *sender, const sent_line *line);
-explanation lasting_explain(judge_part *part, lasting_member which, const client *sender, const client *recipient,
-                            const coproto_packet *packet);
+explanation lasting_explain(judge_part *part, lasting_member which, const client *sender,
+                            const client *recipient, const coproto_packet *packet);
 void lasting_take(judge_part *part, lasting_member which, client *sender, client *recipient,
                   const coproto_packet *packet, explanation found);
 /* With `collects`, it reports what is overdue. Returns when the last that is worth waiting for falls due. */
@@ -97,8 +99,10 @@ coproto_time lasting_review(judge_part *part, client *sender, bool collects, boo
 
 /* judge_actions.c: PST-3. */
 void actions_note_sent(judge_part *part, client *sender, const sent_line *line, const coproto_packet *packet);
-explanation actions_explain(judge_part *part, const client *sender, const client *recipient, const cJSON *received);
-void actions_take(judge_part *part, client *sender, client *recipient, const coproto_packet *packet, explanation found);
+explanation actions_explain(judge_part *part, const client *sender, const client *recipient,
+                            const cJSON *received);
+void actions_take(judge_part *part, client *sender, client *recipient, const coproto_packet *packet,
+                  explanation found);
 coproto_time actions_review(judge_part *part, client *sender, bool collects, bool end);
 
 #endif

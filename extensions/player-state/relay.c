@@ -75,5 +75,7 @@ static void free_session(void *state) {
     }
 }
 
-const coproto_part_hooks coproto_player_state_relay = {
-    .session_size = sizeof(player), .accepted = accepted, .activated = activated, .free_session = free_session};
+const coproto_part_hooks coproto_player_state_relay = {.session_size = sizeof(player),
+                                                       .accepted = accepted,
+                                                       .activated = activated,
+                                                       .free_session = free_session};

@@ -60,13 +60,13 @@ struct coproto_relay {
     coproto_attempt_meter attempts;
     coproto_part parts[COPROTO_MAX_EXTENSIONS];
     size_t part_count;
-    bool lacked_memory; /* a part did, for the packet in hand */
+    bool lacked_memory;              /* a part did, for the packet in hand */
     size_t line_length;              /* without the LF */
     char line[COPROTO_MAX_LINE + 1]; /* the packet that was last composed, with its LF */
 };
 
 #define FOR_EACH_PART_WITH(hook, part, relay)                                                                \
-    for (coproto_part *(part) = (relay)->parts; (part) != (relay)->parts + (relay)->part_count; (part)++)    \
+    for (coproto_part * (part) = (relay)->parts; (part) != (relay)->parts + (relay)->part_count; (part)++)   \
         if ((part)->hooks->hook != NULL)
 
 static inline void *coproto_part_state(const coproto_part *part, const coproto_session *session) {

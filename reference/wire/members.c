@@ -89,7 +89,8 @@ static bool says_nothing(coproto_ruling ruling) {
     return ruling.fate == COPROTO_MUST_ACCEPT && ruling.effects == 0;
 }
 
-static void apply(const subject *about, const coproto_field *field, coproto_ruling ruling, const char *message) {
+static void apply(const subject *about, const coproto_field *field, coproto_ruling ruling,
+                  const char *message) {
     coproto_member member = field->member;
     if ((ruling.effects & COPROTO_FLAWED) != 0) {
         coproto_record_mark(about->record, member, COPROTO_IS_FLAWED, true);
@@ -138,12 +139,12 @@ static void decode_member(subject about, const coproto_field *field, const copro
     }
     judge_reading(&about, field, check, got);
     if (got.form != COPROTO_FORM_PLAIN && coproto_check_is_mistyped(check, got.form)) {
-        coproto_note_mistyped(&about, coproto_field_name(field),
-                              coproto_reading_message(got, check->kind));
+        coproto_note_mistyped(&about, coproto_field_name(field), coproto_reading_message(got, check->kind));
     }
     if (is_spelled(item, COPROTO_SPELLED_LONG)) {
         apply(&about, field, (coproto_ruling)UNDECIDED, NULL);
-    } else if ((got.form == COPROTO_FORM_WRONG_KIND || check->tree != NULL) && cJSON_GetArrayItem(item, 0) != NULL) {
+    } else if ((got.form == COPROTO_FORM_WRONG_KIND || check->tree != NULL) &&
+               cJSON_GetArrayItem(item, 0) != NULL) {
         judge_opaque(&about, item);
     }
 }

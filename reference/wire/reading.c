@@ -96,5 +96,7 @@ const char *coproto_reading_message(reading got, coproto_kind kind) {
         [COPROTO_FORM_WIDE_STRING] = "negative or over 32 bits",
         [COPROTO_FORM_WIDE_NUMBER] = "a JSON number, and negative or over 32 bits",
     };
-    return got.form != COPROTO_FORM_WRONG_KIND ? FORMS[got.form] : kind == COPROTO_KIND_TREE ? got.message : WRONG_KINDS[kind];
+    return got.form != COPROTO_FORM_WRONG_KIND ? FORMS[got.form]
+           : kind == COPROTO_KIND_TREE         ? got.message
+                                               : WRONG_KINDS[kind];
 }

@@ -9,7 +9,7 @@
 typedef struct {
     coproto_form form;
     bool readable;
-    double value; /* of a string or a list, its length */
+    double value;        /* of a string or a list, its length */
     const char *message; /* what is wrong with a tree */
 } reading;
 

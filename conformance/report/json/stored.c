@@ -159,7 +159,8 @@ static bool was_in_force(const cJSON *report, coproto_rule rule) {
     if (cJSON_GetArraySize(field(report, "extensions")) == 0) {
         return !coproto_rule_has(rule, COPROTO_OF_EXTENSION);
     }
-    return stored_rule_state(report, rule) != STATE_UNTESTED || lists_rule(field(field(report, "rules"), "untested"), rule);
+    return stored_rule_state(report, rule) != STATE_UNTESTED ||
+           lists_rule(field(field(report, "rules"), "untested"), rule);
 }
 
 bool stored_covers(const report_list *reports, coproto_rule rule) {
@@ -167,7 +168,8 @@ bool stored_covers(const report_list *reports, coproto_rule rule) {
     for (size_t i = 0; i < reports->count; i++) {
         const cJSON *report = reports->items[i].tree;
         covered |= was_in_force(report, rule) &&
-                   (coproto_rule_binds_relay(rule) || (coproto_rule_level(rule) != COPROTO_OPEN && stored_is_audit(report)));
+                   (coproto_rule_binds_relay(rule) ||
+                    (coproto_rule_level(rule) != COPROTO_OPEN && stored_is_audit(report)));
     }
     return covered;
 }

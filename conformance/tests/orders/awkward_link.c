@@ -61,8 +61,7 @@ static void on_relay_send(void *user, const char *line, size_t length) {
         delay_line_write(&connection->to_client, line, length, link->now);
         return;
     }
-    outbox_add(&connection->queued, type, coproto_is_forwarded(type) ? link->sender : 0, line,
-               length);
+    outbox_add(&connection->queued, type, coproto_is_forwarded(type) ? link->sender : 0, line, length);
     link->next_flush = earlier(link->next_flush, (link->now / habits->tick + 1) * habits->tick);
 }
 

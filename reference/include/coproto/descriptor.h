@@ -15,7 +15,7 @@ typedef enum {
     COPROTO_KIND_BOOLEAN,
     COPROTO_KIND_STRING,
     COPROTO_KIND_ENTRIES, /* a list of NPC entries; its value is their count */
-    COPROTO_KIND_TREE /* any JSON value that its check's reader takes; its value is a digest */
+    COPROTO_KIND_TREE     /* any JSON value that its check's reader takes; its value is a digest */
 } coproto_kind;
 
 /* How a member came, whatever its value. */
@@ -65,7 +65,7 @@ typedef struct {
 
 typedef struct {
     coproto_tree_reading (*read)(const struct cJSON *value);
-    const char *schema; /* the JSON Schema of the values that it reads, as near as one can say that */
+    const char *schema;         /* the JSON Schema of the values that it reads, as near as one can say that */
     const char *const *samples; /* some of them, up to a NULL */
     bool is_personal;           /* no rule reads the strings in it, and they may tell who a player is */
 } coproto_tree;
@@ -103,9 +103,9 @@ typedef struct {
     coproto_precision precision;
     coproto_rule change_rule;  /* NONE for the type's own; read it with coproto_change_rule */
     coproto_rule related_rule; /* a second rule that a change may point to, or NONE */
-    const char *name; /* of a member that is not built in; read any member's with coproto_field_name */
-    bool is_declared; /* its type's appraiser judges it, and no check */
-    bool follows_state; /* a client takes its value from the state of the session */
+    const char *name;       /* of a member that is not built in; read any member's with coproto_field_name */
+    bool is_declared;       /* its type's appraiser judges it, and no check */
+    bool follows_state;     /* a client takes its value from the state of the session */
     double may_lower_above; /* a relay may lower a value above this; 0 if it may lower none */
 } coproto_field;
 
@@ -115,9 +115,9 @@ typedef enum { COPROTO_SENT_BY_ANY_CLIENT, COPROTO_SENT_BY_HOST, COPROTO_SENT_BY
 typedef enum {
     COPROTO_TO_NOBODY,
     COPROTO_TO_EVERYONE,
-    COPROTO_TO_RELEVANT,      /* those to which the sender's scope is relevant */
-    COPROTO_TO_TARGET,        /* the one that targetPlayerId names */
-    COPROTO_TO_ENTRY_BY_ENTRY, /* each gets the entries that are relevant to it */
+    COPROTO_TO_RELEVANT,        /* those to which the sender's scope is relevant */
+    COPROTO_TO_TARGET,          /* the one that targetPlayerId names */
+    COPROTO_TO_ENTRY_BY_ENTRY,  /* each gets the entries that are relevant to it */
     COPROTO_TO_MEMBER_BY_MEMBER /* its extension routes each member apart */
 } coproto_audience;
 

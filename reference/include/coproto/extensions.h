@@ -38,7 +38,7 @@ coproto_extension_set coproto_extensions_in_use(void);
 
 #define COPROTO_FOR_EACH_EXTENSION(number, set)                                                              \
     for (size_t number = 0; (set) >> (number) != 0; (number)++)                                              \
-        if (((set) >> (number) & 1) != 0)
+        if (((set) >> (number)&1) != 0)
 
 #ifdef __cplusplus
 }

@@ -32,12 +32,14 @@ typedef enum {
 
 enum { COPROTO_GAMEPLAY_TYPES = COPROTO_HELLO, COPROTO_KNOWN_TYPES = COPROTO_UNKNOWN_TYPE };
 
-/* Types that are added while the program runs are numbered after those; see declarations.h and extensions.h. */
+/* Types that are added while the program runs are numbered after those; see declarations.h and extensions.h.
+ */
 enum {
     COPROTO_FIRST_DECLARED_TYPE = COPROTO_NO_PACKET + 1,
     COPROTO_MAX_DECLARED_TYPES = 32,
     COPROTO_MAX_EXTENSION_TYPES = 3,
-    COPROTO_TYPE_LIMIT = COPROTO_FIRST_DECLARED_TYPE + COPROTO_MAX_DECLARED_TYPES + COPROTO_MAX_EXTENSION_TYPES
+    COPROTO_TYPE_LIMIT =
+        COPROTO_FIRST_DECLARED_TYPE + COPROTO_MAX_DECLARED_TYPES + COPROTO_MAX_EXTENSION_TYPES
 };
 
 /* Every member, with its name on the wire. New ones go last, so that the others keep their COPROTO_BIT. */
