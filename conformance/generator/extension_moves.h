@@ -11,7 +11,7 @@ typedef struct {
     /* Lines, with LF between them. %p stands for the members that give the sender's place, %f for the same
      * MOVE_FAR higher, %n for a rising number, and %t for the id of another client. */
     const char *lines;
-    bool is_safe; /* no legal relay closes a client for it */
+    bool is_safe; /* a client that keeps the rules may send it */
 } extension_move;
 
 /* Each list ends with a move whose `lines` is NULL. */

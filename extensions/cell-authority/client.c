@@ -15,8 +15,7 @@ static void hear(play *self, script_client *who, void *state, const coproto_pack
     resident told = {
         coproto_value_of(notice, "authorityCellId"), coproto_value_of(notice, "authorityWorldspaceId"),
         coproto_value_of(notice, "authorityEpoch"), coproto_value_of(notice, "authorityPlayerId")};
-    /* A relay may tell of a change before the client enters, and not again. The client is then not the owner.
-     */
+    /* A relay may tell of a change before the client enters, and not again. It is then not the owner. */
     if (is_in_area(&who->place, told.cell, told.worldspace)) {
         *(resident *)state = told;
     }
@@ -56,6 +55,8 @@ static void adapt(play *self, script_client *who, void *state, adaptation *line)
     }
     if (!is_given(snapshot, "authorityEpoch")) {
         line->obstacle = obstacle_to(who, told, snapshot);
+        /* Only a script can mean to have a snapshot rejected. */
+        line->does_harm = line->obstacle != NULL && self->current->kind == STEP_FREE_PLAY;
         text_printf(&line->members, ",\"authorityEpoch\":%.0f", told->epoch >= 1 ? told->epoch : 1);
     }
     const double *area =

@@ -12,8 +12,8 @@ from proof.trials import Trial, judge_legal
 from pyrelay.extensions.faults import EXTENSION_FAULTS
 from pyrelay.extensions.switches import EXTENSION_SWITCHES
 
-TOPICS = {"cell-authority": "AUT", "movement-correction": "MOV", "player-state": "PST", "checked-combat": "HIT",
-          "game-client": "GAM"}
+TOPICS = {"cell-authority": "AUT", "movement-correction": "MOV", "player-state": "PST",
+          "checked-combat": "HIT", "game-client": "GAM"}
 ALONE = {name: ["player-state", name] if name == "checked-combat" else [name] for name in TOPICS}
 CHOICES = {**ALONE, "all": list(TOPICS)}
 MOST_SKIPPED = 0.15
@@ -46,7 +46,8 @@ def try_legal(legal: Legal) -> Trial:
     extensions = CHOICES[legal.choice]
     target = [] if legal.options is None else relay_with(extensions, *legal.options)
     relay = "the reference" if legal.options is None else " ".join(["the Python relay", *legal.options])
-    return judge_legal(f"{legal.choice} on {relay}", run_under(extensions, ["--strict", *target]), set(), MOST_SKIPPED)
+    outcome = run_under(extensions, ["--strict", *target])
+    return judge_legal(f"{legal.choice} on {relay}", outcome, set(), MOST_SKIPPED)
 
 
 def try_lacking(name: str) -> Trial:

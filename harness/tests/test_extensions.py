@@ -15,7 +15,7 @@ alice > {"type":"transform","x":0,"y":0,"z":0,"angleZ":0,"cellId":"000000A1"}
 alice > {"type":"transform","x":0,"y":0,"z":0,"angleZ":0,"cellId":"000000A2"}
 alice > {"type":"transform","x":0,"y":0,"z":0,"angleZ":0,"cellId":"000000A3"}
 bob > {"type":"transform","x":0,"y":0,"z":0,"angleZ":0,"cellId":"000000A3"}
-alice > {"type":"npcState","npcs":[{"sourceFormId":"00000001","x":0,"y":0,"z":0,"angleZ":0,"cellId":"000000A3"}]}
+alice > {"type":"npcState","npcs":[]}
 bob < $sent
 alice > {"type":"combatHit","targetPlayerId":$bob,"sequence":1,"damage":10}
 bob < $sent
@@ -35,8 +35,8 @@ def test_the_reference_keeps_every_rule_of_every_extension():
 
 
 def test_the_python_relay_keeps_them_with_open_choices_of_its_own():
-    _, report = run(*profile(), *relay_with(list(TOPICS), "--mix", "2"), "--strict", "--quick", "AUT-3", "MOV-1",
-                    "PST-2", "HIT-4", "GAM-4")
+    _, report = run(*profile(), *relay_with(list(TOPICS), "--mix", "2"), "--strict", "--quick",
+                    "AUT-3", "MOV-1", "PST-2", "HIT-4", "GAM-4")
     assert set(verdicts(report)) == {"pass"}
 
 
@@ -73,7 +73,8 @@ def test_a_saved_fault_is_found_again_by_audit_and_replay():
 def test_the_driver_makes_a_base_script_legal_unless_it_is_to_stay_as_written():
     _, report = run(*profile(), "--simulate", "--strict", write("base.session", JUMP_AND_HIT))
     assert verdicts(report) == ["pass"]
-    run(*profile(), "--simulate", write("raw.session", "as-written checked-combat\n" + JUMP_AND_HIT), status=BROKEN)
+    as_written = write("raw.session", "as-written checked-combat\n" + JUMP_AND_HIT)
+    run(*profile(), "--simulate", as_written, status=BROKEN)
 
 
 def test_what_cannot_be_made_legal_is_skipped_with_the_reason():
