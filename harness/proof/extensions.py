@@ -26,7 +26,7 @@ class Legal(NamedTuple):
     options: list[str] | None  # of the Python relay; None for the reference
 
 
-LEGAL = [*(Legal(choice, options) for options in (None, []) for choice in CHOICES),
+LEGAL = [*(Legal(choice, None) for choice in CHOICES), *(Legal(choice, []) for choice in CHOICES),
          *(Legal("all", ["--mix", str(seed)]) for seed in MIX_SEEDS)]
 BREAKING_SWITCHES = [name for name, switch in EXTENSION_SWITCHES.items() if switch.breaks]
 
@@ -61,7 +61,8 @@ def try_fault(name: str) -> Trial:
     """Parts of the plain run are played first, since one that fails saves playing the whole."""
     rule, extensions = EXTENSION_FAULTS[name].rule, sorted(EXTENSION_FAULTS[name].extensions)
     target = ["--no-shrink", *python_relay("--extension-fault", name)]
-    for part in (["--quick", rule], [rule], []):
+    parts: list[list[str]] = [["--quick", rule], [rule], []]
+    for part in parts:
         report = run_under(extensions, [*target, *part])
         if report.status == 1:
             break
