@@ -4,9 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* For a line that no settle time has followed. */
-#define USUAL_HANDLING (200 * COPROTO_MILLISECOND)
-
 /* A line this long is about the limit, so what is added takes the place of its padding. */
 enum { MEASURED_LINE = COPROTO_MAX_LINE - 1024, MOST_ADDED_LINES = 2 };
 
@@ -25,41 +22,6 @@ void play_choose_hooks(play *self) {
     }
 }
 
-static void *state_of(const play *self, script_client *who, size_t number) {
-    if (who->of_extension[number] == NULL) {
-        who->of_extension[number] = memory_new(self->hooks[number]->client_size);
-    }
-    return who->of_extension[number];
-}
-
-coproto_time play_handled_by(const play *self, coproto_time sent) {
-    coproto_time handled = sent + USUAL_HANDLING;
-    for (size_t i = self->settle_times.count; i-- > 0 && self->settle_times.items[i] > sent;) {
-        handled = self->settle_times.items[i];
-    }
-    return handled;
-}
-
-void play_note_adapted(play *self, coproto_type type) {
-    self->adapted_types |= UINT64_C(1) << type;
-}
-
-void play_overhear(play *self, script_client *who, const char *line, size_t length) {
-    for (size_t i = 0; i < self->hook_count; i++) {
-        const char *type = self->hooks[i]->heard_type;
-        if (type == NULL ||
-            (memmem(line, length, type, strlen(type)) == NULL && memchr(line, '\\', length) == NULL)) {
-            continue;
-        }
-        coproto_packet packet;
-        memory_require(coproto_validate(line, length, COPROTO_FROM_RELAY, &packet));
-        if (packet.type == coproto_type_find(type)) {
-            self->hooks[i]->hear(self, who, state_of(self, who, i), &packet);
-        }
-        coproto_packet_free(&packet);
-    }
-}
-
 /* A script may take a member that an extension adds to a base type for an unknown one. */
 static bool misuses_new_member(const coproto_packet *packet) {
     bool misuses = false;
@@ -75,7 +37,7 @@ static void consult_hooks(play *self, script_client *who, adaptation *line, cons
     for (size_t i = 0; i < self->hook_count && !line->does_harm; i++) {
         const client_hooks *hooks = self->hooks[i];
         line->is_as_written = (coproto_extension_named(hooks->extension) & self->played->as_written) != 0;
-        hooks->adapt(self, who, state_of(self, who, i), line);
+        hooks->adapt(self, who, play_hook_state(self, who, i), line);
         *hindered = *hindered == NULL && line->obstacle != NULL ? hooks->extension : *hindered;
     }
     if (line->obstacle == NULL && self->played->as_written == 0 &&

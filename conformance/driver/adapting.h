@@ -32,6 +32,8 @@ typedef struct client_hooks {
 #undef CLIENT_PART
 #undef EXTENSION
 
+/* Of the hooks with that number in `self->hooks`. */
+void *play_hook_state(const play *self, script_client *who, size_t number);
 /* By when the relay has probably handled a line that was sent at that moment. */
 coproto_time play_handled_by(const play *self, coproto_time sent);
 /* From now on only the judge can tell which packets of the type are owed. */

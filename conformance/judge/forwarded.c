@@ -107,9 +107,11 @@ static void take_copy(judge *self, const account *found, const coproto_packet *p
         return;
     }
     pairing *pair = client_pairing(route->recipient, route->sender);
-    coproto_time latest_twin = deliver_twins(route, packet);
     if (!found->is_catch_up) {
         backlog_note_copy(self, route->recipient, route->sent);
+    }
+    coproto_time latest_twin = deliver_twins(route, packet);
+    if (!found->is_catch_up) {
         decide_between_twins(self, route, pair, latest_twin);
     }
     if (found->rejected_twin.sent != NULL) {
