@@ -2,7 +2,9 @@
 
 include(GNUInstallDirs)
 
-install(TARGETS relaycheck RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
+if(TARGET relaycheck)
+  install(TARGETS relaycheck RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR})
+endif()
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 include(${CMAKE_CURRENT_LIST_DIR}/InstallExamples.cmake)

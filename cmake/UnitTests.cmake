@@ -3,12 +3,12 @@ if(RELAYCHECK_TESTS)
   find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 endif()
 
-# Makes a cmocka program of each tests/<module>/test_*.c, linked with the given libraries.
+# Makes a cmocka program of each test_*.c in tests/<module> and in its folder for this system, linked with the given libraries.
 function(add_unit_tests module)
   if(NOT RELAYCHECK_TESTS)
     return()
   endif()
-  file(GLOB tests CONFIGURE_DEPENDS tests/${module}/test_*.c)
+  file(GLOB tests CONFIGURE_DEPENDS tests/${module}/test_*.c tests/${module}/${RELAYCHECK_SYSTEM}/test_*.c)
   file(GLOB fixtures CONFIGURE_DEPENDS tests/${module}/*.c)
   list(FILTER fixtures EXCLUDE REGEX "/test_[^/]*$")
   foreach(test IN LISTS tests)

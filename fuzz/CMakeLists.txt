@@ -14,7 +14,7 @@ endif()
 add_executable(fuzz_dictionary tools/dictionary.c)
 target_link_libraries(fuzz_dictionary PRIVATE coproto)
 
-set_target_properties(rc_support rc_mutator PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(rc_system rc_support rc_mutator PROPERTIES POSITION_INDEPENDENT_CODE ON)
 add_library(afl_mutator MODULE EXCLUDE_FROM_ALL tools/afl_mutator.c)
 target_link_libraries(afl_mutator PRIVATE rc_mutator)
 

@@ -25,5 +25,5 @@ while read -r name seeds; do
     "$build/fuzz/fuzz_dictionary" >"$OUT/fuzz-$name.dict"
     (cd "$root/corpus/fuzz/$seeds" && cmake -E tar cf "$OUT/fuzz-${name}_seed_corpus.zip" --format=zip -- *)
     # The machines that run the targets have none of our packages.
-    ldd "$build/fuzz/fuzz-$name" | awk '/libcjson|libz\./ { print $3 }' | xargs -r cp -t "$OUT/lib"
+    ldd "$build/fuzz/fuzz-$name" | awk '/libcjson|libuv|libz\./ { print $3 }' | xargs -r cp -t "$OUT/lib"
 done <"$build/fuzz/targets.txt"

@@ -5,7 +5,7 @@ target_include_directories(coproto PRIVATE .)
 # A game loads its mods as shared objects.
 set_target_properties(coproto PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(coproto PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-target_link_libraries(coproto PUBLIC cjson m)
+target_link_libraries(coproto PUBLIC cjson ${MATH_LIBRARY})
 file(GLOB public_headers CONFIGURE_DEPENDS include/coproto/*.h)
 include(${PROJECT_SOURCE_DIR}/cmake/HideInternals.cmake)
 hide_internals(coproto ${public_headers})

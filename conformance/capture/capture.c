@@ -27,7 +27,7 @@ typedef struct {
 } file_start;
 
 static void read_start(const char *path, file_start *start) {
-    gzFile in = gzopen(path, "rbe");
+    gzFile in = gzopen(path, "rb");
     int got = in != NULL ? gzread(in, start->bytes, sizeof start->bytes) : 0;
     start->length = got > 0 ? (size_t)got : 0;
     start->is_gzip = in != NULL && !gzdirect(in);

@@ -234,7 +234,7 @@ static bool read_line(line_reader *self, const char *line, bool is_last) {
 
 bool lines_read(const capture_reading *reading) {
     line_reader self = {.reading = reading};
-    gzFile in = gzopen(reading->path, "rbe");
+    gzFile in = gzopen(reading->path, "rb");
     if (in == NULL) {
         return refuse_line(&self, strerror(errno));
     }

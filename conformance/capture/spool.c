@@ -1,13 +1,18 @@
 #include "capture/spool.h"
 
+#include "system/files.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { COPY_BUFFER = 64 << 10 };
+
+static bool refuse_folder(const char *folder, text *cause) {
+    return refuse(cause, "cannot keep a copy of it in %s: %s; set TMPDIR (on Windows, TMP), or give a file",
+                  folder, strerror(errno));
+}
 
 static bool copy_all(FILE *in, FILE *out, const char *folder, text *cause) {
     static const char ZEROS[4] = {0};
@@ -25,24 +30,22 @@ static bool copy_all(FILE *in, FILE *out, const char *folder, text *cause) {
         return refuse(cause, "%s",
                       errno == EINTR ? "interrupted before any of it was judged" : strerror(errno));
     }
-    return (is_written && fflush(out) == 0) ||
-           refuse(cause, "cannot keep a copy of it in %s: %s; set TMPDIR, or give a file", folder,
-                  strerror(errno));
+    return (is_written && fflush(out) == 0) || refuse_folder(folder, cause);
 }
 
 static bool spool(stored_file *file, FILE *in, text *cause) {
-    const char *folder = getenv("TMPDIR");
-    folder = folder != NULL && *folder != '\0' ? folder : P_tmpdir;
-    file->path = string_printf("%s/relaycheck-XXXXXX", folder);
-    int descriptor = mkstemp(file->path);
-    file->is_temporary = descriptor >= 0;
-    FILE *out = file->is_temporary ? fdopen(descriptor, "wb") : NULL;
-    if (out == NULL) {
-        return refuse(cause, "cannot keep a copy of it in %s: %s; set TMPDIR, or give a file", folder,
-                      strerror(errno));
+    char *folder = temporary_folder();
+    if (folder == NULL) {
+        return refuse(cause, "cannot find a folder for a copy of it: %s; give a file", strerror(errno));
     }
-    bool copied = copy_all(in, out, folder, cause);
-    fclose(out);
+    file->path = string_printf("%s/relaycheck-XXXXXX", folder);
+    FILE *out = file_create_unique(file->path);
+    file->is_temporary = out != NULL;
+    bool copied = out != NULL ? copy_all(in, out, folder, cause) : refuse_folder(folder, cause);
+    if (out != NULL) {
+        fclose(out);
+    }
+    free(folder);
     return copied;
 }
 
@@ -51,13 +54,13 @@ bool stored_file_open(stored_file *file, const char *given, text *cause) {
     if (strcmp(given, "-") == 0) {
         return spool(file, stdin, cause);
     }
-    struct stat found;
-    FILE *in = fopen(given, "rbe");
+    file_facts found;
+    FILE *in = fopen(given, "rb");
     if (in == NULL) {
         return refuse(cause, "%s",
                       errno == EINTR ? "interrupted before any of it was judged" : strerror(errno));
     }
-    bool is_stored = fstat(fileno(in), &found) == 0 && S_ISREG(found.st_mode);
+    bool is_stored = file_look_up_stream(in, &found) && found.kind == KIND_REGULAR;
     file->path = is_stored ? string_printf("%s", given) : NULL;
     is_stored = is_stored || spool(file, in, cause);
     fclose(in);
@@ -66,7 +69,7 @@ bool stored_file_open(stored_file *file, const char *given, text *cause) {
 
 void stored_file_free(stored_file *file) {
     if (file->is_temporary) {
-        unlink(file->path);
+        remove(file->path);
     }
     free(file->path);
     *file = (stored_file){0};

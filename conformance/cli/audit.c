@@ -6,7 +6,7 @@
 
 static char *show_command(const capture_options *given, const char *profile, operand_list files) {
     text command = {0};
-    text_add_shell_word(&command, program_invocation_name);
+    text_add_shell_word(&command, program_name);
     text_add_string(&command, " show");
     for (size_t i = 0; i < files.count; i++) {
         text_add_shell_word(&command, files.items[i]);

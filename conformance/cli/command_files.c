@@ -3,16 +3,16 @@
 #include "capture/capture.h"
 #include "script/script.h"
 #include "support/output_file.h"
+#include "system/files.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 typedef struct {
     command_file named;
     bool is_stored; /* it is a regular file, and `found` describes it */
-    struct stat found;
+    file_facts found;
     char *destination; /* of an output that is not written to directly */
 } located_file;
 
@@ -42,7 +42,7 @@ static bool make_folders(const command_file *file, text *error) {
 
 static located_file locate(command_file named) {
     located_file file = {.named = named};
-    file.is_stored = stat(named.path, &file.found) == 0 && S_ISREG(file.found.st_mode);
+    file.is_stored = file_look_up(named.path, &file.found) && file.found.kind == KIND_REGULAR;
     file.destination = is_output(named.role) ? output_file_destination(named.path) : NULL;
     return file;
 }
@@ -54,7 +54,7 @@ static bool would_replace(const located_file *output, const located_file *other)
         return false;
     }
     if (output->is_stored && other->is_stored) {
-        return output->found.st_dev == other->found.st_dev && output->found.st_ino == other->found.st_ino;
+        return file_is_same(&output->found, &other->found);
     }
     return both_replace && strcmp(output->destination, other->destination) == 0;
 }
@@ -77,7 +77,7 @@ static const char *protected_content(const located_file *output) {
     if (output->is_stored && role == FILE_NEW) {
         return "a file that exists";
     }
-    if (!output->is_stored || output->found.st_size == 0) {
+    if (!output->is_stored || output->found.size == 0) {
         return NULL;
     }
     switch (capture_kind_of(output->named.path)) {

@@ -7,7 +7,6 @@
 #include "results/conclusion.h"
 
 #include <math.h>
-#include <unistd.h>
 
 #define DEFAULT_FOLDER "relaycheck-findings"
 
@@ -100,8 +99,7 @@ int command_explore(int argc, char **argv) {
     if (given.seed != floor(given.seed)) {
         return command_error("--seed takes a whole number");
     }
-    uint32_t drawn =
-        (uint32_t)((uint64_t)clock_read(CLOCK_REALTIME) / 1000 % 1000000000) ^ (uint32_t)getpid();
+    uint32_t drawn = (uint32_t)((uint64_t)(clock_unix_time() * 1e6) % 1000000000) ^ (uint32_t)uv_os_getpid();
     run_results results = {.kind = RESULTS_OF_EXPLORATION,
                            .explored.seed = given.seed >= 0 ? (uint32_t)given.seed : drawn,
                            .strict = given.reports.strict};

@@ -1,11 +1,9 @@
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "system/program.h"
 
-#include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 static const struct {
     const char *name;
@@ -60,26 +58,11 @@ static int dispatch(int argc, char **argv) {
     return command_error("there is no command '%s'; see 'relaycheck --help'", argv[1]);
 }
 
-/* A file or socket would take the number of a closed one, and get what is printed. The stand-in is opened the
- * wrong way round, so that using it still fails. */
-static bool reserve_standard_descriptors(void) {
-    for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++) {
-        if (fcntl(number, F_GETFD) < 0 &&
-            open("/dev/null", number == STDIN_FILENO ? O_WRONLY : O_RDONLY) != number) {
-            return false;
-        }
-    }
-    return true;
-}
-
 int main(int argc, char **argv) {
-    if (!reserve_standard_descriptors()) {
+    program_name = argv[0];
+    if (!program_prepare()) {
         return command_error("a standard descriptor is closed, and /dev/null cannot be opened in its place");
     }
-    /* A file that outgrows its limit is then a failed write. */
-    signal(SIGXFSZ, SIG_IGN);
-    /* A relay may close a connection at any time; that is an event, not the end of the program. */
-    signal(SIGPIPE, SIG_IGN);
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         return command_error("cannot write to standard output");

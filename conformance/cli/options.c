@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *program_name;
+
 /* getopt_long's code for the table's first option: above every character. */
 enum { FIRST_OPTION = 256 };
 

@@ -39,4 +39,7 @@ bool options_parse(const command_syntax *syntax, int argc, char **argv, operand_
  * STATUS_UNTESTED. */
 PRINTF_LIKE(1, 2) int command_error(const char *format, ...);
 
+/* As it was invoked. */
+extern const char *program_name;
+
 #endif

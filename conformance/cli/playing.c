@@ -15,7 +15,7 @@
 
 text playing_rerun(const target_options *given, const char *command) {
     text rerun = {0};
-    text_add_shell_word(&rerun, program_invocation_name);
+    text_add_shell_word(&rerun, program_name);
     text_printf(&rerun, " %s", command);
     target_options_repeat(given, &rerun);
     return rerun;

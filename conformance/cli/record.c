@@ -3,13 +3,14 @@
 #include "cli/options.h"
 #include "link/link.h"
 #include "record/proxy.h"
+#include "system/files.h"
 
 #include <errno.h>
 #include <string.h>
 
 static int record(recording_proxy *proxy, const char *listen_name, const socket_address *relay,
                   const char *path, bool force) {
-    FILE *capture = fopen(path, force ? "we" : "wxe");
+    FILE *capture = force ? fopen(path, "wb") : file_create(path);
     if (capture == NULL) {
         return command_error("%s: %s%s", path, strerror(errno),
                              errno == EEXIST ? "; --force overwrites it" : "");
@@ -71,7 +72,7 @@ int command_record(int argc, char **argv) {
         status = command_error("--connect %s leads back to --listen %s; the relay needs a port of its own",
                                relay_name, listen_name);
     } else if ((failure = proxy_listen(&own, &relay, &proxy)) != 0) {
-        status = command_error("cannot listen on %s: %s", listen_name, strerror(-failure));
+        status = command_error("cannot listen on %s: %s", listen_name, uv_strerror(failure));
     } else {
         status = record(proxy, listen_name, &relay, path, force);
         proxy_free(proxy);

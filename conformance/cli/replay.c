@@ -5,10 +5,11 @@
 #include "explore/capture_shrinking.h"
 #include "link/clock.h"
 #include "report/terminal/progress.h"
+#include "script/words.h"
 #include "support/output_file.h"
+#include "system/files.h"
 
 #include <errno.h>
-#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,20 +60,32 @@ static bool add_capture(replaying *self, operand_list files) {
     return added->opened != NULL && make_plan(self, added, self->shrunk != NULL);
 }
 
+typedef struct {
+    const char *folder, *ending;
+    LIST(char *) paths;
+} capture_search;
+
+static void note_capture(const char *name, void *user) {
+    capture_search *search = user;
+    if (has_suffix(name, search->ending)) {
+        LIST_ADD(search->paths, string_printf("%s/%s", search->folder, name));
+    }
+}
+
 static bool add_operand(replaying *self, char *path) {
-    text pattern = {0};
-    for (const char *at = path; *at != '\0'; at++) {
-        text_printf(&pattern, *at == '/' ? "%c" : "\\%c", *at);
+    static const char *const ENDINGS[] = {".jsonl",     ".jsonl.gz", ".pcap",   ".pcap.gz", ".pcapng",
+                                          ".pcapng.gz", ".cap",      ".cap.gz", ".capture", ".capture.gz"};
+    capture_search search = {.folder = path};
+    for (size_t i = 0; i < COUNT_OF(ENDINGS); i++) {
+        search.ending = ENDINGS[i];
+        folder_visit(path, note_capture, &search);
     }
-    text_add_string(&pattern, "/*.{jsonl,pcap,pcapng,cap,capture}{,.gz}");
-    glob_t found;
-    bool is_folder = glob(pattern.bytes, GLOB_BRACE, NULL, &found) == 0;
-    bool added = true;
-    for (size_t i = 0; added && i < (is_folder ? found.gl_pathc : 1); i++) {
-        added = add_capture(self, (operand_list){is_folder ? &found.gl_pathv[i] : &path, 1});
+    bool added = search.paths.count > 0 || add_capture(self, (operand_list){&path, 1});
+    for (size_t i = 0; i < search.paths.count; i++) {
+        added = added && add_capture(self, (operand_list){&search.paths.items[i], 1});
+        free(search.paths.items[i]);
     }
-    globfree(&found);
-    text_free(&pattern);
+    free(search.paths.items);
     return added;
 }
 

@@ -3,15 +3,14 @@
 #include "cli/options.h"
 #include "cli/profile_option.h"
 #include "schema/criteria.h"
+#include "system/files.h"
 
 #include <cjson/cJSON.h>
 #include <coproto/framer.h>
 #include <coproto/packet.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { CHUNK_SIZE = 65536, SIGNATURE_SIZE = 4 };
 
@@ -25,7 +24,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    int descriptor;
+    FILE *stream;
     size_t line;
     coproto_framer framer;
 } input;
@@ -105,23 +104,23 @@ static void check_bytes(validation *job, input *file, const char *bytes, size_t 
 }
 
 /* Reads at least `wanted` bytes, unless the input ends first. Returns their count, or -1. */
-static ssize_t read_chunk(const input *file, char *chunk, size_t wanted) {
+static ptrdiff_t read_chunk(const input *file, char *chunk, size_t wanted) {
     size_t length = 0;
     while (length < wanted) {
-        ssize_t count = read(file->descriptor, chunk + length, CHUNK_SIZE - length);
+        ptrdiff_t count = stream_read_some(file->stream, chunk + length, CHUNK_SIZE - length);
         if (count > 0) {
             length += (size_t)count;
         } else if (count == 0) {
             break;
-        } else if (errno != EINTR) {
+        } else {
             return -1;
         }
     }
-    return (ssize_t)length;
+    return (ptrdiff_t)length;
 }
 
-static bool starts_with(const char *bytes, ssize_t length, const char *prefix) {
-    return length >= (ssize_t)strlen(prefix) && memcmp(bytes, prefix, strlen(prefix)) == 0;
+static bool starts_with(const char *bytes, ptrdiff_t length, const char *prefix) {
+    return length >= (ptrdiff_t)strlen(prefix) && memcmp(bytes, prefix, strlen(prefix)) == 0;
 }
 
 #define UTF16_PROBLEM(encoding)                                                                              \
@@ -129,7 +128,7 @@ static bool starts_with(const char *bytes, ssize_t length, const char *prefix) {
 
 /* Knows UTF-16 by its byte-order mark, or by the zero bytes between its first two characters. Without the
  * mark, iconv has to be told the byte order. */
-static const char *utf16_problem(const char *bytes, ssize_t length) {
+static const char *utf16_problem(const char *bytes, ptrdiff_t length) {
     if (starts_with(bytes, length, "\xFF\xFE") || starts_with(bytes, length, "\xFE\xFF")) {
         return UTF16_PROBLEM("UTF-16");
     }
@@ -143,7 +142,7 @@ static const char *utf16_problem(const char *bytes, ssize_t length) {
 /* Returns NULL, or why the input cannot be read. */
 static const char *check_stream(validation *job, input *file) {
     char chunk[CHUNK_SIZE];
-    ssize_t length = read_chunk(file, chunk, SIGNATURE_SIZE);
+    ptrdiff_t length = read_chunk(file, chunk, SIGNATURE_SIZE);
     const char *problem = utf16_problem(chunk, length);
     if (problem != NULL) {
         return problem;
@@ -164,14 +163,13 @@ static const char *check_stream(validation *job, input *file) {
 
 static bool check_file(validation *job, const char *path) {
     bool standard = strcmp(path, "-") == 0;
-    input file = {.name = standard ? "<stdin>" : path,
-                  .descriptor = standard ? STDIN_FILENO : open(path, O_RDONLY)};
-    const char *problem = file.descriptor < 0 ? strerror(errno) : check_stream(job, &file);
+    input file = {.name = standard ? "<stdin>" : path, .stream = standard ? stdin : fopen(path, "rb")};
+    const char *problem = file.stream == NULL ? strerror(errno) : check_stream(job, &file);
     if (problem != NULL) {
         command_error("cannot read %s: %s", file.name, problem);
     }
-    if (!standard && file.descriptor >= 0) {
-        close(file.descriptor);
+    if (!standard && file.stream != NULL) {
+        fclose(file.stream);
     }
     coproto_framer_free(&file.framer);
     return problem == NULL;

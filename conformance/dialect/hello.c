@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <uv.h>
 
 #define CLIENT_WORD "$client"
 /* Stands for it from here on. It is U+FFFF, which is no character. */
@@ -208,7 +208,8 @@ bool hello_has_member(const char *name) {
 
 uint32_t hello_new_client_number(void) {
     static atomic_uint_fast64_t given;
-    return FIRST_CLIENT + (uint32_t)(((uint64_t)getpid() * NUMBERS_TO_A_PROCESS + given++) % CLIENT_NUMBERS);
+    return FIRST_CLIENT +
+           (uint32_t)(((uint64_t)uv_os_getpid() * NUMBERS_TO_A_PROCESS + given++) % CLIENT_NUMBERS);
 }
 
 void hello_add_members(text *out, uint32_t client_number) {

@@ -146,7 +146,7 @@ static bool explore_once(explorer *self) {
     return started;
 }
 
-static void *explore(void *argument) {
+static void explore(void *argument) {
     explorer *self = argument;
     while (finds_goes_on(self->shared)) {
         if (self->index >= LANES_DURING_TRIAGE && finds_has_triage(self->shared)) {
@@ -162,7 +162,6 @@ static void *explore(void *argument) {
     lane_stop(&self->on);
     text_free(&self->error);
     atomic_fetch_sub(self->running, 1);
-    return NULL;
 }
 
 static void watch(finds *shared, atomic_size_t *running) {
@@ -186,17 +185,17 @@ static void explore_in_lanes(finds *shared, lane *first) {
     shared->supply.lanes = count;
     atomic_size_t running = count;
     explorer *explorers = memory_new(count * sizeof *explorers);
-    pthread_t *threads = memory_new(count * sizeof *threads);
+    uv_thread_t *threads = memory_new(count * sizeof *threads);
     first->relay.one_address |= first->link != NULL && !link_has_addresses(first->link);
     lane other = lane_beside(first);
     for (size_t i = 0; i < count; i++) {
         explorers[i] =
             (explorer){.on = i == 0 ? *first : other, .shared = shared, .index = i, .running = &running};
-        memory_require(pthread_create(&threads[i], NULL, explore, &explorers[i]) == 0);
+        memory_require(uv_thread_create(&threads[i], explore, &explorers[i]) == 0);
     }
     watch(shared, &running);
     for (size_t i = 0; i < count; i++) {
-        pthread_join(threads[i], NULL);
+        uv_thread_join(&threads[i]);
     }
     free(threads);
     free(explorers);

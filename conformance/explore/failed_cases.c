@@ -111,14 +111,13 @@ static void do_task(lane *on, task *work, coproto_time ends) {
     }
 }
 
-static void *do_tasks(void *argument) {
+static void do_tasks(void *argument) {
     shrinking_lane *self = argument;
     workload *all = self->shared;
     for (size_t index; (index = atomic_fetch_add(&all->next, 1)) < all->tasks.count;) {
         do_task(&self->on, &all->tasks.items[index], all->ends);
     }
     lane_stop(&self->on);
-    return NULL;
 }
 
 /* The first lane goes on with the relay that was measured. */
@@ -127,13 +126,13 @@ static void work_in_lanes(workload *all, const run_plan *plan, const lane *first
                    : plan->jobs != 0 && plan->jobs < USUAL_LANES ? plan->jobs
                                                                  : USUAL_LANES;
     shrinking_lane lanes[USUAL_LANES];
-    pthread_t threads[USUAL_LANES];
+    uv_thread_t threads[USUAL_LANES];
     for (size_t i = 0; i < count; i++) {
         lanes[i] = (shrinking_lane){i == 0 ? *first : lane_beside(first), all};
-        memory_require(pthread_create(&threads[i], NULL, do_tasks, &lanes[i]) == 0);
+        memory_require(uv_thread_create(&threads[i], do_tasks, &lanes[i]) == 0);
     }
     for (size_t i = 0; i < count; i++) {
-        pthread_join(threads[i], NULL);
+        uv_thread_join(&threads[i]);
     }
 }
 

@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 void finds_init(finds *self, const explore_plan *plan, run_results *results) {
     *self = (finds){.plan = plan, .results = results, .began = clock_now()};
@@ -17,7 +16,7 @@ void finds_init(finds *self, const explore_plan *plan, run_results *results) {
     for (size_t kind = 0; kind < KIND_COUNT; kind++) {
         results->explored.kinds[kind].name = kinds_name(kind);
     }
-    pthread_mutex_init(&self->lock, NULL);
+    memory_require(uv_mutex_init(&self->lock) == 0);
 }
 
 static case_result *entry_for(finds *self, coproto_rule rule) {
@@ -59,7 +58,7 @@ bool finds_finish(finds *self, text *error) {
     }
     text_add(error, self->error.bytes, self->error.length);
     text_free(&self->error);
-    pthread_mutex_destroy(&self->lock);
+    uv_mutex_destroy(&self->lock);
     return error->length == 0;
 }
 
@@ -71,9 +70,9 @@ static void stop(finds *self, const char *cause) {
 }
 
 void finds_stop(finds *self, const char *cause) {
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     stop(self, cause);
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
 }
 
 static bool goes_on(const finds *self) {
@@ -82,37 +81,37 @@ static bool goes_on(const finds *self) {
 }
 
 bool finds_goes_on(finds *self) {
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     bool answer = goes_on(self);
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
     return answer;
 }
 
 session finds_next_session(finds *self, const target *relay, session_id *id) {
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     session next = supply_take(&self->supply, relay, self->ends - clock_now(), id);
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
     return next;
 }
 
 void finds_end_session(finds *self, session_id id, const session *played, coproto_time took) {
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     supply_note_ended(&self->supply, id, played, took);
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
 }
 
 bool finds_has_triage(finds *self) {
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     bool has = false;
     FOR_EACH_RULE(rule) {
         has |= self->rules[rule].in_triage;
     }
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
     return has;
 }
 
 void finds_count(finds *self, session_id id, const drive_outcome *outcome) {
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     if (id.series != RANDOM_SERIES) {
         self->results->explored.kinds[id.series].sessions += outcome->skipped == NULL;
     }
@@ -123,14 +122,14 @@ void finds_count(finds *self, session_id id, const drive_outcome *outcome) {
     run_results_note_signs(self->results, outcome->signs_of);
     not_judged_add(&self->results->unjudged, &outcome->unjudged);
     rule_set_merge(&self->results->exercised, &outcome->exercised);
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
 }
 
 void finds_show_progress(finds *self) {
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     self->results->duration = clock_now() - self->began;
     self->plan->progress(self->results);
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
 }
 
 /* A SHOULD that is known to be broken explains whatever looks like it. */
@@ -147,7 +146,7 @@ static bool is_explained(const finds *self, const finding *found) {
 
 const finding *finds_claim(finds *self, const finding_list *findings, sighting *seen) {
     const finding *claimed = NULL;
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     /* The MUST, if there is one, is last. */
     for (size_t i = findings->count; claimed == NULL && i-- > 0;) {
         rule_record *record = &self->rules[findings->items[i].rule];
@@ -160,26 +159,26 @@ const finding *finds_claim(finds *self, const finding_list *findings, sighting *
             seen->after = clock_now() - self->began;
         }
     }
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
     return claimed;
 }
 
 void finds_release(finds *self, coproto_rule claimed) {
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     self->rules[claimed].in_triage = false;
     if (self->plan->most_findings != 0 && self->results->cases.count >= self->plan->most_findings) {
         stop(self, NULL);
     }
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
 }
 
 void finds_note_unsettled(finds *self, const finding *claimed, bool is_likely) {
     bool would_fail = self->results->strict || coproto_rule_level(claimed->rule) == COPROTO_MUST ||
                       claimed->in_doubt != COPROTO_RULE_NONE;
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     self->rules[claimed->rule].is_unsettled = true;
     self->results->explored.left_a_likely_fault |= is_likely && would_fail;
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
 }
 
 static void check_written(finds *self, bool written, const char *path) {
@@ -222,26 +221,26 @@ static case_result case_of(const finds *self, trial *source, const finding *foun
 
 void finds_add_reproducer(finds *self, reproducer *made, sighting seen) {
     const finding *found = &made->shown.outcome.findings.items[made->finding];
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     if (!self->rules[found->rule].is_written) {
         self->rules[found->rule].is_written = true;
         case_result entry = case_of(self, &made->shown, found, seen);
         write_script(self, &made->shortest, &entry);
         case_result *superseded = entry_for(self, found->rule);
         if (superseded != NULL) {
-            unlink(superseded->discovered.capture);
+            remove(superseded->discovered.capture);
             case_result_free(superseded);
             *superseded = entry;
         } else {
             LIST_ADD(self->results->cases, entry);
         }
     }
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
 }
 
 void finds_add_unreproduced(finds *self, trial *first, const finding *found, const session *untried,
                             sighting seen) {
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     if (entry_for(self, found->rule) == NULL) {
         char *capture = reproducer_new_path(self->plan->folder, found->rule, "jsonl");
         check_written(self, trial_save(first, capture), capture);
@@ -253,5 +252,5 @@ void finds_add_unreproduced(finds *self, trial *first, const finding *found, con
         }
         LIST_ADD(self->results->cases, entry);
     }
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
 }

@@ -15,7 +15,7 @@ typedef struct {
 } rule_record;
 
 typedef struct {
-    pthread_mutex_t lock;
+    uv_mutex_t lock;
     const explore_plan *plan;
     run_results *results;
     coproto_time began, ends;

@@ -1,9 +1,9 @@
 #include "explore/reproducer_script.h"
 
 #include "support/output_file.h"
+#include "system/files.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 size_t reproducer_script_write(const session *self, coproto_rule rule, const char *source, text *script) {
     const char *id = coproto_rule_id(rule);
@@ -18,7 +18,7 @@ size_t reproducer_script_write(const session *self, coproto_rule rule, const cha
 
 char *reproducer_new_path(const char *folder, coproto_rule rule, const char *ending) {
     char *path = string_printf("%s/%s.%s", folder, coproto_rule_id(rule), ending);
-    for (unsigned number = 2; access(path, F_OK) == 0; number++) {
+    for (unsigned number = 2; file_exists(path); number++) {
         free(path);
         path = string_printf("%s/%s_%u.%s", folder, coproto_rule_id(rule), number, ending);
     }

@@ -1,6 +1,5 @@
 #include "link/addresses.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <uv.h>
 
@@ -19,7 +18,7 @@ static void choose_start(void) {
 }
 
 uint32_t loopback_address_next(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, choose_start);
+    static uv_once_t once = UV_ONCE_INIT;
+    uv_once(&once, choose_start);
     return loopback_address_at(atomic_fetch_add(&next_index, 1));
 }

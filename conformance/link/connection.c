@@ -2,11 +2,8 @@
 
 #include "link/clock.h"
 
-#include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* A connection that takes longer is finished in the background. */
 #define CONNECT_WAIT (20 * COPROTO_MILLISECOND)
@@ -19,8 +16,8 @@ struct tcp_connection {
     uv_poll_t watcher;
     relay_link *link;
     uint32_t number;
-    int socket;  /* -1 once closed */
-    int watched; /* uv_poll events */
+    uv_os_sock_t socket; /* NO_SOCKET once closed */
+    int watched;         /* uv_poll events */
     text queue;
     size_t queue_sent;
     bool connecting, fin_due, unwritable;
@@ -29,10 +26,6 @@ struct tcp_connection {
 };
 
 static void on_ready(uv_poll_t *watcher, int status, int events);
-
-static void set_option(const tcp_connection *connection, int level, int name, int value) {
-    setsockopt(connection->socket, level, name, &value, sizeof value);
-}
 
 static const link_connection *state_of(const tcp_connection *connection) {
     return &connection->link->connections.items[connection->number];
@@ -61,10 +54,10 @@ static void on_watcher_closed(uv_handle_t *watcher) {
 }
 
 /* The watcher goes first, because libuv knows it by a descriptor that is about to be reused. */
-static void close_socket(tcp_connection *connection) {
+static void close_socket(tcp_connection *connection, void (*closer)(uv_os_sock_t socket)) {
     uv_close((uv_handle_t *)&connection->watcher, on_watcher_closed);
-    close(connection->socket);
-    connection->socket = -1;
+    closer(connection->socket);
+    connection->socket = NO_SOCKET;
 }
 
 /* Returns how many bytes are done with. After an error that is all of them, and reading goes on. */
@@ -72,15 +65,15 @@ static size_t write_some(tcp_connection *connection, const char *bytes, size_t l
     if (connection->unwritable) {
         return length;
     }
-    ssize_t written = send(connection->socket, bytes, length, MSG_NOSIGNAL);
+    ssize_t written = socket_send(connection->socket, bytes, length);
     if (written >= 0) {
         return (size_t)written;
     }
-    if (errno == EAGAIN || errno == EINTR) {
+    if (written == UV_EAGAIN) {
         return 0;
     }
     connection->unwritable = true;
-    connection->was_reset |= errno != EPIPE;
+    connection->was_reset |= written != UV_EPIPE;
     return length;
 }
 
@@ -97,7 +90,7 @@ static void flush(tcp_connection *connection) {
     connection->queue_sent = 0;
     if (connection->fin_due && !connection->connecting) {
         connection->fin_due = false;
-        shutdown(connection->socket, SHUT_WR);
+        socket_finish(connection->socket);
     }
 }
 
@@ -105,13 +98,14 @@ static void flush(tcp_connection *connection) {
 static void read_once(tcp_connection *connection) {
     char input[READ_SIZE];
     size_t readable = link_readable(state_of(connection));
-    ssize_t length = recv(connection->socket, input, readable < sizeof input ? readable : sizeof input, 0);
+    ssize_t length =
+        socket_receive(connection->socket, input, readable < sizeof input ? readable : sizeof input);
     if (length > 0) {
         /* A delayed acknowledgement would cost a relay that uses Nagle's algorithm 40 ms a packet. */
-        set_option(connection, IPPROTO_TCP, TCP_QUICKACK, 1);
+        socket_acknowledge_now(connection->socket);
         link_report_bytes(connection->link, connection->number, input, (size_t)length);
-    } else if (length == 0 || (errno != EAGAIN && errno != EINTR)) {
-        close_socket(connection);
+    } else if (length != UV_EAGAIN) {
+        close_socket(connection, socket_close);
         link_report_close(connection->link, connection->number, length < 0 || connection->was_reset);
     }
 }
@@ -123,13 +117,14 @@ static void on_ready(uv_poll_t *watcher, int status, int events) {
         events = UV_READABLE | UV_WRITABLE;
     }
     if (events & UV_WRITABLE) {
+        events |= connection->connecting ? UV_READABLE : 0; /* a read shows whether that has failed */
         connection->connecting = false;
         flush(connection);
     }
     if ((events & UV_READABLE) && link_readable(state_of(connection)) > 0) {
         read_once(connection);
     }
-    if (connection->socket >= 0) {
+    if (connection->socket != NO_SOCKET) {
         watch(connection);
     }
 }
@@ -142,7 +137,9 @@ tcp_connection *connection_open(relay_link *link, uint32_t number, uv_loop_t *lo
     int failure;
     connection->socket = endpoint_dial(relay, source, state_of(connection)->has_small_buffer, &failure);
     connection->was_reset = failure != 0;
-    connection->connecting = !socket_await(connection->socket, POLLOUT, clock_now() + CONNECT_WAIT);
+    connection->connecting =
+        !socket_await(connection->socket, UV_WRITABLE, clock_now() + CONNECT_WAIT) ||
+        getpeername(connection->socket, &(socket_address){0}.any, &(socklen_t){sizeof(socket_address)}) != 0;
     memory_require(uv_poll_init_socket(loop, &connection->watcher, connection->socket) == 0);
     connection->watcher.data = connection;
     watch(connection);
@@ -163,26 +160,21 @@ void connection_finish(tcp_connection *connection) {
     watch(connection);
 }
 
-/* Unlike a close, this works at once even while a child that is being spawned shares the socket. */
 void connection_reset(tcp_connection *connection) {
-    struct sockaddr nowhere = {.sa_family = AF_UNSPEC};
-    if (connect(connection->socket, &nowhere, sizeof nowhere) != 0) {
-        setsockopt(connection->socket, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1},
-                   sizeof(struct linger));
-    }
-    close_socket(connection);
+    close_socket(connection, socket_reset);
 }
 
 void connection_reading_changed(tcp_connection *connection) {
     const link_connection *state = state_of(connection);
     if (!state->has_small_buffer) {
-        set_option(connection, SOL_SOCKET, SO_RCVBUF, state->stalled ? STALLED_BUFFER : READING_BUFFER);
+        socket_set_option(connection->socket, SOL_SOCKET, SO_RCVBUF,
+                          state->stalled ? STALLED_BUFFER : READING_BUFFER);
     }
     watch(connection);
 }
 
 void connection_release(tcp_connection *connection) {
-    if (connection->socket >= 0) {
+    if (connection->socket != NO_SOCKET) {
         connection_reset(connection);
     }
     connection->released = true;

@@ -4,20 +4,22 @@
 #include "link/clock.h"
 #include "link/link.h"
 
-#include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
-static socket_address ipv4_address(uint32_t host, uint16_t port) {
+enum { LOOPBACK_NETWORK = 127, MAPPED_IPV4_AT = 12 };
+
+socket_address endpoint_ipv4(uint32_t host, uint16_t port) {
     return (socket_address){
-        .v4 = {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(host)}}};
+        .v4 = {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr.s_addr = htonl(host)}};
+}
+
+static socklen_t length_of(const socket_address *address) {
+    return address->any.sa_family == AF_INET ? sizeof address->v4 : sizeof address->v6;
 }
 
 socket_address endpoint_local(uint16_t port) {
-    return ipv4_address(INADDR_LOOPBACK, port);
+    return endpoint_ipv4(INADDR_LOOPBACK, port);
 }
 
 static bool is_port(const char *digits) {
@@ -42,6 +44,7 @@ static char *split_host(const char *name, const char **port) {
 static int look_up(const char *host, const char *port, socket_address *relay) {
     struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     struct addrinfo *answers;
+    sockets_prepare();
     int status = getaddrinfo(host, port, &hints, &answers);
     if (status != 0) {
         return status;
@@ -73,18 +76,26 @@ bool endpoint_resolve(const char *name, socket_address *relay, text *error) {
 
 bool endpoint_is_loopback(const socket_address *relay) {
     if (relay->any.sa_family == AF_INET) {
-        return ntohl(relay->v4.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
+        return ntohl(relay->v4.sin_addr.s_addr) >> 24 == LOOPBACK_NETWORK;
     }
     const struct in6_addr *host = &relay->v6.sin6_addr;
-    return IN6_IS_ADDR_LOOPBACK(host) || (IN6_IS_ADDR_V4MAPPED(host) && host->s6_addr[12] == IN_LOOPBACKNET);
+    return IN6_IS_ADDR_LOOPBACK(host) ||
+           (IN6_IS_ADDR_V4MAPPED(host) && host->s6_addr[MAPPED_IPV4_AT] == LOOPBACK_NETWORK);
+}
+
+int endpoint_try_binding(const socket_address *address, bool ignores_closed_connections) {
+    uv_os_sock_t trial = socket_open(address->any.sa_family);
+    if (ignores_closed_connections) {
+        socket_ignore_closed_connections(trial);
+    }
+    int failure = bind(trial, &address->any, length_of(address)) == 0 ? 0 : socket_failure();
+    socket_close(trial);
+    return failure;
 }
 
 static bool is_own_host(socket_address address) {
     *(address.any.sa_family == AF_INET ? &address.v4.sin_port : &address.v6.sin6_port) = 0;
-    int trial = socket(address.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    bool bound = bind(trial, &address.any, sizeof address) == 0;
-    close(trial);
-    return bound;
+    return endpoint_try_binding(&address, false) == 0;
 }
 
 /* With an IPv4 address mapped into IPv6, so that every spelling of an address compares equal. */
@@ -93,13 +104,14 @@ static struct sockaddr_in6 as_ipv6(const socket_address *address) {
         return address->v6;
     }
     struct sockaddr_in6 mapped = {.sin6_port = address->v4.sin_port};
-    mapped.sin6_addr.s6_addr32[2] = htonl(UINT16_MAX);
-    mapped.sin6_addr.s6_addr32[3] = address->v4.sin_addr.s_addr;
+    memset(&mapped.sin6_addr.s6_addr[MAPPED_IPV4_AT - 2], UINT8_MAX, 2);
+    memcpy(&mapped.sin6_addr.s6_addr[MAPPED_IPV4_AT], &address->v4.sin_addr, sizeof address->v4.sin_addr);
     return mapped;
 }
 
 static bool is_wildcard(const struct in6_addr *host) {
-    return IN6_IS_ADDR_UNSPECIFIED(host) || (IN6_IS_ADDR_V4MAPPED(host) && host->s6_addr32[3] == INADDR_ANY);
+    return IN6_IS_ADDR_UNSPECIFIED(host) ||
+           (IN6_IS_ADDR_V4MAPPED(host) && memcmp(&host->s6_addr[MAPPED_IPV4_AT], "\0\0\0", 4) == 0);
 }
 
 bool endpoint_reaches(const socket_address *relay, const socket_address *listening) {
@@ -115,57 +127,48 @@ bool endpoint_reaches(const socket_address *relay, const socket_address *listeni
     }
     if (is_wildcard(&to.sin6_addr)) {
         /* A connection to a wildcard goes to loopback. */
-        to.sin6_addr.s6_addr32[3] = htonl(is_to_ipv4 ? INADDR_LOOPBACK : 1);
+        memcpy(&to.sin6_addr.s6_addr[MAPPED_IPV4_AT], &(uint32_t){htonl(is_to_ipv4 ? INADDR_LOOPBACK : 1)},
+               4);
     }
     return IN6_ARE_ADDR_EQUAL(&to.sin6_addr, &own.sin6_addr);
 }
 
-static bool bind_source(int descriptor, uint32_t source) {
-    socket_address address = ipv4_address(source, 0);
-    return bind(descriptor, &address.any, sizeof address.v4) == 0;
-}
-
 bool endpoint_takes_any_source(const socket_address *relay) {
     return relay->any.sa_family == AF_INET && endpoint_is_loopback(relay) &&
-           is_own_host(ipv4_address(loopback_address_at(0), 0));
+           is_own_host(endpoint_ipv4(loopback_address_at(0), 0));
 }
 
 /* The relay's system sizes its send buffer by our segments. With loopback's own, that is about 3 MB however
  * small our window; with those of an ordinary network, about 40 KB at first. */
-static void ask_for_small_buffers(int descriptor) {
+static void ask_for_small_buffers(uv_os_sock_t socket) {
     enum { SEGMENT = 1400, RECEIVE_BUFFER = 16384 };
-    setsockopt(descriptor, IPPROTO_TCP, TCP_MAXSEG, &(int){SEGMENT}, sizeof(int));
-    setsockopt(descriptor, SOL_SOCKET, SO_RCVBUF, &(int){RECEIVE_BUFFER}, sizeof(int));
+    socket_limit_segments(socket, SEGMENT);
+    socket_set_option(socket, SOL_SOCKET, SO_RCVBUF, RECEIVE_BUFFER);
 }
 
-int endpoint_dial(const socket_address *relay, uint32_t source, bool small_buffer, int *failure) {
-    int descriptor = socket(relay->any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (descriptor < 0 || (source != 0 && !bind_source(descriptor, source))) {
-        perror("relaycheck: cannot make a socket");
+uv_os_sock_t endpoint_dial(const socket_address *relay, uint32_t source, bool small_buffer, int *failure) {
+    uv_os_sock_t socket = socket_open(relay->any.sa_family);
+    socket_address own = endpoint_ipv4(source, 0);
+    if (socket == NO_SOCKET || (source != 0 && bind(socket, &own.any, length_of(&own)) != 0)) {
+        fprintf(stderr, "relaycheck: cannot make a socket: %s\n", uv_strerror(socket_failure()));
         exit(2);
     }
-    setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    socket_set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
     if (small_buffer) {
-        ask_for_small_buffers(descriptor);
+        ask_for_small_buffers(socket);
     }
-    socklen_t length = relay->any.sa_family == AF_INET ? sizeof relay->v4 : sizeof relay->v6;
-    *failure = connect(descriptor, &relay->any, length) == 0 || errno == EINPROGRESS ? 0 : errno;
-    return descriptor;
+    int status = connect(socket, &relay->any, length_of(relay)) == 0 ? 0 : socket_failure();
+    *failure = status == UV_EAGAIN ? 0 : status;
+    return socket;
 }
 
-void socket_raise_limit(void) {
-    enum { WANTED_DESCRIPTORS = 65536 };
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < WANTED_DESCRIPTORS) {
-        limit.rlim_cur = limit.rlim_max < WANTED_DESCRIPTORS ? limit.rlim_max : WANTED_DESCRIPTORS;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
+void socket_set_option(uv_os_sock_t socket, int level, int name, int value) {
+    setsockopt(socket, level, name, (const char *)&value, sizeof value);
 }
 
-bool socket_await(int socket, short events, coproto_time deadline) {
+bool socket_await(uv_os_sock_t socket, int wanted, coproto_time deadline) {
     for (coproto_time left; (left = deadline - clock_now()) > 0 && link_interrupted() == 0;) {
-        struct timespec slice = clock_timespec(left < WAIT_SLICE ? left : WAIT_SLICE);
-        if (ppoll(&(struct pollfd){.fd = socket, .events = events}, 1, &slice, NULL) > 0) {
+        if (socket_poll(socket, wanted, left < WAIT_SLICE ? left : WAIT_SLICE)) {
             return true;
         }
     }

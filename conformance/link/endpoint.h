@@ -4,7 +4,10 @@
 
 #include "serve/server.h"
 #include "support/text.h"
+#include "system/sockets.h"
 
+/* `host` is in host order. */
+socket_address endpoint_ipv4(uint32_t host, uint16_t port);
 /* 127.0.0.1 */
 socket_address endpoint_local(uint16_t port);
 /* Reads HOST:PORT or [IPV6]:PORT, and prefers IPv4 among the host's addresses. */
@@ -15,13 +18,15 @@ bool endpoint_reaches(const socket_address *relay, const socket_address *listeni
 /* Whether connections to it can come from any address in 127.0.0.0/8. */
 bool endpoint_takes_any_source(const socket_address *relay);
 
-/* Starts to connect from `source`, or for 0 from the system's address, and returns a non-blocking socket.
- * *failure is the errno of a connection that failed at once, or 0. Not to get a socket is no fault of
- * the relay's, so that ends the program with status 2. */
-int endpoint_dial(const socket_address *relay, uint32_t source, bool small_buffer, int *failure);
-/* Lets this process have as many sockets as the system allows, within reason. */
-void socket_raise_limit(void);
-/* Waits for poll events until `deadline` on clock_now, or an interrupt. Returns whether they came. */
-bool socket_await(int socket, short events, coproto_time deadline);
+/* 0, or the error that a socket gets for binding that address. */
+int endpoint_try_binding(const socket_address *address, bool ignores_closed_connections);
+
+/* Starts to connect from `source`, or for 0 from the system's address. *failure is the error of a connection
+ * that failed at once, or 0. Not to get a socket is no fault of the relay's, so that ends the program with
+ * status 2. */
+uv_os_sock_t endpoint_dial(const socket_address *relay, uint32_t source, bool small_buffer, int *failure);
+void socket_set_option(uv_os_sock_t socket, int level, int name, int value);
+/* As socket_poll, until `deadline` on clock_now, or an interrupt. */
+bool socket_await(uv_os_sock_t socket, int wanted, coproto_time deadline);
 
 #endif

@@ -1,7 +1,7 @@
 /* No wait blocks for longer than WAIT_SLICE, so a flag is enough to wake them all. */
 #include "link/link.h"
+#include "system/program.h"
 
-#include <signal.h>
 #include <stdatomic.h>
 
 static atomic_int caught;
@@ -10,20 +10,12 @@ static void on_signal(int number) {
     atomic_store(&caught, number);
 }
 
-static void catch_with(int flags) {
-    struct sigaction action = {.sa_handler = on_signal, .sa_flags = flags};
-    sigemptyset(&action.sa_mask);
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    sigaction(SIGHUP, &action, NULL);
-}
-
 void link_catch_interrupts(void) {
-    catch_with(SA_RESTART);
+    program_catch_interrupts(on_signal, false);
 }
 
 void link_catch_interrupts_in_calls(void) {
-    catch_with(0);
+    program_catch_interrupts(on_signal, true);
 }
 
 int link_interrupted(void) {

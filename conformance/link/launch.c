@@ -1,10 +1,9 @@
 #include "link/launch.h"
 
 #include "link/clock.h"
-#include "link/ports.h"
 #include "link/probe.h"
+#include "system/files.h"
 
-#include <errno.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -20,24 +19,46 @@
 
 enum { PORT_TRIES = 5 };
 
-static relay_process *start_on_port(const char *pattern, uint16_t port, text *error) {
+typedef enum { PROCESS_RUNNING, PROCESS_SUCCEEDED, PROCESS_FAILED } process_state;
+
+/* If it has ended and `how` is not NULL, adds "exited with status 3" or the like. */
+static process_state process_check(const process_tree *process, text *how) {
+    process_end end = process_tree_check(process);
+    if (end.has_ended && how != NULL && end.signal != 0) {
+        text_printf(how, "was killed by signal %d (%s)", end.signal, signal_name(end.signal));
+    } else if (end.has_ended && how != NULL) {
+        text_add_exit_status(how, end.status);
+    }
+    return !end.has_ended                       ? PROCESS_RUNNING
+           : end.status == 0 && end.signal == 0 ? PROCESS_SUCCEEDED
+                                                : PROCESS_FAILED;
+}
+
+/* Windows gives a crash a large status, which is known by its hex digits. */
+void text_add_exit_status(text *out, unsigned status) {
+    text_printf(out, status > UINT16_MAX ? "exited with status 0x%X" : "exited with status %u", status);
+}
+
+static bool start_on_port(launched_relay *launched, const char *pattern, text *error) {
     text command = {0};
     for (const char *found; (found = strstr(pattern, PLACEHOLDER)) != NULL;) {
         text_add(&command, pattern, (size_t)(found - pattern));
-        text_printf(&command, "%u", (unsigned)port);
+        text_printf(&command, "%u", (unsigned)launched->port.number);
         pattern = found + strlen(PLACEHOLDER);
     }
     text_add_string(&command, pattern);
-    relay_process *process = process_start(command.bytes);
-    if (process == NULL) {
-        text_printf(error, "cannot start the relay's command: %s", strerror(errno));
+    uv_file output = -1;
+    int status = tail_start(&launched->output, &output);
+    if (status == 0) {
+        status = process_tree_start(command.bytes, (process_streams){-1, output, output}, &launched->process);
+        descriptor_close(output);
     }
     text_free(&command);
-    return process;
+    return status == 0 || refuse(error, "cannot start the relay's command: %s", uv_strerror(status));
 }
 
 static probe_result probe(const launched_relay *launched) {
-    socket_address address = endpoint_local(launched->port);
+    socket_address address = endpoint_local(launched->port.number);
     return probe_relay(&address, launched->own_probe_address);
 }
 
@@ -58,7 +79,8 @@ static bool await_listening(const launched_relay *launched, bool one_address, co
         }
         static atomic_flag has_said = ATOMIC_FLAG_INIT;
         if (waited > SLOW_START && !atomic_flag_test_and_set(&has_said)) {
-            fprintf(stderr, "waiting for the relay to listen on 127.0.0.1:%u\n", (unsigned)launched->port);
+            fprintf(stderr, "waiting for the relay to listen on 127.0.0.1:%u\n",
+                    (unsigned)launched->port.number);
         }
         coproto_time pause = COPROTO_MILLISECOND + waited / 32;
         clock_pause(pause < WAIT_SLICE ? pause : WAIT_SLICE);
@@ -72,17 +94,17 @@ static void explain_failure(const launched_relay *launched, coproto_time startup
         text_add_string(error, "interrupted while the relay was starting");
     } else if (process_check(launched->process, &how) != PROCESS_RUNNING) {
         text_printf(error, "the relay's command %s before it listened on 127.0.0.1:%u", how.bytes,
-                    (unsigned)launched->port);
+                    (unsigned)launched->port.number);
     } else {
         text_printf(
             error,
             "the relay did not listen on 127.0.0.1:%u within %g s (another port, or ::1 alone, won't do; "
             "--startup-seconds allows longer)",
-            (unsigned)launched->port, (double)startup / (double)COPROTO_SECOND);
+            (unsigned)launched->port.number, (double)startup / (double)COPROTO_SECOND);
     }
     text_free(&how);
     text output = {0};
-    tail_add_lines(process_output(launched->process), &output);
+    tail_add_lines(launched->output, &output);
     if (output.length > 0) {
         text_printf(error, "; its output:\n%.*s", (int)output.length - 1, output.bytes);
     }
@@ -91,22 +113,23 @@ static void explain_failure(const launched_relay *launched, coproto_time startup
 
 /* Whatever listened there would be tested in the relay's place. */
 static bool await_fixed_port(const launched_relay *launched, text *error) {
-    for (coproto_time began = clock_now(); !port_is_reusable(launched->port); clock_pause(WAIT_SLICE)) {
+    for (coproto_time began = clock_now(); !port_is_reusable(launched->port.number);
+         clock_pause(WAIT_SLICE)) {
         coproto_time waited = clock_now() - began;
         if (waited > DYING_TIME && probe(launched).outcome != PROBE_FAILED) {
             text_printf(error, "something already listens on port %u; stop it, or test it with --connect",
-                        (unsigned)launched->port);
+                        (unsigned)launched->port.number);
             return false;
         }
         if (waited > PORT_RELEASE_TIME || link_interrupted() != 0) {
-            text_printf(error, "port %u is still in use", (unsigned)launched->port);
+            text_printf(error, "port %u is still in use", (unsigned)launched->port.number);
             return false;
         }
         static atomic_flag has_said = ATOMIC_FLAG_INIT;
         if (waited > SLOW_START && !atomic_flag_test_and_set(&has_said)) {
             fprintf(stderr,
                     "waiting for the system to free port %u; a relay that sets SO_REUSEADDR need not wait\n",
-                    (unsigned)launched->port);
+                    (unsigned)launched->port.number);
         }
     }
     return true;
@@ -115,27 +138,18 @@ static bool await_fixed_port(const launched_relay *launched, text *error) {
 static bool take_port(launched_relay *launched, uint16_t fixed_port, text *error) {
     if (fixed_port == 0) {
         launched->port = port_reserve();
-        if (launched->port == 0) {
-            text_add_string(error, "there is no free port for the relay");
-        }
-        return launched->port != 0;
+        return launched->port.number != 0 || refuse(error, "there is no free port for the relay");
     }
-    if (!port_reserve_fixed(fixed_port)) {
-        text_printf(error, "another run of relaycheck is using port %u", (unsigned)fixed_port);
-        return false;
-    }
-    launched->port = fixed_port;
-    return await_fixed_port(launched, error);
+    launched->port = port_reserve_fixed(fixed_port);
+    return launched->port.number != 0
+               ? await_fixed_port(launched, error)
+               : refuse(error, "another run of relaycheck is using port %u", (unsigned)fixed_port);
 }
 
 typedef enum { LISTENING, PORT_WAS_TAKEN, GAVE_UP } launch_outcome;
 
 static launch_outcome try_launch(launched_relay *launched, const target *relay, bool last_try, text *error) {
-    if (!take_port(launched, relay->fixed_port, error)) {
-        return GAVE_UP;
-    }
-    launched->process = start_on_port(relay->command, launched->port, error);
-    if (launched->process == NULL) {
+    if (!take_port(launched, relay->fixed_port, error) || !start_on_port(launched, relay->command, error)) {
         return GAVE_UP;
     }
     coproto_time startup = relay->startup > 0 ? relay->startup : DEFAULT_STARTUP;
@@ -143,7 +157,7 @@ static launch_outcome try_launch(launched_relay *launched, const target *relay, 
         return LISTENING;
     }
     if (!last_try && process_check(launched->process, NULL) == PROCESS_FAILED &&
-        !port_is_free(launched->port)) {
+        !port_is_free(launched->port.number)) {
         return PORT_WAS_TAKEN;
     }
     explain_failure(launched, startup, error);
@@ -167,7 +181,7 @@ bool launch_start(launched_relay *launched, const target *relay, bool own_probe_
     return outcome == LISTENING;
 }
 
-static void await_death(const relay_process *process) {
+static void await_death(const process_tree *process) {
     coproto_time deadline = clock_now() + DYING_TIME;
     while (process_check(process, NULL) == PROCESS_RUNNING && clock_now() < deadline &&
            link_interrupted() == 0) {
@@ -192,16 +206,19 @@ bool launch_is_down(const launched_relay *launched, text *how) {
         return true;
     }
     if (result.outcome == PROBE_FAILED) {
-        text_printf(how, "the relay takes no connections (%s)", strerror(result.failure));
+        text_printf(how, "the relay takes no connections (%s)", uv_strerror(result.failure));
     }
     return result.outcome == PROBE_FAILED;
 }
 
 void launch_stop(launched_relay *launched) {
     if (launched->process != NULL) {
-        process_stop(launched->process);
+        process_tree_stop(launched->process);
     }
-    port_release(launched->port);
+    if (launched->output != NULL) {
+        tail_stop(launched->output);
+    }
+    port_release(&launched->port);
     launched->process = NULL;
-    launched->port = 0;
+    launched->output = NULL;
 }

@@ -3,12 +3,15 @@
 #define LINK_LAUNCH_H
 
 #include "link/link.h"
-#include "link/process.h"
+#include "link/ports.h"
+#include "link/tail.h"
+#include "system/process_tree.h"
 
 /* Zeroed, there is none. */
 typedef struct {
-    relay_process *process;
-    uint16_t port;
+    process_tree *process;
+    output_tail *output; /* its standard output and standard error */
+    reserved_port port;
     bool own_probe_address;
 } launched_relay;
 
@@ -16,5 +19,7 @@ typedef struct {
 bool launch_start(launched_relay *launched, const target *relay, bool own_probe_address, text *error);
 bool launch_is_down(const launched_relay *launched, text *how);
 void launch_stop(launched_relay *launched);
+
+void text_add_exit_status(text *out, unsigned status);
 
 #endif

@@ -79,7 +79,7 @@ void link_relay_output(relay_link *link, text *out);
 /* The same, and later calls leave out what was printed up to now. */
 void link_take_relay_output(relay_link *link, text *out);
 
-/* From now on SIGINT, SIGTERM and SIGHUP interrupt every link's waits. Call it before any thread starts. */
+/* From now on Ctrl-C and its like interrupt every link's waits. Call it before any thread starts. */
 void link_catch_interrupts(void);
 /* The signal that was caught, or 0. */
 int link_interrupted(void);

@@ -3,23 +3,17 @@
 #include "link/addresses.h"
 #include "link/clock.h"
 
-#include <errno.h>
-#include <poll.h>
-#include <unistd.h>
-
 #define CONNECT_TIME (3 * COPROTO_SECOND)
 #define ANSWER_TIME (500 * COPROTO_MILLISECOND)
 #define LEAVE_TIME (200 * COPROTO_MILLISECOND)
 
-static int await_connection(int socket) {
-    int failure = ETIMEDOUT;
-    if (socket_await(socket, POLLOUT, clock_now() + CONNECT_TIME)) {
-        getsockopt(socket, SOL_SOCKET, SO_ERROR, &failure, &(socklen_t){sizeof failure});
-    }
-    return failure == ECONNRESET || failure == EPIPE ? 0 : failure; /* it was accepted before that */
+static int await_connection(uv_os_sock_t socket) {
+    int failure = socket_await(socket, UV_WRITABLE, clock_now() + CONNECT_TIME) ? socket_take_failure(socket)
+                                                                                : UV_ETIMEDOUT;
+    return failure == UV_ECONNRESET || failure == UV_EPIPE ? 0 : failure; /* it was accepted before that */
 }
 
-static void name_source(int socket, probe_result *result) {
+static void name_source(uv_os_sock_t socket, probe_result *result) {
     socket_address source;
     socklen_t length = sizeof source;
     if (getsockname(socket, &source.any, &length) == 0) {
@@ -27,29 +21,30 @@ static void name_source(int socket, probe_result *result) {
     }
 }
 
-static bool skip_input(int socket) {
+static bool skip_input(uv_os_sock_t socket) {
     char input[4096];
-    return recv(socket, input, sizeof input, 0) > 0;
+    return socket_receive(socket, input, sizeof input) > 0;
 }
 
-static probe_outcome await_answer(int socket) {
-    if (!socket_await(socket, POLLIN, clock_now() + ANSWER_TIME)) {
+static probe_outcome await_answer(uv_os_sock_t socket) {
+    if (!socket_await(socket, UV_READABLE, clock_now() + ANSWER_TIME)) {
         return PROBE_IGNORED;
     }
     return skip_input(socket) ? PROBE_ANSWERED : PROBE_CLOSED;
 }
 
 /* The relay's own close shows that it has forgotten the probe. */
-static void leave(int socket) {
-    shutdown(socket, SHUT_WR);
+static void leave(uv_os_sock_t socket) {
+    socket_finish(socket);
     coproto_time deadline = clock_now() + LEAVE_TIME;
-    while (socket_await(socket, POLLIN, deadline) && skip_input(socket)) {
+    while (socket_await(socket, UV_READABLE, deadline) && skip_input(socket)) {
     }
 }
 
 probe_result probe_relay(const socket_address *relay, bool own_address) {
     probe_result result = {.outcome = PROBE_FAILED};
-    int socket = endpoint_dial(relay, own_address ? loopback_address_next() : 0, false, &result.failure);
+    uv_os_sock_t socket =
+        endpoint_dial(relay, own_address ? loopback_address_next() : 0, false, &result.failure);
     if (result.failure == 0) {
         result.failure = await_connection(socket);
     }
@@ -58,6 +53,6 @@ probe_result probe_relay(const socket_address *relay, bool own_address) {
         result.outcome = await_answer(socket);
         leave(socket);
     }
-    close(socket);
+    socket_close(socket);
     return result;
 }

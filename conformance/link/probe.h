@@ -8,7 +8,7 @@ typedef enum { PROBE_FAILED, PROBE_CLOSED, PROBE_IGNORED, PROBE_ANSWERED } probe
 
 typedef struct {
     probe_outcome outcome;
-    int failure;                   /* FAILED: the errno */
+    int failure;                   /* FAILED: a libuv error */
     char source[INET6_ADDRSTRLEN]; /* otherwise: the address that it came from */
 } probe_result;
 

@@ -8,8 +8,8 @@
 
 typedef struct output_tail output_tail;
 
-/* The caller closes *writing_end. NULL on failure, with errno set. */
-output_tail *tail_start(int *writing_end);
+/* Returns 0 or a libuv error. The caller closes *writing_end. Only one thread may use a tail at a time. */
+int tail_start(output_tail **started, int *writing_end);
 /* Adds the lines so far as printable text, with an LF after each. Of many, the middle is left out. */
 void tail_add_lines(output_tail *tail, text *out);
 /* Adds them and forgets them. */

@@ -3,14 +3,10 @@
 #include "link/clock.h"
 #include "link/connection.h"
 #include "link/tcp_relay.h"
+#include "system/alarm.h"
 
-#include <errno.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/timerfd.h>
-#include <unistd.h>
 
 /* The reference relay shares the loop, and needs a turn each to accept, to read, to finish closing, and
  * for its answer to be read. */
@@ -19,8 +15,7 @@ enum { REFERENCE_TURNS = 4 };
 typedef struct {
     relay_link base;
     uv_loop_t loop;
-    int alarm; /* a timerfd, since libuv's timers count whole milliseconds */
-    uv_poll_t alarm_watcher;
+    loop_alarm *alarm;
     coproto_time started;
     coproto_time last_look; /* when the loop last ran */
     tcp_relay relay;
@@ -63,21 +58,13 @@ static void tcp_pause_relay(relay_link *link) {
     tcp_relay_set_paused(&tcp_of(link)->relay, true);
 }
 
-/* It only has to end the turn. Setting the alarm again silences it. */
-static void on_alarm(uv_poll_t *watcher, int status, int events) {
-    (void)watcher;
-    (void)status;
-    (void)events;
-}
-
 static void note_look(tcp_link *link, coproto_time due) {
     link->last_look = tcp_now(&link->base);
     link_note_lateness(&link->base, link->last_look - due);
 }
 
 static void run_turn(tcp_link *link, coproto_time wake) {
-    struct itimerspec alarm = {.it_value = clock_timespec(link->started + wake)};
-    timerfd_settime(link->alarm, TFD_TIMER_ABSTIME, &alarm, NULL);
+    alarm_set(link->alarm, wake - tcp_now(&link->base));
     uv_run(&link->loop, UV_RUN_ONCE);
     note_look(link, wake);
 }
@@ -112,10 +99,11 @@ static void tcp_clear(relay_link *base) {
 }
 
 static void free_link(tcp_link *link) {
-    uv_close((uv_handle_t *)&link->alarm_watcher, NULL);
+    if (link->alarm != NULL) {
+        alarm_close(link->alarm);
+    }
     uv_run(&link->loop, UV_RUN_DEFAULT);
     uv_loop_close(&link->loop);
-    close(link->alarm);
     free(link->connections.items);
     free(link);
 }
@@ -130,8 +118,7 @@ static bool tcp_is_down(relay_link *link, text *how) {
 }
 
 static output_tail *tcp_output(relay_link *link) {
-    const relay_process *launched = tcp_of(link)->relay.launched.process;
-    return launched != NULL ? process_output(launched) : NULL;
+    return tcp_of(link)->relay.launched.output;
 }
 
 static const link_transport TCP = {
@@ -149,32 +136,26 @@ static const link_transport TCP = {
     .relay_output = tcp_output,
 };
 
-static void prepare_process(void) {
-    signal(SIGPIPE, SIG_IGN);
-    socket_raise_limit();
-}
-
 static tcp_link *new_link(text *error) {
     tcp_link *link = memory_new(sizeof *link);
-    link->alarm = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
-    int status = link->alarm < 0 ? uv_translate_sys_error(errno) : uv_loop_init(&link->loop);
+    int status = uv_loop_init(&link->loop);
+    if (status != 0) {
+        free(link);
+    } else if ((status = alarm_open(&link->loop, &link->alarm)) != 0) {
+        free_link(link);
+    }
     if (status != 0) {
         text_printf(error, "cannot make an event loop: %s", uv_strerror(status));
-        close(link->alarm);
-        free(link);
         return NULL;
     }
-    memory_require(uv_poll_init(&link->loop, &link->alarm_watcher, link->alarm) == 0);
-    uv_poll_start(&link->alarm_watcher, UV_READABLE, on_alarm);
     link->started = clock_now();
-    link->base.epoch = (double)clock_read(CLOCK_REALTIME) / (double)COPROTO_SECOND;
+    link->base.epoch = clock_unix_time();
     link->base.transport = &TCP;
     return link;
 }
 
 relay_link *tcp_link_start(const target *relay, text *error) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, prepare_process);
+    sockets_prepare();
     tcp_link *link = new_link(error);
     if (link == NULL) {
         return NULL;

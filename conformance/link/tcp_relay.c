@@ -3,7 +3,6 @@
 #include "link/clock.h"
 #include "link/probe.h"
 
-#include <errno.h>
 #include <string.h>
 
 /* A relay that was started just before this program may not listen yet. */
@@ -22,7 +21,7 @@ static bool start_reference(tcp_relay *self, const target *relay, uv_loop_t *loo
 
 static bool start_launched(tcp_relay *self, const target *relay, text *error) {
     bool started = launch_start(&self->launched, relay, self->has_addresses, error);
-    self->address = endpoint_local(self->launched.port);
+    self->address = endpoint_local(self->launched.port.number);
     self->may_pause = started && !relay->never_pause;
     return started;
 }
@@ -31,7 +30,7 @@ static probe_result probe_patiently(const tcp_relay *self) {
     coproto_time deadline = clock_now() + REFUSAL_TIME;
     for (;;) {
         probe_result result = probe_relay(&self->address, self->has_addresses);
-        if (result.failure != ECONNREFUSED || clock_now() >= deadline || link_interrupted() != 0) {
+        if (result.failure != UV_ECONNREFUSED || clock_now() >= deadline || link_interrupted() != 0) {
             return result;
         }
         clock_pause(RETRY_INTERVAL);
@@ -49,7 +48,7 @@ static bool find_running(tcp_relay *self, const target *relay, text *error) {
     probe_result result = probe_patiently(self);
     if (result.outcome == PROBE_FAILED) {
         text_printf(error, "cannot connect to %s: %s", relay->endpoint,
-                    link_interrupted() != 0 ? "interrupted" : strerror(result.failure));
+                    link_interrupted() != 0 ? "interrupted" : uv_strerror(result.failure));
         return false;
     }
     if (!self->has_addresses) {
@@ -85,14 +84,14 @@ bool tcp_relay_is_down(const tcp_relay *self, text *how) {
     if (result.outcome != PROBE_FAILED || link_interrupted() != 0) {
         return false;
     }
-    text_printf(how, "the relay takes no connections (%s)", strerror(result.failure));
+    text_printf(how, "the relay takes no connections (%s)", uv_strerror(result.failure));
     return true;
 }
 
 void tcp_relay_set_paused(tcp_relay *self, bool paused) {
     if (self->may_pause && self->is_paused != paused) {
         self->is_paused = paused;
-        process_set_paused(self->launched.process, paused);
+        process_tree_set_paused(self->launched.process, paused);
     }
 }
 

@@ -1,37 +1,26 @@
 #include "parser/child.h"
 
-#include "link/link.h"
-#include "link/tail.h"
+#include "link/launch.h"
 #include "support/user_file.h"
+#include "system/files.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 #include <uv.h>
 
 enum { LONGEST_ANSWER = 200, CHUNK_SIZE = 65536, LOOK_MILLISECONDS = 50 };
 
 struct parser_child {
     uv_loop_t loop;
-    uv_process_t process;
+    process_tree *process;
     uv_pipe_t input, output;
     uv_timer_t timer; /* so that a wait looks at the clock */
     uv_write_t writing;
     output_tail *errors;
     char chunk[CHUNK_SIZE];
     text unread;
-    bool is_writing, has_exited, has_output_ended;
-    int status, signal;
+    bool is_writing, has_output_ended;
 };
-
-static void on_exit_of_child(uv_process_t *process, int64_t status, int signal) {
-    parser_child *self = process->loop->data;
-    self->has_exited = true;
-    self->status = (int)status;
-    self->signal = signal;
-}
 
 static void give_chunk(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
     (void)suggested;
@@ -74,11 +63,11 @@ static void release(parser_child *self) {
 }
 
 /* Real pipes, since a program may open /dev/stdin, which a socket does not allow. */
-static int open_pipe(parser_child *self, uv_pipe_t *ours, int our_end, uv_stdio_container_t *theirs) {
+static int open_pipe(parser_child *self, uv_pipe_t *ours, int our_end, uv_file *theirs) {
     uv_file ends[2];
-    int failure = uv_pipe(ends, 0, 0);
+    int failure = uv_pipe(ends, our_end == 0 ? UV_NONBLOCK_PIPE : 0, our_end == 1 ? UV_NONBLOCK_PIPE : 0);
     if (failure == 0) {
-        theirs->data.fd = ends[!our_end];
+        *theirs = ends[!our_end];
         uv_pipe_init(&self->loop, ours, 0);
         failure = uv_pipe_open(ours, ends[our_end]);
     }
@@ -86,22 +75,16 @@ static int open_pipe(parser_child *self, uv_pipe_t *ours, int our_end, uv_stdio_
 }
 
 static int spawn(parser_child *self, const char *command) {
-    const uv_stdio_container_t unopened = {UV_INHERIT_FD, .data.fd = -1};
-    uv_stdio_container_t streams[] = {unopened, unopened, unopened};
-    self->errors = tail_start(&streams[2].data.fd);
-    int failure =
-        self->errors == NULL ? uv_translate_sys_error(errno) : open_pipe(self, &self->input, 1, &streams[0]);
-    failure = failure != 0 ? failure : open_pipe(self, &self->output, 0, &streams[1]);
-    const uv_process_options_t options = {.exit_cb = on_exit_of_child,
-                                          .file = "/bin/sh",
-                                          .args = (char *[]){"sh", "-c", (char *)command, NULL},
-                                          .flags = UV_PROCESS_DETACHED,
-                                          .stdio = streams,
-                                          .stdio_count = COUNT_OF(streams)};
-    failure = failure != 0 ? failure : uv_spawn(&self->loop, &self->process, &options);
-    for (size_t i = 0; i < COUNT_OF(streams); i++) {
-        if (streams[i].data.fd >= 0) {
-            close(streams[i].data.fd);
+    uv_file theirs[] = {-1, -1, -1};
+    int failure = tail_start(&self->errors, &theirs[2]);
+    failure = failure != 0 ? failure : open_pipe(self, &self->input, 1, &theirs[0]);
+    failure = failure != 0 ? failure : open_pipe(self, &self->output, 0, &theirs[1]);
+    failure = failure != 0 ? failure
+                           : process_tree_start(command, (process_streams){theirs[0], theirs[1], theirs[2]},
+                                                &self->process);
+    for (size_t i = 0; i < COUNT_OF(theirs); i++) {
+        if (theirs[i] >= 0) {
+            descriptor_close(theirs[i]);
         }
     }
     return failure;
@@ -129,13 +112,9 @@ parser_child *child_start(const char *command, text *error) {
     return self;
 }
 
-static coproto_time time_now(void) {
-    return (coproto_time)(uv_hrtime() / 1000) * (COPROTO_SECOND / 1000000);
-}
-
 /* False once the time is up. */
 static bool wait_once(parser_child *self, coproto_time until) {
-    bool has_time = time_now() < until && link_interrupted() == 0;
+    bool has_time = clock_now() < until && link_interrupted() == 0;
     uv_run(&self->loop, has_time ? UV_RUN_ONCE : UV_RUN_NOWAIT);
     return has_time;
 }
@@ -177,20 +156,25 @@ static void take_answers(parser_child *self, size_t count, parser_reply *reply) 
     self->unread.length = left;
 }
 
-static void note_crash(parser_child *self, coproto_time until, parser_reply *reply) {
-    while (!self->has_exited && wait_once(self, until)) {
+static process_end await_end(const parser_child *self, coproto_time until) {
+    while (!process_tree_check(self->process).has_ended && clock_now() < until && link_interrupted() == 0) {
+        clock_pause(COPROTO_MILLISECOND);
     }
+    return process_tree_check(self->process);
+}
+
+static void note_crash(parser_child *self, coproto_time until, parser_reply *reply) {
+    process_end end = await_end(self, until);
     /* The shell reports a signal that ended its command as a status. */
-    int signal = self->signal != 0                                 ? self->signal
-                 : self->status > 128 && self->status < 128 + NSIG ? self->status - 128
-                                                                   : 0;
+    int signal = end.signal != 0 ? end.signal : (int)(end.status - 128);
     reply->failure = OUTAGE_CRASH;
-    if (signal != 0) {
-        text_printf(&reply->what, "it was ended by signal %d (%s)", signal, strsignal(signal));
+    if (!end.has_ended) {
+        text_add_string(&reply->what, "it closed its standard output");
+    } else if (signal_name(signal) != NULL) {
+        text_printf(&reply->what, "it was ended by signal %d (%s)", signal, signal_name(signal));
     } else {
-        text_printf(&reply->what,
-                    self->has_exited ? "it exited with status %d" : "it closed its standard output",
-                    self->status);
+        text_add_string(&reply->what, "it ");
+        text_add_exit_status(&reply->what, end.status);
     }
 }
 
@@ -201,13 +185,13 @@ void child_ask(parser_child *self, const text *lines, size_t count, coproto_time
     text_clear(&reply->what);
     uv_buf_t buffer = uv_buf_init(lines->bytes, (unsigned)lines->length);
     self->is_writing = uv_write(&self->writing, (uv_stream_t *)&self->input, &buffer, 1, on_written) == 0;
-    coproto_time until = time_now() + allowance;
+    coproto_time until = clock_now() + allowance;
     while (reply->failure == OUTAGE_NONE && (reply->accepted.count < count || self->is_writing)) {
         size_t before = reply->accepted.count;
         bool has_time = wait_once(self, until);
         take_answers(self, count, reply);
         if (reply->accepted.count > before || reply->failure != OUTAGE_NONE) {
-            until = time_now() + allowance;
+            until = clock_now() + allowance;
         } else if (self->has_output_ended) {
             note_crash(self, until, reply);
         } else if (!has_time) {
@@ -222,18 +206,16 @@ void child_ask(parser_child *self, const text *lines, size_t count, coproto_time
 }
 
 bool child_end_input(parser_child *self, coproto_time allowance) {
-    coproto_time until = time_now() + allowance;
+    coproto_time until = clock_now() + allowance;
     close_handle((uv_handle_t *)&self->input, NULL);
-    while (!(self->has_exited && self->has_output_ended) && wait_once(self, until)) {
+    while (!self->has_output_ended && wait_once(self, until)) {
     }
+    await_end(self, until);
     return self->unread.length > 0;
 }
 
 void child_stop(parser_child *self, text *output) {
-    uv_kill(-uv_process_get_pid(&self->process), SIGKILL);
-    while (!self->has_exited) {
-        uv_run(&self->loop, UV_RUN_ONCE);
-    }
+    process_tree_stop(self->process);
     tail_add_lines(self->errors, output);
     release(self);
 }

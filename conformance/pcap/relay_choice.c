@@ -1,13 +1,13 @@
 #include "pcap/relay_choice.h"
 
-#include <arpa/inet.h>
 #include <stdlib.h>
+#include <uv.h>
 
 enum { MOST_NAMED = 10 };
 
 void text_add_address(text *out, const segment_end *end) {
     char address[INET6_ADDRSTRLEN];
-    inet_ntop(end->version == 4 ? AF_INET : AF_INET6, end->address, address, sizeof address);
+    uv_inet_ntop(end->version == 4 ? AF_INET : AF_INET6, end->address, address, sizeof address);
     text_add_string(out, address);
 }
 

@@ -30,7 +30,7 @@ static void note_trouble(const pass *self, const cursor *reader, const char *tro
 }
 
 static void open_file(const pass *self, cursor *reader, frame *unused) {
-    reader->file.in = gzopen(self->files->paths[reader->at.file], "rbe");
+    reader->file.in = gzopen(self->files->paths[reader->at.file], "rb");
     if (reader->file.in == NULL) {
         note_trouble(self, reader, "the file cannot be opened again", true);
         return;

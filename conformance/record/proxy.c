@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { READ_SIZE = 65536 };
 
@@ -57,10 +56,10 @@ static uv_stream_t *stream_of(side *end) {
     return (uv_stream_t *)&end->socket;
 }
 
-static int descriptor_of(const side *end) {
-    int descriptor = -1;
-    uv_fileno((const uv_handle_t *)&end->socket, &descriptor);
-    return descriptor;
+static uv_os_sock_t socket_of(const side *end) {
+    uv_os_fd_t descriptor;
+    return uv_fileno((const uv_handle_t *)&end->socket, &descriptor) == 0 ? (uv_os_sock_t)descriptor
+                                                                          : NO_SOCKET;
 }
 
 static side *opposite(const side *end) {
@@ -82,9 +81,9 @@ static void on_closed(uv_handle_t *socket) {
 static void close_pair(pair *ended, bool reset) {
     side *sides[] = {&ended->client, &ended->relay};
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
-        setsockopt(descriptor_of(sides[i]), SOL_SOCKET, SO_LINGER, &(struct linger){reset, 0},
-                   sizeof(struct linger));
-        uv_close((uv_handle_t *)&sides[i]->socket, on_closed);
+        if (!reset || uv_tcp_close_reset(&sides[i]->socket, on_closed) != 0) {
+            uv_close((uv_handle_t *)&sides[i]->socket, on_closed);
+        }
     }
 }
 
@@ -117,7 +116,7 @@ static void on_backlog_written(uv_write_t *request, int status) {
 
 static void pass_on(side *from, char *bytes, size_t length) {
     uv_stream_t *to = stream_of(opposite(from));
-    int status = uv_try_write(to, &(uv_buf_t){.base = bytes, .len = length}, 1);
+    int status = uv_try_write(to, (uv_buf_t[]){uv_buf_init(bytes, (unsigned)length)}, 1);
     size_t written = status > 0 ? (size_t)status : 0;
     if (written == length) {
         return;
@@ -126,7 +125,7 @@ static void pass_on(side *from, char *bytes, size_t length) {
     if (status >= 0 || status == UV_EAGAIN) {
         from->backlog = memory_copy(bytes + written, length - written);
         from->passing_on.data = from;
-        uv_buf_t rest = {.base = from->backlog, .len = length - written};
+        uv_buf_t rest = uv_buf_init(from->backlog, (unsigned)(length - written));
         if (uv_write(&from->passing_on, to, &rest, 1, on_backlog_written) == 0) {
             note_backlog(from, EVENT_STALL);
             return;
@@ -138,9 +137,7 @@ static void pass_on(side *from, char *bytes, size_t length) {
 
 /* libuv reports a reset that comes right behind some bytes as an orderly end. */
 static bool has_unread_reset(const side *from) {
-    int failure = 0;
-    getsockopt(descriptor_of(from), SOL_SOCKET, SO_ERROR, &failure, &(socklen_t){sizeof failure});
-    return failure == ECONNRESET;
+    return socket_take_failure(socket_of(from)) == UV_ECONNRESET;
 }
 
 static void pass_on_end(side *from, bool reset) {
@@ -150,7 +147,7 @@ static void pass_on_end(side *from, bool reset) {
     if (reset || opposite(from)->ended) {
         close_pair(of, reset);
     } else {
-        shutdown(descriptor_of(opposite(from)), SHUT_WR);
+        socket_finish(socket_of(opposite(from)));
     }
 }
 
@@ -198,7 +195,7 @@ static void on_connected(uv_connect_t *request, int status) {
 
 /* The relay limits connections by address. On loopback, each client address gets one of its own to stand for
  * it, so that the limit applies as it would without the proxy. */
-static struct sockaddr_in source_for(recording_proxy *self, const socket_address *client) {
+static socket_address source_for(recording_proxy *self, const socket_address *client) {
     struct in6_addr key = {0};
     if (client->any.sa_family == AF_INET) {
         memcpy(&key, &client->v4.sin_addr, sizeof client->v4.sin_addr);
@@ -213,17 +210,17 @@ static struct sockaddr_in source_for(recording_proxy *self, const socket_address
         LIST_ADD(self->addresses, key);
     }
     uint32_t host = (uint32_t)(0x7F800001 + (index / 254 % 0x7FFF << 8) + index % 254);
-    return (struct sockaddr_in){.sin_family = AF_INET, .sin_addr = {htonl(host)}};
+    return endpoint_ipv4(host, 0);
 }
 
 /* It leaves a descriptor free, so that the next client can be accepted and its refusal be seen. */
 static int open_relay_socket(pair *of) {
-    int opened = socket(of->proxy->relay.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    int spare = opened >= 0 ? dup(opened) : -1;
-    int status = spare >= 0 ? uv_tcp_open(&of->relay.socket, opened) : uv_translate_sys_error(errno);
-    close(spare);
+    uv_os_sock_t opened = socket_open(of->proxy->relay.any.sa_family);
+    uv_os_sock_t spare = opened != NO_SOCKET ? socket_open(of->proxy->relay.any.sa_family) : NO_SOCKET;
+    int status = spare != NO_SOCKET ? uv_tcp_open(&of->relay.socket, opened) : socket_failure();
+    socket_close(spare);
     if (status != 0) {
-        close(opened);
+        socket_close(opened);
     }
     return status;
 }
@@ -237,7 +234,7 @@ static int choose_source(pair *of, char name[INET6_ADDRSTRLEN]) {
     /* It fails for a client that is already gone, as reading will show. */
     uv_tcp_getpeername(&of->client.socket, &client.any, &(int){sizeof client});
     getnameinfo(&client.any, sizeof client, name, INET6_ADDRSTRLEN, NULL, 0, NI_NUMERICHOST);
-    socket_address source = {.v4 = source_for(of->proxy, &client)};
+    socket_address source = source_for(of->proxy, &client);
     return uv_tcp_bind(&of->relay.socket, &source.any, 0);
 }
 
@@ -288,7 +285,7 @@ static void on_client(uv_stream_t *listener, int status) {
 }
 
 int proxy_listen(const socket_address *own, const socket_address *relay, recording_proxy **made) {
-    socket_raise_limit();
+    sockets_prepare();
     recording_proxy *self = memory_new(sizeof *self);
     self->relay = *relay;
     self->maps_addresses = endpoint_takes_any_source(relay);
@@ -319,8 +316,7 @@ static void stop_if_interrupted(uv_timer_t *timer) {
 int proxy_run(recording_proxy *self, FILE *capture) {
     self->capture = capture;
     self->began = clock_now();
-    capture_write_header(capture,
-                         &(capture_info){.epoch = (double)clock_read(CLOCK_REALTIME) / COPROTO_SECOND});
+    capture_write_header(capture, &(capture_info){.epoch = clock_unix_time()});
     if (fflush(capture) != 0) {
         return errno;
     }

@@ -8,9 +8,11 @@
 
 static bool names_an_error(const char *line) {
     static const char *const WORDS[] = {"error", "exception", "panic", "fatal", "assert", "sanitizer"};
-    for (size_t i = 0; i < COUNT_OF(WORDS); i++) {
-        if (strcasestr(line, WORDS[i]) != NULL) {
-            return true;
+    for (; *line != '\0'; line++) {
+        for (size_t i = 0; i < COUNT_OF(WORDS); i++) {
+            if (strncasecmp(line, WORDS[i], strlen(WORDS[i])) == 0) {
+                return true;
+            }
         }
     }
     return false;

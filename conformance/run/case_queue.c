@@ -18,14 +18,14 @@ void case_queue_init(case_queue *queue, const scenario_list *scenarios) {
         queue->cases[i] =
             (queued_case){.class = case_is_slow(each) ? CASES_SLOW : CASES_QUICK, .rank = -length_of(each)};
     }
-    pthread_mutex_init(&queue->lock, NULL);
-    pthread_cond_init(&queue->released, NULL);
+    memory_require(uv_mutex_init(&queue->lock) == 0);
+    memory_require(uv_cond_init(&queue->released) == 0);
 }
 
 void case_queue_free(case_queue *queue) {
     free(queue->cases);
-    pthread_cond_destroy(&queue->released);
-    pthread_mutex_destroy(&queue->lock);
+    uv_cond_destroy(&queue->released);
+    uv_mutex_destroy(&queue->lock);
 }
 
 void case_queue_hold_for_stand_ins(case_queue *queue) {
@@ -89,22 +89,22 @@ static void mark_ended(case_queue *queue, size_t index) {
     for (size_t i = 0; all[index].stands_for.count > 0 && i < queue->scenarios->count; i++) {
         queue->cases[i].holds -= queue->cases[i].holds > 0 && scenario_stands_for(&all[index], &all[i]);
     }
-    pthread_cond_broadcast(&queue->released);
+    uv_cond_broadcast(&queue->released);
 }
 
 size_t case_queue_take(case_queue *queue, case_class class) {
-    pthread_mutex_lock(&queue->lock);
+    uv_mutex_lock(&queue->lock);
     size_t chosen = next_of(queue, class);
     if (chosen != NO_CASE) {
         queue->cases[chosen].state = CASE_IN_PLAY;
     }
-    pthread_mutex_unlock(&queue->lock);
+    uv_mutex_unlock(&queue->lock);
     return chosen;
 }
 
 size_t case_queue_take_picked(case_queue *queue, case_filter *picks, const void *detail) {
     size_t chosen = NO_CASE;
-    pthread_mutex_lock(&queue->lock);
+    uv_mutex_lock(&queue->lock);
     for (size_t i = 0; i < queue->scenarios->count && chosen == NO_CASE; i++) {
         if (queue->cases[i].state == CASE_LEFT &&
             (picks == NULL || picks(&queue->scenarios->items[i], detail))) {
@@ -112,7 +112,7 @@ size_t case_queue_take_picked(case_queue *queue, case_filter *picks, const void 
             chosen = i;
         }
     }
-    pthread_mutex_unlock(&queue->lock);
+    uv_mutex_unlock(&queue->lock);
     return chosen;
 }
 
@@ -125,15 +125,15 @@ size_t case_queue_take_named(case_queue *queue, const char *name) {
 }
 
 void case_queue_end(case_queue *queue, size_t index) {
-    pthread_mutex_lock(&queue->lock);
+    uv_mutex_lock(&queue->lock);
     mark_ended(queue, index);
-    pthread_mutex_unlock(&queue->lock);
+    uv_mutex_unlock(&queue->lock);
 }
 
 bool case_queue_is_held(case_queue *queue, size_t index) {
-    pthread_mutex_lock(&queue->lock);
+    uv_mutex_lock(&queue->lock);
     bool is_held = queue->cases[index].state == CASE_LEFT && queue->cases[index].holds > 0;
-    pthread_mutex_unlock(&queue->lock);
+    uv_mutex_unlock(&queue->lock);
     return is_held;
 }
 
@@ -142,18 +142,18 @@ bool case_queue_may_spare(case_queue *queue, size_t index) {
 }
 
 bool case_queue_await_slow(case_queue *queue) {
-    pthread_mutex_lock(&queue->lock);
+    uv_mutex_lock(&queue->lock);
     while (count_left(queue, CASES_SLOW) > 0 && next_of(queue, CASES_SLOW) == NO_CASE) {
-        pthread_cond_wait(&queue->released, &queue->lock);
+        uv_cond_wait(&queue->released, &queue->lock);
     }
     bool is_any_left = count_left(queue, CASES_SLOW) > 0;
-    pthread_mutex_unlock(&queue->lock);
+    uv_mutex_unlock(&queue->lock);
     return is_any_left;
 }
 
 size_t case_queue_count_left(case_queue *queue, case_class class) {
-    pthread_mutex_lock(&queue->lock);
+    uv_mutex_lock(&queue->lock);
     size_t count = count_left(queue, class);
-    pthread_mutex_unlock(&queue->lock);
+    uv_mutex_unlock(&queue->lock);
     return count;
 }

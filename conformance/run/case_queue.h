@@ -4,7 +4,7 @@
 
 #include "script/script.h"
 
-#include <pthread.h>
+#include <uv.h>
 
 #define NO_CASE SIZE_MAX
 
@@ -18,8 +18,8 @@ typedef struct {
 } queued_case;
 
 typedef struct {
-    pthread_mutex_t lock;
-    pthread_cond_t released;
+    uv_mutex_t lock;
+    uv_cond_t released;
     const scenario_list *scenarios;
     queued_case *cases;
 } case_queue;

@@ -13,7 +13,7 @@ static char *copy_or_null(const char *string) {
 void case_recorder_init(case_recorder *recorder, const run_plan *plan, const scenario_list *scenarios,
                         run_results *results) {
     *recorder = (case_recorder){.plan = plan, .scenarios = scenarios, .results = results};
-    pthread_mutex_init(&recorder->lock, NULL);
+    memory_require(uv_mutex_init(&recorder->lock) == 0);
     recorder->progress = progress_watch_start(plan->progress, &plan->relay, scenarios);
     for (size_t i = 0; i < scenarios->count; i++) {
         const scenario *played = &scenarios->items[i];
@@ -46,7 +46,7 @@ bool case_recorder_mark_interrupted(case_recorder *recorder) {
 
 void case_recorder_free(case_recorder *recorder) {
     progress_watch_stop(recorder->progress);
-    pthread_mutex_destroy(&recorder->lock);
+    uv_mutex_destroy(&recorder->lock);
 }
 
 static void take_output(case_result *ended, trial *result) {
@@ -98,7 +98,7 @@ void case_recorder_add(case_recorder *recorder, size_t index, trial *result) {
     ended->unjudged = outcome->unjudged;
     take_output(ended, result);
 
-    pthread_mutex_lock(&recorder->lock);
+    uv_mutex_lock(&recorder->lock);
     if (recorder->plan->capture_paths != NULL && outcome->findings.count > 0) {
         save_capture(recorder, recorder->plan->capture_paths[index], result);
     }
@@ -106,7 +106,7 @@ void case_recorder_add(case_recorder *recorder, size_t index, trial *result) {
     run_results_note_signs(recorder->results, outcome->signs_of);
     not_judged_add(&recorder->results->unjudged, &outcome->unjudged);
     progress_note_ended(recorder->progress, index);
-    pthread_mutex_unlock(&recorder->lock);
+    uv_mutex_unlock(&recorder->lock);
 }
 
 void case_recorder_amend(case_recorder *recorder, size_t index, trial *result) {
@@ -157,7 +157,7 @@ void case_recorder_leave_out(case_recorder *recorder, size_t index, const char *
 }
 
 void case_recorder_note(case_recorder *recorder, char *note) {
-    pthread_mutex_lock(&recorder->lock);
+    uv_mutex_lock(&recorder->lock);
     LIST_ADD(recorder->results->notes, note);
-    pthread_mutex_unlock(&recorder->lock);
+    uv_mutex_unlock(&recorder->lock);
 }

@@ -7,7 +7,7 @@
 #include "run/trial.h"
 
 typedef struct {
-    pthread_mutex_t lock;
+    uv_mutex_t lock;
     const run_plan *plan;
     const scenario_list *scenarios;
     run_results *results;

@@ -1,18 +1,16 @@
 #include "run/lane.h"
 
 #include "link/clock.h"
+#include "system/program.h"
 
 #include <coproto/relay.h>
-#include <semaphore.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* Starting takes a whole core, and many starts at once would make the running relays late. */
-static sem_t start_permits;
+static uv_sem_t start_permits;
 
 static void init_start_permits(void) {
-    long cores = sysconf(_SC_NPROCESSORS_ONLN);
-    sem_init(&start_permits, 0, cores > 1 ? (unsigned)cores : 1);
+    memory_require(uv_sem_init(&start_permits, processor_count()) == 0);
 }
 
 lane lane_beside(const lane *other) {
@@ -66,18 +64,17 @@ static relay_link *start_before_cutoff(const lane *self, text *error) {
 }
 
 bool lane_start(lane *self, text *error) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static uv_once_t once = UV_ONCE_INIT;
     if (self->link != NULL) {
         return true;
     }
     progress_note_starting(self->progress, self);
-    pthread_once(&once, init_start_permits);
-    while (sem_wait(&start_permits) != 0) {
-    }
+    uv_once(&once, init_start_permits);
+    uv_sem_wait(&start_permits);
     coproto_time began = clock_now();
     self->link = start_before_cutoff(self, error);
     self->start_took = clock_now() - began;
-    sem_post(&start_permits);
+    uv_sem_post(&start_permits);
     if (self->link == NULL) {
         return false;
     }

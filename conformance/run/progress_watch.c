@@ -29,9 +29,9 @@ struct progress_watch {
     progress_display display;
     const target *relay;
     const scenario_list *scenarios;
-    pthread_t thread;
-    pthread_mutex_t lock;
-    pthread_cond_t stopping;
+    uv_thread_t thread;
+    uv_mutex_t lock;
+    uv_cond_t stopping;
     bool is_stopped;
     LIST(lane_state) lanes;
     case_state *cases;
@@ -96,27 +96,26 @@ static run_progress progress_at(const progress_watch *self, coproto_time now) {
     return found;
 }
 
-static void *show_until_stopped(void *argument) {
+static void show_until_stopped(void *argument) {
     progress_watch *self = argument;
-    pthread_mutex_lock(&self->lock);
+    uv_mutex_lock(&self->lock);
     for (coproto_time next = clock_now() + self->display.delay; !self->is_stopped;) {
-        struct timespec until = clock_timespec(next);
-        if (pthread_cond_timedwait(&self->stopping, &self->lock, &until) == 0) {
+        coproto_time left = next - clock_now();
+        if (uv_cond_timedwait(&self->stopping, &self->lock, left > 0 ? (uint64_t)left : 0) == 0) {
             continue;
         }
         run_progress now = progress_at(self, clock_now());
         char *name = string_printf("%s", now.case_name != NULL ? now.case_name : "");
         now.case_name = name;
         /* A write that blocks must not hold up a lane. */
-        pthread_mutex_unlock(&self->lock);
+        uv_mutex_unlock(&self->lock);
         self->display.show(&now);
         free(name);
         next = clock_now() + self->display.interval;
-        pthread_mutex_lock(&self->lock);
+        uv_mutex_lock(&self->lock);
     }
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
     self->display.show(NULL);
-    return NULL;
 }
 
 progress_watch *progress_watch_start(progress_display display, const target *relay,
@@ -129,18 +128,17 @@ progress_watch *progress_watch_start(progress_display display, const target *rel
                              .relay = relay,
                              .scenarios = scenarios,
                              .cases = memory_new(scenarios->count * sizeof *self->cases)};
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&self->stopping, &monotonic);
-    pthread_condattr_destroy(&monotonic);
-    pthread_mutex_init(&self->lock, NULL);
-    memory_require(pthread_create(&self->thread, NULL, show_until_stopped, self) == 0);
+    memory_require(uv_cond_init(&self->stopping) == 0);
+    memory_require(uv_mutex_init(&self->lock) == 0);
+    memory_require(uv_thread_create(&self->thread, show_until_stopped, self) == 0);
     return self;
 }
 
 static bool lock_if_any(progress_watch *self) {
-    return self != NULL && pthread_mutex_lock(&self->lock) == 0;
+    if (self != NULL) {
+        uv_mutex_lock(&self->lock);
+    }
+    return self != NULL;
 }
 
 void progress_watch_stop(progress_watch *self) {
@@ -148,16 +146,16 @@ void progress_watch_stop(progress_watch *self) {
         return;
     }
     self->is_stopped = true;
-    pthread_cond_signal(&self->stopping);
-    pthread_mutex_unlock(&self->lock);
-    pthread_join(self->thread, NULL);
+    uv_cond_signal(&self->stopping);
+    uv_mutex_unlock(&self->lock);
+    uv_thread_join(&self->thread);
     for (size_t i = 0; i < self->lanes.count; i++) {
         free(self->lanes.items[i].case_name);
     }
     free(self->lanes.items);
     free(self->cases);
-    pthread_cond_destroy(&self->stopping);
-    pthread_mutex_destroy(&self->lock);
+    uv_cond_destroy(&self->stopping);
+    uv_mutex_destroy(&self->lock);
     free(self);
 }
 
@@ -182,7 +180,7 @@ static void begin_wait(lane_state *state, awaited_kind awaited, coproto_time las
 static void note_wait(progress_watch *self, const void *lane, awaited_kind awaited) {
     if (lock_if_any(self)) {
         begin_wait(state_of(self, lane), awaited, 0);
-        pthread_mutex_unlock(&self->lock);
+        uv_mutex_unlock(&self->lock);
     }
 }
 
@@ -209,7 +207,7 @@ void progress_note_playing(progress_watch *self, const void *lane, const scenari
             self->cases[i].began = state->since;
         }
     }
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
 }
 
 void progress_note_pacing(progress_watch *self, const void *lane, coproto_time duration) {
@@ -224,21 +222,21 @@ void progress_note_pacing(progress_watch *self, const void *lane, coproto_time d
     if (self->relay->kind == TARGET_CONNECT) {
         self->per_attempt = attempt_pacer_interval(&self->relay->limits);
     }
-    pthread_mutex_unlock(&self->lock);
+    uv_mutex_unlock(&self->lock);
 }
 
 void progress_note_opened(progress_watch *self) {
     if (lock_if_any(self)) {
         self->opened = clock_now();
         self->quick_work_done = 0;
-        pthread_mutex_unlock(&self->lock);
+        uv_mutex_unlock(&self->lock);
     }
 }
 
 void progress_note_spared(progress_watch *self, size_t index, bool is_spared) {
     if (lock_if_any(self)) {
         self->cases[index].is_spared = is_spared;
-        pthread_mutex_unlock(&self->lock);
+        uv_mutex_unlock(&self->lock);
     }
 }
 
@@ -249,6 +247,6 @@ void progress_note_ended(progress_watch *self, size_t index) {
         self->done++;
         const scenario *ended = &self->scenarios->items[index];
         self->quick_work_done += state->began != 0 && !case_is_slow(ended) ? 1 + ended->steps : 0;
-        pthread_mutex_unlock(&self->lock);
+        uv_mutex_unlock(&self->lock);
     }
 }

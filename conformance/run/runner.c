@@ -3,10 +3,10 @@
 #include "link/clock.h"
 #include "run/opening_cases.h"
 #include "run/stand_ins.h"
+#include "system/program.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* A quick scenario mostly waits for the settle time, so the longer that is, the more run at once. */
 enum { FEWEST_QUICK_LANES = 6, MOST_QUICK_LANES = 24, CASES_PER_LANE = 8, MOST_LANES = 96 };
@@ -30,7 +30,7 @@ size_t runner_quick_lanes(coproto_time settle) {
 static size_t lanes_worth_starting(const lane *first, size_t cases) {
     coproto_time delay = timing_delay(first->timing);
     double waiting = (double)cases * DELAYS_PER_CASE * (double)delay;
-    double start = (double)(first->start_took + 1) / (double)sysconf(_SC_NPROCESSORS_ONLN);
+    double start = (double)(first->start_took + 1) / (double)processor_count();
     size_t worth = smaller((size_t)sqrt(waiting / (2 * start)), (size_t)(delay / DELAY_PER_LANE));
     size_t usual = runner_quick_lanes(timing_settle(first->timing));
     return worth > usual ? smaller(worth, MOST_LANES) : usual;
@@ -91,7 +91,7 @@ static void work_in_lanes(worker *first, text *error) {
     first->role = lanes.quick_role;
     size_t count = lanes.quick + lanes.slow - 1;
     worker *others = memory_new(count * sizeof *others);
-    pthread_t *threads = memory_new(count * sizeof *threads);
+    uv_thread_t *threads = memory_new(count * sizeof *threads);
     for (size_t i = 0; i < count; i++) {
         others[i] = (worker){.on = lane_beside(&first->on),
                              .queue = first->queue,
@@ -99,11 +99,11 @@ static void work_in_lanes(worker *first, text *error) {
                              .role = i < lanes.slow ? lanes.slow_role : lanes.quick_role,
                              .extras_end_by = first->extras_end_by,
                              .previous = NO_CASE};
-        memory_require(pthread_create(&threads[i], NULL, worker_work, &others[i]) == 0);
+        memory_require(uv_thread_create(&threads[i], worker_work, &others[i]) == 0);
     }
     worker_work(first);
     for (size_t i = 0; i < count; i++) {
-        pthread_join(threads[i], NULL);
+        uv_thread_join(&threads[i]);
         if (error->length == 0 && others[i].error.length > 0) {
             text_printf(error, "%s\nIf only one such relay can run at a time, use --jobs 1.",
                         others[i].error.bytes);

@@ -1,10 +1,10 @@
 #include "run/timing.h"
 
 #include "judge/judge.h"
+#include "system/program.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define LEAST_SETTLE COPROTO_MILLISECOND
 #define FIRST_SETTLE (5 * COPROTO_MILLISECOND)
@@ -19,11 +19,11 @@ coproto_time timing_stretch(const relay_timing *timing, coproto_time time) {
 void timing_init(relay_timing *timing, double patience) {
     *timing = (relay_timing){.patience = patience};
     timing->settle = timing->settle_floor = timing->settle_ceiling = timing_stretch(timing, FIRST_SETTLE);
-    pthread_mutex_init(&timing->lock, NULL);
+    memory_require(uv_mutex_init(&timing->lock) == 0);
 }
 
 void timing_free(relay_timing *timing) {
-    pthread_mutex_destroy(&timing->lock);
+    uv_mutex_destroy(&timing->lock);
 }
 
 static int compare_times(const void *a, const void *b) {
@@ -39,38 +39,38 @@ void timing_calibrate(relay_timing *timing, coproto_time *delays, size_t count) 
     qsort(delays, count, sizeof *delays, compare_times);
     /* The longest is as likely to be this machine's doing as the relay's. */
     coproto_time usual = delays[count > 4 ? count - 2 : count - 1];
-    pthread_mutex_lock(&timing->lock);
+    uv_mutex_lock(&timing->lock);
     timing->delay = usual + LEAST_SETTLE;
     timing->settle = timing->settle_floor = timing_stretch(timing, usual * 3 / 2 + LEAST_SETTLE);
     timing->settle_ceiling = 2 * timing->settle + timing_stretch(timing, 2 * FIRST_SETTLE);
-    pthread_mutex_unlock(&timing->lock);
+    uv_mutex_unlock(&timing->lock);
 }
 
 coproto_time timing_delay(relay_timing *timing) {
-    pthread_mutex_lock(&timing->lock);
+    uv_mutex_lock(&timing->lock);
     coproto_time delay = timing->delay;
-    pthread_mutex_unlock(&timing->lock);
+    uv_mutex_unlock(&timing->lock);
     return delay;
 }
 
 coproto_time timing_settle(relay_timing *timing) {
-    pthread_mutex_lock(&timing->lock);
+    uv_mutex_lock(&timing->lock);
     coproto_time settle = timing->settle;
-    pthread_mutex_unlock(&timing->lock);
+    uv_mutex_unlock(&timing->lock);
     return settle;
 }
 
 void timing_lengthen_settle(relay_timing *timing) {
-    pthread_mutex_lock(&timing->lock);
+    uv_mutex_lock(&timing->lock);
     coproto_time longer = timing->settle * 5 / 4;
     timing->settle = longer < timing->settle_ceiling ? longer : timing->settle_ceiling;
-    pthread_mutex_unlock(&timing->lock);
+    uv_mutex_unlock(&timing->lock);
 }
 
 void timing_ease_settle(relay_timing *timing) {
-    pthread_mutex_lock(&timing->lock);
+    uv_mutex_lock(&timing->lock);
     timing->settle -= (timing->settle - timing->settle_floor) / EASING_CASES;
-    pthread_mutex_unlock(&timing->lock);
+    uv_mutex_unlock(&timing->lock);
 }
 
 coproto_time timing_deadline(const relay_timing *timing) {
@@ -79,9 +79,9 @@ coproto_time timing_deadline(const relay_timing *timing) {
 
 /* On a machine with several times more work than cores, a legal relay can miss any fixed deadline. */
 coproto_time timing_deadline_under_load(const relay_timing *timing) {
-    double load = 0;
-    getloadavg(&load, 1);
-    double overload = fmin(fmax(load / (2 * (double)sysconf(_SC_NPROCESSORS_ONLN)), 1), MOST_OVERLOAD);
+    double loads[3];
+    uv_loadavg(loads);
+    double overload = fmin(fmax(loads[0] / (2 * (double)processor_count()), 1), MOST_OVERLOAD);
     return (coproto_time)((double)timing_deadline(timing) * overload);
 }
 

@@ -3,11 +3,11 @@
 #define RUN_TIMING_H
 
 #include <coproto/limits.h>
-#include <pthread.h>
 #include <stddef.h>
+#include <uv.h>
 
 typedef struct {
-    pthread_mutex_t lock;
+    uv_mutex_t lock;
     double patience;
     coproto_time delay; /* of forwarding, with an allowance for waking the relay; 0 until measured */
     coproto_time settle, settle_floor, settle_ceiling;

@@ -87,7 +87,7 @@ static void check_and_stop(worker *self) {
     self->previous = NO_CASE;
 }
 
-void *worker_work(void *argument) {
+void worker_work(void *argument) {
     worker *self = argument;
     for (size_t index; link_interrupted() == 0 && (index = next_case(self)) != NO_CASE;) {
         const scenario *played = &self->queue->scenarios->items[index];
@@ -106,5 +106,4 @@ void *worker_work(void *argument) {
         timing_ease_settle(self->on.timing);
     }
     check_and_stop(self);
-    return NULL;
 }

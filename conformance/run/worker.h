@@ -25,6 +25,6 @@ void worker_record(worker *self, size_t index, trial *result);
 /* Skips the cases that are left and that the filter picks; all, if it is NULL. */
 void worker_skip(worker *self, case_filter *picks, const void *detail, const char *reason);
 /* Plays cases until none is left, and stops its relay. Takes a worker; fit to start a thread with. */
-void *worker_work(void *argument);
+void worker_work(void *argument);
 
 #endif

@@ -33,8 +33,9 @@ scenario generated_outline(unsigned number) {
                         .is_extra = header.is_extra,
                         .waiting = header.is_slow ? SCENARIO_SLOW : 0};
     char *ids = string_printf("%s", header.rules);
-    for (char *rest = ids; rest != NULL;) {
-        coproto_rule rule = coproto_rule_in_force(coproto_rule_find(strsep(&rest, " ")));
+    char *rest = NULL;
+    for (const char *id = strtok_r(ids, " ", &rest); id != NULL; id = strtok_r(NULL, " ", &rest)) {
+        coproto_rule rule = coproto_rule_in_force(coproto_rule_find(id));
         rule_set_add(&outline.rules, rule);
         outline.first_rule = outline.first_rule == COPROTO_RULE_NONE ? rule : outline.first_rule;
     }

@@ -5,13 +5,12 @@
 #include "suite/own_types.h"
 #include "support/extension_names.h"
 #include "support/user_file.h"
+#include "system/files.h"
+#include "system/program.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 typedef struct {
     const coproto_limits *limits;
@@ -26,7 +25,7 @@ typedef struct {
 static bool selects(const char *selector, const char *name) {
     size_t length = strlen(selector) - (has_suffix(selector, "/") ? 1 : 0);
     return (strncmp(selector, name, length) == 0 && (name[length] == '\0' || name[length] == '/')) ||
-           fnmatch(selector, name, FNM_LEADING_DIR) == 0;
+           glob_matches(selector, name);
 }
 
 static bool is_among(const scenario *items, size_t count, const char *name) {
@@ -67,38 +66,39 @@ static bool pick_part(selection *self, const char *selector, const char *colon) 
 
 static bool pick_folder(selection *self, const char *folder);
 
+typedef struct {
+    selection *self;
+    const char *folder;
+    bool picked;
+} folder_search;
+
 /* Links to folders are not followed, since they can loop. */
-static bool pick_entry(selection *self, const char *folder, const char *name) {
-    char *path = string_printf("%s%s%s", folder, has_suffix(folder, "/") ? "" : "/", name);
-    struct stat status;
-    bool picked = true;
-    if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
-        picked = pick_folder(self, path);
+static void pick_entry(const char *name, void *user) {
+    folder_search *search = user;
+    bool has_separator = path_folder_length(search->folder) == strlen(search->folder);
+    char *path = string_printf("%s%s%s", search->folder, has_separator ? "" : "/", name);
+    file_facts found;
+    if (file_look_up_link(path, &found) && found.kind == KIND_FOLDER) {
+        search->picked = search->picked && pick_folder(search->self, path);
     } else if (has_suffix(name, ".session")) {
-        picked = pick_script(self, path, NULL);
+        search->picked = search->picked && pick_script(search->self, path, NULL);
     }
     free(path);
-    return picked;
 }
 
 static bool pick_folder(selection *self, const char *folder) {
-    struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, NULL, alphasort);
-    bool picked = count >= 0 || user_file_error(self->error, folder, 0, "%s", strerror(errno));
-    for (int i = 0; i < count; i++) {
-        picked = picked && (entries[i]->d_name[0] == '.' || pick_entry(self, folder, entries[i]->d_name));
-        free(entries[i]);
-    }
-    free(entries);
-    return picked;
+    folder_search search = {self, folder, true};
+    return folder_visit(folder, pick_entry, &search)
+               ? search.picked
+               : user_file_error(self->error, folder, 0, "%s", strerror(errno));
 }
 
 static bool pick_path(selection *self, const char *path) {
-    struct stat status;
-    if (stat(path, &status) != 0) {
+    file_facts found;
+    if (!file_look_up(path, &found)) {
         return refuse(self->error, "`%s` selects no scenario; `relaycheck list` shows them all", path);
     }
-    if (!S_ISDIR(status.st_mode)) {
+    if (found.kind != KIND_FOLDER) {
         return pick_script(self, path, NULL);
     }
     size_t before = self->scripts_read;

@@ -1,41 +1,39 @@
 #include "support/output_file.h"
 
 #include "support/memory.h"
+#include "system/files.h"
+#include "system/program.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <uv.h>
 
 enum { MOST_LINKS = 40 };
 
-/* With its last slash. */
 static int folder_length(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash != NULL ? (int)(slash - path) + 1 : 0;
+    return (int)path_folder_length(path);
 }
 
 static char *with_real_folder(const char *path) {
     char *folder = string_printf("%.*s.", folder_length(path), path);
-    char real[PATH_MAX];
-    bool found = realpath(folder, real) != NULL;
+    char *real = file_real_path(folder);
+    char *whole =
+        real != NULL ? string_printf("%s/%s", real, path + folder_length(path)) : string_printf("%s", path);
     free(folder);
-    return found ? string_printf("%s/%s", real, path + folder_length(path)) : string_printf("%s", path);
+    free(real);
+    return whole;
 }
 
 /* Our own standard output or error, if the path names that. */
 static FILE *standard_stream_at(const char *path) {
     FILE *const streams[] = {stdout, stderr};
-    struct stat named;
-    struct stat opened;
-    for (size_t i = 0; i < 2 && stat(path, &named) == 0; i++) {
-        if (!S_ISCHR(named.st_mode) && fstat(fileno(streams[i]), &opened) == 0 &&
-            named.st_dev == opened.st_dev && named.st_ino == opened.st_ino) {
+    file_facts named;
+    file_facts opened;
+    for (size_t i = 0; i < 2 && file_look_up(path, &named); i++) {
+        if (named.kind != KIND_DEVICE && file_look_up_stream(streams[i], &opened) &&
+            file_is_same(&named, &opened)) {
             return streams[i];
         }
     }
@@ -43,27 +41,27 @@ static FILE *standard_stream_at(const char *path) {
 }
 
 char *output_file_destination(const char *path) {
-    struct stat found;
-    if ((stat(path, &found) == 0 ? !S_ISREG(found.st_mode) : errno != ENOENT) || *path == '\0' ||
+    file_facts found;
+    if ((file_look_up(path, &found) ? found.kind != KIND_REGULAR : errno != ENOENT) || *path == '\0' ||
         standard_stream_at(path) != NULL) {
         return NULL;
     }
     char *place = with_real_folder(path);
-    char link[PATH_MAX];
     for (int links = 0; links < MOST_LINKS; links++) {
-        ssize_t length = readlink(place, link, sizeof link);
-        if (length <= 0) {
+        char *link = file_link_target(place);
+        if (link == NULL) {
             return place;
         }
         /* Such a link, as /dev/fd/3 is, stands for an open descriptor and not for a name. */
-        if (strncmp(place, "/proc/", strlen("/proc/")) == 0) {
-            break;
-        }
-        char *next =
-            string_printf("%.*s%.*s", link[0] == '/' ? 0 : folder_length(place), place, (int)length, link);
+        bool is_descriptor = strncmp(place, "/proc/", strlen("/proc/")) == 0;
+        char *next = string_printf("%.*s%s", path_is_absolute(link) ? 0 : folder_length(place), place, link);
+        free(link);
         free(place);
         place = with_real_folder(next);
         free(next);
+        if (is_descriptor) {
+            break;
+        }
     }
     free(place);
     return NULL;
@@ -74,8 +72,8 @@ static FILE *open_draft(const char *destination, char **name) {
     static atomic_uint drafts;
     for (;; free(*name)) {
         *name = string_printf("%.*srelaycheck-%d-%u.draft", folder_length(destination), destination,
-                              (int)getpid(), atomic_fetch_add(&drafts, 1));
-        FILE *draft = fopen(*name, "wxe");
+                              (int)uv_os_getpid(), atomic_fetch_add(&drafts, 1));
+        FILE *draft = file_create(*name);
         if (draft != NULL || errno != EEXIST) {
             return draft;
         }
@@ -88,38 +86,25 @@ static bool write_and_close(FILE *out, output_writer *writer, const void *conten
     return fclose(out) == 0 && written;
 }
 
-typedef int file_mover(const char *from, const char *to);
-
-static int rename_to_new(const char *from, const char *to) {
-    int result = renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE);
-    if (result == 0 || errno != EINVAL) {
-        return result;
-    }
-    /* The file system lacks that flag. */
-    errno = EEXIST;
-    return access(to, F_OK) == 0 ? -1 : rename(from, to);
-}
+typedef bool file_mover(const char *from, const char *to);
 
 /* Signals wait meanwhile, so that none leaves the draft behind. */
 static bool write_through_draft(const char *destination, file_mover *move, output_writer *writer,
                                 const void *content) {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
+    program_hold_signals();
     char *name = NULL;
     FILE *draft = open_draft(destination, &name);
-    struct stat old;
-    if (draft != NULL && stat(destination, &old) == 0) {
-        fchmod(fileno(draft), old.st_mode & ACCESSPERMS);
+    file_facts old;
+    if (draft != NULL && file_look_up(destination, &old)) {
+        file_set_permissions(draft, old.permissions);
     }
-    bool written = draft != NULL && write_and_close(draft, writer, content) && move(name, destination) == 0;
+    bool written = draft != NULL && write_and_close(draft, writer, content) && move(name, destination);
     int failure = errno;
     if (draft != NULL && !written) {
-        unlink(name);
+        remove(name);
     }
     free(name);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    program_release_signals();
     errno = failure;
     return written;
 }
@@ -131,7 +116,7 @@ static bool write_directly(const char *path, output_writer *writer, const void *
         writer(standard, content);
         return fflush(standard) == 0 && ferror(standard) == 0;
     }
-    FILE *out = fopen(path, "we");
+    FILE *out = fopen(path, "wb");
     return out != NULL && write_and_close(out, writer, content);
 }
 
@@ -140,7 +125,7 @@ bool output_file_write(const char *path, output_writer *writer, const void *cont
     if (destination == NULL) {
         return write_directly(path, writer, content);
     }
-    bool written = write_through_draft(destination, rename, writer, content);
+    bool written = write_through_draft(destination, file_move, writer, content);
     /* A file may be writable though its folder is not, or be mounted alone into a container. */
     bool is_fixed = !written && (errno == EACCES || errno == EPERM || errno == EROFS || errno == EBUSY);
     free(destination);
@@ -152,31 +137,32 @@ static void write_text(FILE *out, const void *content) {
 }
 
 bool output_file_write_new(const char *path, const text *content) {
-    return write_through_draft(path, rename_to_new, write_text, content);
+    return write_through_draft(path, file_move_to_new, write_text, content);
 }
 
 bool output_file_is_writable(const char *path) {
-    struct stat found;
-    if (stat(path, &found) == 0) {
+    file_facts found;
+    if (file_look_up(path, &found)) {
         errno = EISDIR;
-        return !S_ISDIR(found.st_mode) && (standard_stream_at(path) != NULL || access(path, W_OK) == 0);
+        return found.kind != KIND_FOLDER && (standard_stream_at(path) != NULL || file_may_be_written(path));
     }
     char *destination = output_file_destination(path);
     char *name = NULL;
     FILE *draft = destination != NULL ? open_draft(destination, &name) : NULL;
-    bool writable = draft != NULL && (fclose(draft) | unlink(name)) == 0;
+    bool writable = draft != NULL && fclose(draft) == 0;
+    writable = draft != NULL && remove(name) == 0 && writable;
     free(name);
     free(destination);
     return writable;
 }
 
 bool output_file_make_folders(const char *path) {
-    char *folder = string_printf("%s", path);
-    bool made = true;
-    for (char *slash = folder + strspn(folder, "/"); made && (slash = strchr(slash, '/')) != NULL; slash++) {
-        *slash = '\0';
-        made = access(folder, F_OK) == 0 || mkdir(folder, ACCESSPERMS) == 0 || errno == EEXIST;
-        *slash = '/';
+    char *folder = string_printf("%.*s", folder_length(path), path);
+    bool made = *folder == '\0' || file_exists(folder);
+    if (!made) {
+        folder[strlen(folder) - 1] = '\0';
+        made = output_file_make_folders(folder) &&
+               (file_exists(folder) || folder_make(folder) || errno == EEXIST);
     }
     free(folder);
     return made;

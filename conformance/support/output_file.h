@@ -18,7 +18,7 @@ bool output_file_is_writable(const char *path);
 /* The absolute path of the file that writing would make or replace, or NULL if it is written to directly. The
  * caller frees it. */
 char *output_file_destination(const char *path);
-/* Makes the folders that the path leads through: all that comes before its last slash. */
+/* Makes the folders that the path leads through: all that comes before its last separator. */
 bool output_file_make_folders(const char *path);
 
 #endif

@@ -3,6 +3,7 @@
 #include "support/characters.h"
 #include "support/memory.h"
 #include "support/secrets.h"
+#include "system/program.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -84,20 +85,10 @@ void text_add_hex(text *out, const char *bytes, size_t length) {
 }
 
 void text_add_shell_word(text *out, const char *word) {
-    static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./:=+,@%";
-    if (*word != '\0' && word[strspn(word, PLAIN)] == '\0') {
-        text_printf(out, " %s", word);
-        return;
-    }
-    text_add_string(out, " '");
-    for (; *word != '\0'; word++) {
-        if (*word == '\'') {
-            text_add_string(out, "'\\''");
-        } else {
-            text_add(out, word, 1);
-        }
-    }
-    text_add_string(out, "'");
+    char *quoted = shell_quote(word);
+    memory_require(quoted != NULL);
+    text_printf(out, " %s", quoted);
+    free(quoted);
 }
 
 const char *text_string(const text *from) {

@@ -6,7 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#define PRINTF_LIKE(format_index, first_index) __attribute__((format(printf, format_index, first_index)))
+#define PRINTF_LIKE(format_index, first_index)                                                               \
+    __attribute__((format(PRINTF_STYLE, format_index, first_index)))
 
 typedef struct {
     char *bytes; /* NULL until something is added; then always followed by a NUL */

@@ -1,5 +1,7 @@
 #include "support/user_file.h"
 
+#include "system/files.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -57,7 +59,11 @@ static bool check_content(user_file *file, text *error) {
 
 bool user_file_open(user_file *file, const char *path, text *error) {
     *file = (user_file){.name = path};
-    FILE *stream = fopen(path, "rbe");
+    file_facts found;
+    if (file_look_up(path, &found) && found.kind == KIND_FOLDER) {
+        return user_file_error(error, path, 0, "this is a folder, not a file");
+    }
+    FILE *stream = fopen(path, "rb");
     if (stream == NULL) {
         return user_file_error(error, path, 0, "%s", strerror(errno));
     }
@@ -68,8 +74,7 @@ bool user_file_open(user_file *file, const char *path, text *error) {
     int failure = ferror(stream) ? errno : 0;
     fclose(stream);
     if (failure != 0) {
-        return user_file_error(error, path, 0, "%s",
-                               failure == EISDIR ? "this is a folder, not a file" : strerror(failure));
+        return user_file_error(error, path, 0, "%s", strerror(failure));
     }
     return check_content(file, error);
 }
@@ -100,8 +105,7 @@ char *user_file_next(user_file *file) {
 }
 
 char *user_file_path_beside(const user_file *file, const char *named) {
-    const char *slash = strrchr(file->name, '/');
-    int folder = *named == '/' || slash == NULL ? 0 : (int)(slash + 1 - file->name);
+    int folder = path_is_absolute(named) ? 0 : (int)path_folder_length(file->name);
     return string_printf("%.*s%s", folder, file->name, named);
 }
 

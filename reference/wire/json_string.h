@@ -31,7 +31,8 @@ static inline const unsigned char *skip_plain_characters(const unsigned char *at
         /* A borrow may set a byte's top bit wrongly, but only after a true stop. */
         uint64_t stops = (word | controls | quotes | backslashes) & EACH_BYTE(0x80);
         if (stops != 0) {
-            return at + __builtin_ctzll(stops) / 8;
+            /* The lowest stop shifts its own place into the top byte. */
+            return at + (((stops & (0 - stops)) >> 7) * UINT64_C(0x0001020304050607) >> 56);
         }
     }
 }

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
+#include <uv.h>
 
 enum { MOST_OF_A_LEVEL = 10 };
 
@@ -67,7 +67,7 @@ static annotation annotation_of(const run_results *results, const breach *broken
 
 uint64_t github_stop_commands(FILE *out) {
     uint64_t token = 0;
-    memory_require(getrandom(&token, sizeof token, 0) == sizeof token);
+    memory_require(uv_random(NULL, NULL, &token, sizeof token, 0, NULL) == 0);
     fprintf(out, "::stop-commands::report%" PRIx64 "\n", token);
     return token;
 }

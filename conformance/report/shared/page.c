@@ -4,13 +4,13 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <uv.h>
 
 enum { LABEL_WIDTH = 9, PARAGRAPH_WIDTH = 98 };
 
 bool stream_is_terminal(FILE *out) {
     const char *kind = getenv("TERM");
-    return isatty(fileno(out)) && (kind == NULL || strcmp(kind, "dumb") != 0);
+    return uv_guess_handle(fileno(out)) == UV_TTY && (kind == NULL || strcmp(kind, "dumb") != 0);
 }
 
 page page_for(FILE *out) {
@@ -43,8 +43,12 @@ static size_t line_length(const char *rest, bool wrap) {
     if (!wrap || length <= PARAGRAPH_WIDTH) {
         return length;
     }
-    const char *space = memrchr(rest, ' ', PARAGRAPH_WIDTH + 1);
-    return space != NULL ? (size_t)(space - rest) : strcspn(rest, " \n");
+    for (length = PARAGRAPH_WIDTH + 1; length-- > 0;) {
+        if (rest[length] == ' ') {
+            return length;
+        }
+    }
+    return strcspn(rest, " \n");
 }
 
 void page_label(page *self, const char *label) {

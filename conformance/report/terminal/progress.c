@@ -3,10 +3,10 @@
 #include "report/shared/page.h"
 #include "report/shared/wording.h"
 #include "support/characters.h"
+#include "system/program.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 
 enum { USUAL_COLUMNS = 80 };
 
@@ -48,9 +48,8 @@ static void add_awaited(text *line, const run_progress *now) {
 
 /* A line that wrapped could not be rewritten. No character has more columns than bytes. */
 static void rewrite_line(FILE *out, const text *line) {
-    struct winsize size = {0};
-    size_t room =
-        (ioctl(fileno(out), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : USUAL_COLUMNS) - 1U;
+    unsigned columns = terminal_columns(out);
+    size_t room = (columns > 0 ? columns : USUAL_COLUMNS) - 1;
     size_t shown = character_start(line->bytes, line->length, line->length < room ? line->length : room);
     fprintf(out, "\r\033[K%.*s", (int)shown, text_string(line));
 }

@@ -27,9 +27,9 @@ static bool take(const char **rest, const char *words) {
     return starts;
 }
 
-static long take_number(const char **rest) {
+static long long take_number(const char **rest) {
     char *end = NULL;
-    long number = strtol(*rest, &end, 10);
+    long long number = strtoll(*rest, &end, 10);
     if (end == *rest) {
         fail_msg("a story lacks a number at \"%s\"", *rest);
     }
@@ -60,7 +60,7 @@ static void spell_out(text *out, const char *written) {
             text_printf(out, "%*s", (int)(length - out->length - tail.length), "");
             text_free(&tail);
         } else if (take(&written, "<")) {
-            long times = take_number(&written);
+            long long times = take_number(&written);
             assert_true(take(&written, "*"));
             size_t length = strcspn(written, ">");
             for (; times > 0; times--) {
@@ -93,11 +93,11 @@ static void open_connection(story *told, uint32_t connection, const char *rest) 
 }
 
 static void arrive(story *told, uint32_t connection, const char *rest, bool says_hello) {
-    long id = take_number(&rest);
-    long host = take_number(&rest);
-    char *welcome = string_printf("{'type':'welcome','playerId':%ld,'worldStateHostPlayerId':%ld}", id,
+    long long id = take_number(&rest);
+    long long host = take_number(&rest);
+    char *welcome = string_printf("{'type':'welcome','playerId':%lld,'worldStateHostPlayerId':%lld}", id,
                                   says_hello && host == id ? 0 : host);
-    char *ready = string_printf("{'type':'sessionReady','worldStateHostPlayerId':%ld}", host);
+    char *ready = string_printf("{'type':'sessionReady','worldStateHostPlayerId':%lld}", host);
     open_connection(told, connection, rest);
     transfer(told, connection, EVENT_RECEIVE, welcome, "\n");
     if (says_hello) {
@@ -160,11 +160,11 @@ static void take_step(story *told, const char *step) {
     }
 }
 
-static void take_numbered_step(story *told, const char *step, long number) {
+static void take_numbered_step(story *told, const char *step, long long number) {
     text numbered = {0};
     for (; *step != '\0'; step++) {
         if (*step == '@') {
-            text_printf(&numbered, "%ld", number);
+            text_printf(&numbered, "%lld", number);
         } else {
             text_add(&numbered, step, 1);
         }
@@ -175,11 +175,11 @@ static void take_numbered_step(story *told, const char *step, long number) {
 
 /* Returns the "next" that ends the loop. */
 static const char *const *take_loop(story *told, const char *range, const char *const *body) {
-    long first = take_number(&range);
-    long last = take_number(&range);
+    long long first = take_number(&range);
+    long long last = take_number(&range);
     assert_true(first <= last);
     const char *const *step = body;
-    for (long number = first; number <= last; number++) {
+    for (long long number = first; number <= last; number++) {
         for (step = body; strcmp(*step, "next") != 0; step++) {
             take_numbered_step(told, *step, number);
         }

@@ -48,11 +48,13 @@ run_results sample_run(void) {
 }
 
 char *sample_report(void (*report)(FILE *, const run_results *), const run_results *results) {
-    char *written = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&written, &length);
+    FILE *out = tmpfile();
     assert_non_null(out);
     report(out, results);
+    size_t length = (size_t)ftell(out);
+    char *written = memory_new(length + 1);
+    rewind(out);
+    assert_int_equal(fread(written, 1, length, out), length);
     fclose(out);
     return written;
 }

@@ -2,9 +2,9 @@
 #include "script/vectors.h"
 
 #include "script/template.h"
+#include "system/files.h"
 
 #include <coproto/packet.h>
-#include <glob.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -88,25 +88,34 @@ static size_t count_mismatches(const char *path, coproto_direction from) {
     return mismatches;
 }
 
-static void check_files(const char *pattern, coproto_direction from) {
-    glob_t found;
-    assert_int_equal(glob(pattern, 0, NULL, &found), 0);
-    size_t mismatches = 0;
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        mismatches += count_mismatches(found.gl_pathv[i], from);
-    }
-    globfree(&found);
-    assert_int_equal(mismatches, 0);
+typedef struct {
+    const char *folder;
+    coproto_direction from;
+    size_t files, mismatches;
+} folder_check;
+
+static void check_file(const char *name, void *user) {
+    folder_check *check = user;
+    char *path = string_printf("%s/%s", check->folder, name);
+    check->mismatches += count_mismatches(path, check->from);
+    check->files++;
+    free(path);
+}
+
+static void check_files(const char *folder, coproto_direction from) {
+    folder_check check = {folder, from, 0, 0};
+    assert_true(folder_visit(folder, check_file, &check) && check.files > 0);
+    assert_int_equal(check.mismatches, 0);
 }
 
 static void client_vectors_hold(void **state) {
     (void)state;
-    check_files(PROJECT_ROOT "/corpus/vectors/client/*.vectors", COPROTO_FROM_CLIENT);
+    check_files(PROJECT_ROOT "/corpus/vectors/client", COPROTO_FROM_CLIENT);
 }
 
 static void relay_vectors_hold(void **state) {
     (void)state;
-    check_files(PROJECT_ROOT "/corpus/vectors/relay/*.vectors", COPROTO_FROM_RELAY);
+    check_files(PROJECT_ROOT "/corpus/vectors/relay", COPROTO_FROM_RELAY);
 }
 
 int main(void) {

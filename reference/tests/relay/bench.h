@@ -42,7 +42,7 @@ void leave(const bench_client *who);
 
 void send_bytes(const bench_client *who, const char *bytes, size_t length);
 /* Sends a line, with " for each '. */
-__attribute__((format(printf, 2, 3))) void say(const bench_client *who, const char *format, ...);
+__attribute__((format(PRINTF_STYLE, 2, 3))) void say(const bench_client *who, const char *format, ...);
 void move_to(const bench_client *who, unsigned cell, unsigned worldspace, double x, double y);
 
 /* Takes the next packet, which must be valid and of that type. It lasts until the next call. */

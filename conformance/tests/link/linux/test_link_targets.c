@@ -1,5 +1,5 @@
 /* Launched and running relays. Given a mode and a port, this program is the relay. */
-#include "listener.h"
+#include "../listener.h"
 
 #include "link/addresses.h"
 #include "link/endpoint.h"
@@ -155,9 +155,10 @@ static void a_running_relay_is_found_and_missed(void **state) {
     text words = {0};
     assert_true(launch_start(&running, &command, true, &words));
     char endpoint[32];
-    snprintf(endpoint, sizeof endpoint, "0.0.0.0:%u", running.port); /* this machine, but not loopback */
+    snprintf(endpoint, sizeof endpoint, "0.0.0.0:%u",
+             running.port.number); /* this machine, but not loopback */
     expect_no_start((target){.kind = TARGET_CONNECT, .endpoint = endpoint}, endpoint, "--allow-remote");
-    snprintf(endpoint, sizeof endpoint, "localhost:%u", running.port);
+    snprintf(endpoint, sizeof endpoint, "localhost:%u", running.port.number);
     start_link((target){.kind = TARGET_CONNECT, .endpoint = endpoint});
     assert_true(link_has_addresses(tested));
     join();

@@ -1,6 +1,6 @@
-/* Keeping hold of a process's descendants, which takes Linux. These may be called after a fork. */
-#ifndef LINK_DESCENDANTS_H
-#define LINK_DESCENDANTS_H
+/* Keeping hold of a process's descendants. These may be called after a fork. */
+#ifndef SYSTEM_LINUX_DESCENDANTS_H
+#define SYSTEM_LINUX_DESCENDANTS_H
 
 #include <sys/types.h>
 

@@ -1,12 +1,12 @@
 /* The supervisor is a fork of a program with threads, so it allocates nothing and takes no lock. It signals
  * only its own children and the groups that they lead, whose ids cannot pass to a stranger until it reaps
  * them. */
-#include "link/supervisor.h"
+#include "system/linux/supervisor.h"
 
-#include "link/clock.h"
-#include "link/descendants.h"
-#include "support/memory.h"
+#include "system/linux/descendants.h"
+#include "system/program.h"
 
+#include <coproto/limits.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -21,11 +21,12 @@
 #define GIVE_UP_TIME (6 * COPROTO_SECOND)
 
 enum { CONTROL = 3, PAUSING = 4, MOST_PAUSE_MILLISECONDS = 50, SEARCH_MILLISECONDS = 10, CANNOT_RUN = 127 };
+enum { MOST_ASKED = 256 };
 
 typedef struct {
     pid_t shell; /* 0 once it is reaped */
     int child_ended;
-    pid_t asked[256]; /* the processes and groups that have had SIGTERM */
+    pid_t asked[MOST_ASKED]; /* the processes and groups that have had SIGTERM */
     size_t asked_count;
 } supervisor;
 
@@ -75,7 +76,7 @@ static void ask_to_end(pid_t child, void *user) {
             return;
         }
     }
-    if (self->asked_count < COUNT_OF(self->asked)) {
+    if (self->asked_count < MOST_ASKED) {
         self->asked[self->asked_count++] = child;
     }
     signal_with_group(child, SIGTERM);
@@ -91,9 +92,9 @@ static void end_descendants(supervisor *self) {
     if (self->shell != 0) {
         ask_to_end(self->shell, self);
     }
-    coproto_time began = clock_now();
+    uint64_t began = uv_hrtime();
     coproto_time searched = 0;
-    for (coproto_time waited; reap(self) && (waited = clock_now() - began) < GIVE_UP_TIME;) {
+    for (coproto_time waited; reap(self) && (waited = (coproto_time)(uv_hrtime() - began)) < GIVE_UP_TIME;) {
         if (waited - searched >= SEARCH_MILLISECONDS * COPROTO_MILLISECOND) {
             descendants_visit_children(waited < GRACE_TIME ? ask_to_end : force_to_end, self);
             searched = waited;
@@ -130,17 +131,18 @@ static bool answer_pausing(void) {
     return paused;
 }
 
-static void keep_only(int output, int control, int pausing) {
-    pausing = fcntl(pausing, F_DUPFD, PAUSING + 1); /* it may have the number that `control` gets */
-    dup2(output, STDOUT_FILENO);
-    dup2(output, STDERR_FILENO);
-    dup2(control, CONTROL);
-    dup2(pausing, PAUSING);
-    fcntl(CONTROL, F_SETFD, FD_CLOEXEC);
-    fcntl(PAUSING, F_SETFD, FD_CLOEXEC);
+static void keep_only(process_streams streams, int control, int pausing) {
+    int input = streams.input >= 0 ? streams.input : open("/dev/null", O_RDWR);
+    int kept[] = {input, streams.output, streams.errors, [CONTROL] = control, [PAUSING] = pausing};
+    /* One may have the number that another gets. */
+    for (int number = 0; number <= PAUSING; number++) {
+        kept[number] = kept[number] < number ? fcntl(kept[number], F_DUPFD, PAUSING + 1) : kept[number];
+    }
+    for (int number = 0; number <= PAUSING; number++) {
+        dup2(kept[number], number);
+        fcntl(number, F_SETFD, number >= CONTROL ? FD_CLOEXEC : 0);
+    }
     closefrom(PAUSING + 1);
-    close(STDIN_FILENO);
-    open("/dev/null", O_RDWR); /* takes the lowest free descriptor */
 }
 
 /* So that the relay has none to write to. A new session would do that too, but Linux may share the processors
@@ -153,13 +155,17 @@ static void leave_terminal(void) {
     }
 }
 
-static _Noreturn void supervise(const char *command, int output, int control, int pausing) {
-    keep_only(output, control, pausing);
+static _Noreturn void supervise(const char *command, process_streams streams, int control, int pausing) {
+    keep_only(streams, control, pausing);
     /* What kills this program's group must leave the supervisor to clean up. */
     setpgid(0, 0);
     leave_terminal();
     supervisor self = {.child_ended = descendants_adopt()};
     self.shell = self.child_ended >= 0 ? start_shell(command) : 0;
+    /* The command's streams are to end when it closes them. */
+    for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++) {
+        close(number);
+    }
     if (self.shell == 0) {
         send(CONTROL, &(int){W_EXITCODE(CANNOT_RUN, 0)}, sizeof(int), MSG_NOSIGNAL);
     }
@@ -168,7 +174,7 @@ static _Noreturn void supervise(const char *command, int output, int control, in
                                {.fd = self.child_ended, .events = POLLIN}};
     bool is_paused = false;
     while (watched[0].revents == 0) {
-        poll(watched, COUNT_OF(watched), -1);
+        poll(watched, sizeof watched / sizeof *watched, -1);
         reap(&self);
         is_paused = watched[0].revents == 0 && watched[1].revents != 0 ? answer_pausing() : is_paused;
     }
@@ -179,15 +185,13 @@ static _Noreturn void supervise(const char *command, int output, int control, in
     _exit(0);
 }
 
-pid_t supervisor_start(const char *command, int output, int control, int pausing) {
+pid_t supervisor_start(const char *command, process_streams streams, int control, int pausing) {
     signal(SIGCHLD, SIG_DFL);
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
+    program_hold_signals();
     pid_t started = fork();
     if (started == 0) {
-        supervise(command, output, control, pausing);
+        supervise(command, streams, control, pausing);
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    program_release_signals();
     return started;
 }

@@ -1,4 +1,4 @@
-#include "link/descendants.h"
+#include "system/linux/descendants.h"
 
 #include <dirent.h>
 #include <fcntl.h>
