@@ -5,6 +5,8 @@ ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 JOBS=$(getconf _NPROCESSORS_ONLN)
 # shellcheck disable=SC2034 # used by the scripts that source this file
 BUILD_PACKAGES=(gcc libc6-dev make cmake libcjson-dev libuv1-dev zlib1g-dev)
+# shellcheck disable=SC2034
+PYTEST_PACKAGES=(python3-pytest python3-pytest-xdist python3-hypothesis python3-yaml python3-jsonschema)
 
 say() {
     printf '%s: %s\n' "${0##*/}" "$*" >&2

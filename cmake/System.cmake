@@ -17,7 +17,9 @@ endif()
 
 if(MINGW)
   # C11's printf and strtod, and not those of msvcrt.dll.
-  add_compile_definitions(__USE_MINGW_ANSI_STDIO=1 PRINTF_STYLE=__MINGW_PRINTF_FORMAT)
+  add_compile_definitions(__USE_MINGW_ANSI_STDIO=1 PRINTF_STYLE=gnu_printf)
+  # Its isfinite and isnan name a function for floats in a branch that they do not take.
+  add_compile_options(-Wno-float-conversion)
   # No DLL of the compiler's, and as much stack as on Linux.
   set(STATIC_ZLIB libz.a)
   add_link_options(-static LINKER:--stack,8388608)

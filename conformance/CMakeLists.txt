@@ -64,9 +64,11 @@ add_module(explore rc_run rc_replay)
 add_module(parser rc_suite rc_results rc_link)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
-add_executable(relaycheck ${cli_sources} ${resources})
-target_link_libraries(relaycheck PRIVATE rc_report rc_schema rc_explore rc_replay rc_record rc_parser)
-target_compile_definitions(relaycheck PRIVATE RELAYCHECK_VERSION="${PROJECT_VERSION}")
+add_library(rc_cli OBJECT ${cli_sources})
+target_link_libraries(rc_cli PUBLIC rc_report rc_schema rc_explore rc_replay rc_record rc_parser)
+target_compile_definitions(rc_cli PRIVATE RELAYCHECK_VERSION="${PROJECT_VERSION}")
+add_executable(relaycheck ${resources})
+target_link_libraries(relaycheck PRIVATE rc_cli)
 set_target_properties(relaycheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # The yardstick of ci/bench.
