@@ -1,6 +1,7 @@
 if(RELAYCHECK_TESTS)
   enable_testing()
   find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+  find_path(CMOCKA_HEADERS cmocka.h REQUIRED)
 endif()
 
 # Makes a cmocka program of each test_*.c in tests/<module> and in its folder for this system, linked with the given libraries.
@@ -15,6 +16,7 @@ function(add_unit_tests module)
     get_filename_component(name ${test} NAME_WE)
     add_executable(${name} ${test} ${fixtures})
     target_link_libraries(${name} PRIVATE ${ARGN} ${CMOCKA_LIBRARY})
+    target_include_directories(${name} SYSTEM PRIVATE ${CMOCKA_HEADERS})
     add_test(NAME ${name} COMMAND ${name})
   endforeach()
 endfunction()

@@ -20,13 +20,18 @@ inputs:
   reports:
     description: The folder for the reports, which is kept as an artifact.
     default: relaycheck-reports
+  program:
+    description: A relaycheck that is already built. Windows needs it; on Linux, the action otherwise builds one.
+    default: ""
 
 runs:
   using: composite
   steps:
     - name: Run relaycheck
+      if: runner.os != 'Windows'
       shell: bash
       env:
+        RELAYCHECK_PROGRAM: ${{ inputs.program }}
         RELAYCHECK_LAUNCH: ${{ inputs.launch }}
         RELAYCHECK_MAX_PLAYERS: ${{ inputs.max-players }}
         RELAYCHECK_SHARD: ${{ inputs.shard }}
@@ -34,6 +39,18 @@ runs:
         RELAYCHECK_OPTIONS: ${{ inputs.options }}
         RELAYCHECK_REPORTS: ${{ inputs.reports }}
       run: '"$GITHUB_ACTION_PATH/../job" --annotations --summary "$GITHUB_STEP_SUMMARY"'
+    - name: Run relaycheck on Windows
+      if: runner.os == 'Windows'
+      shell: pwsh
+      env:
+        RELAYCHECK_PROGRAM: ${{ inputs.program }}
+        RELAYCHECK_LAUNCH: ${{ inputs.launch }}
+        RELAYCHECK_MAX_PLAYERS: ${{ inputs.max-players }}
+        RELAYCHECK_SHARD: ${{ inputs.shard }}
+        RELAYCHECK_KNOWN_FAILURES: ${{ inputs.known-failures }}
+        RELAYCHECK_OPTIONS: ${{ inputs.options }}
+        RELAYCHECK_REPORTS: ${{ inputs.reports }}
+      run: '& "$env:GITHUB_ACTION_PATH/../job.ps1" --annotations --summary $env:GITHUB_STEP_SUMMARY'
     - name: Keep the reports
       if: ${{ !cancelled() }}
       uses: actions/upload-artifact@v4

@@ -2,10 +2,10 @@
 
 #include "capture/formats.h"
 #include "dialect/dialect.h"
+#include "support/characters.h"
 #include "support/output_file.h"
 
 #include <cjson/cJSON.h>
-#include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -63,19 +63,6 @@ void capture_write_header(FILE *out, const capture_info *info) {
     fputs("}\n", out);
 }
 
-static bool is_text(const char *bytes, size_t length) {
-    iconv_t decoder = iconv_open("UTF-32LE", "UTF-8");
-    memory_require(decoder != (iconv_t)-1);
-    size_t room = 4 * length;
-    char *decoded = memory_new(room);
-    char *in = (char *)bytes;
-    char *end = decoded;
-    bool valid = memchr(bytes, '\0', length) == NULL && iconv(decoder, &in, &length, &end, &room) == 0;
-    free(decoded);
-    iconv_close(decoder);
-    return valid;
-}
-
 static void write_string(FILE *out, const char *name, const char *bytes, size_t length) {
     char *copy = memory_copy(bytes, length);
     char *printed = cJSON_PrintUnformatted(&(cJSON){.type = cJSON_String, .valuestring = copy});
@@ -92,7 +79,7 @@ static void write_line(FILE *out, const event *happened, const char *name) {
         write_standing(out, happened);
     } else if (happened->length == 0) {
         fputs(event_has_traffic(happened) ? ",\"data\":\"\"" : "", out);
-    } else if (is_text(happened->bytes, happened->length)) {
+    } else if (characters_are_text(happened->bytes, happened->length)) {
         write_string(out, "data", happened->bytes, happened->length);
     } else {
         fputs(",\"hex\":\"", out);

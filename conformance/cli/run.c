@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/playing.h"
 #include "suite/select.h"
+#include "support/user_file.h"
 
 #include <stdlib.h>
 
@@ -11,10 +12,15 @@ typedef struct {
     uint32_t soak_players;
     double soak_seconds;
     operand_list selectors;
+    const char *selector_file;
 } run_options;
 
 static bool wants_soak(const run_options *given) {
     return given->soak_players != 0 || given->soak_seconds != 0;
+}
+
+static bool has_selectors(const run_options *given) {
+    return given->selectors.count > 0 || given->selector_file != NULL;
 }
 
 /* The reference relay gets room for all. */
@@ -30,7 +36,7 @@ static void complete_soak(run_options *given) {
 
 static bool add_soak(const run_options *given, const coproto_limits *limits, scenario_list *scenarios,
                      text *error) {
-    if (given->selectors.count > 0) {
+    if (has_selectors(given)) {
         text_add_string(error, "--soak-players and --soak-seconds play a soak alone, and take no selector");
         return false;
     }
@@ -52,9 +58,25 @@ static bool add_soak(const run_options *given, const coproto_limits *limits, sce
 
 static bool select_scenarios(const run_options *given, const coproto_limits *limits, scenario_list *scenarios,
                              text *error) {
-    return wants_soak(given)
-               ? add_soak(given, limits, scenarios, error)
-               : suite_select(given->selectors.items, given->selectors.count, limits, scenarios, error);
+    if (wants_soak(given)) {
+        return add_soak(given, limits, scenarios, error);
+    }
+    LIST(char *) all = {0};
+    for (size_t i = 0; i < given->selectors.count; i++) {
+        LIST_ADD(all, given->selectors.items[i]);
+    }
+    user_file file = {0};
+    bool read = given->selector_file == NULL || user_file_open(&file, given->selector_file, error);
+    for (char *line; read && (line = user_file_next(&file)) != NULL;) {
+        LIST_ADD(all, line);
+    }
+    read = read &&
+           (all.count > 0 || given->selector_file == NULL ||
+            user_file_error(error, file.name, 0, "it has no selector")) &&
+           suite_select(all.items, all.count, limits, scenarios, error);
+    user_file_close(&file);
+    free(all.items);
+    return read;
 }
 
 int command_run(int argc, char **argv) {
@@ -64,6 +86,7 @@ int command_run(int argc, char **argv) {
          .least = 2, .most = 500},
         {"soak-seconds", "N", "play only a soak, of this length; else 30", .number = &given.soak_seconds,
          .least = 1, .most = 86400},
+        {"selectors", "FILE", "more selectors, one to a line", .string = &given.selector_file},
         {"complete", NULL, "exit with 2 if a MUST is untested",
          .flag = &given.playing.scope.must_be_complete},
         {"no-shrink", NULL, "spend no time on short scripts for generated cases that fail",
@@ -89,7 +112,7 @@ int command_run(int argc, char **argv) {
         complete_soak(&given);
     }
     given.playing.scope.played =
-        wants_soak(&given) || given.selectors.count > 0 ? PLAYED_SELECTION : PLAYED_SUITE;
+        wants_soak(&given) || has_selectors(&given) ? PLAYED_SELECTION : PLAYED_SUITE;
     target relay;
     scenario_list scenarios = {0};
     run_results results = {0};

@@ -62,19 +62,19 @@ static bool may_arrive(const party *all, const seat *each, coproto_time now) {
 static void add_extension_move(party *all, const seat *each, const seat *victim) {
     const double *at = each->who->place.value;
     char *height = string_printf("%.9g", at[COPROTO_Z]);
-    char *far = string_printf("%.9g", at[COPROTO_Z] + MOVE_FAR);
+    char *far_height = string_printf("%.9g", at[COPROTO_Z] + MOVE_FAR);
     char *unique = string_printf("%u", each->playing.frames);
     char *other = string_printf("%u", victim->playing.client.id);
     move_setting setting = {
         {at[COPROTO_X], at[COPROTO_Y], (uint32_t)at[COPROTO_CELL_ID], (uint32_t)at[COPROTO_WORLDSPACE_ID]},
         height,
-        far,
+        far_height,
         unique,
         other};
     extension_move_write(extension_move_draw(&all->source, true), &setting, &all->lines);
     text_add_string(&all->lines, "\n");
     free(height);
-    free(far);
+    free(far_height);
     free(unique);
     free(other);
 }

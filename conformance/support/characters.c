@@ -41,6 +41,17 @@ static size_t decode(const char *bytes, size_t available, uint32_t *point) {
     return *point >= LEAST_OF_LENGTH[length] && *point <= 0x10FFFF && !is_surrogate ? length : 0;
 }
 
+bool characters_are_text(const char *bytes, size_t length) {
+    for (size_t at = 0, taken; at < length; at += taken) {
+        uint32_t point = 0;
+        taken = decode(bytes + at, length - at, &point);
+        if (taken == 0 || point == 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
 size_t visible_character_length(const char *bytes, size_t length) {
     uint32_t point = 0;
     size_t taken = length > 0 ? decode(bytes, length, &point) : 0;

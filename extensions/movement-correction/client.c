@@ -93,7 +93,8 @@ static void adapt(play *self, script_client *who, void *state, adaptation *line)
     const cJSON *type = cJSON_GetObjectItemCaseSensitive(packet->json, "movementType");
     bool is_beyond = fmax(fabs(to[COPROTO_X]), fmax(fabs(to[COPROTO_Y]), fabs(to[COPROTO_Z]))) > WORLD_EDGE;
     if (type != NULL || line->is_as_written) {
-        if (cJSON_IsString(type) && strcmp(type->valuestring, "normal") != 0) {
+        const char *kind = cJSON_GetStringValue(type);
+        if (kind != NULL && strcmp(kind, "normal") != 0) {
             spend(&own->jumps, MOST_JUMPS, line->when);
             spend(&own->crossings, MOST_CROSSINGS, line->when);
         }

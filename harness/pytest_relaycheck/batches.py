@@ -6,12 +6,10 @@ the others read its report, and no two runners ever meet on a relay.
 
 from __future__ import annotations
 
-import fcntl
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from .known_failures import write_part
+from .locking import locked
 from .report import NOTHING_PASSED, Report, Result, read_report
 from .runner import CannotTest, Case, Runner
 
@@ -43,7 +41,7 @@ class Batches:
     def first_to_report(self, subject: str, test: str) -> str:
         """The test that first called this with the subject, in any worker."""
         claim = self._folder / f"{subject}.reporter"
-        with self._locked():
+        with locked(self._folder / "lock"):
             if not claim.exists():
                 claim.write_text(test, "utf-8")
             return claim.read_text("utf-8")
@@ -54,7 +52,7 @@ class Batches:
 
     def _report_of(self, command: str) -> Report:
         if command not in self._reports:
-            with self._locked():
+            with locked(self._folder / "lock"):
                 self._reports[command] = self._read_or_play(command)
         return self._reports[command]
 
@@ -75,15 +73,9 @@ class Batches:
         selectors = list(dict.fromkeys(case.selector for case in batch))
         known, part = self._runner.settings.known_failures, report.with_suffix(".known")
         if known is None:
-            return self._runner.play(command, selectors, report)
+            return self._runner.play(command, [], selectors, report)
         write_part(known, part, self.collected, batch)
         try:
-            self._runner.play(command, ["--known-failures", str(part), *selectors], report)
+            self._runner.play(command, ["--known-failures", str(part)], selectors, report)
         except CannotTest as problem:
             raise CannotTest(str(problem).replace(str(part), str(known))) from None
-
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        with open(self._folder / "lock", "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            yield

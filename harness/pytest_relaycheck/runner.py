@@ -56,14 +56,19 @@ class Runner:
             [(_, rules, slow)] = self._list(script)
         return Case("replay", capture, capture, rules, slow)
 
-    def play(self, command: str, operands: list[str], report: Path) -> None:
+    def play(self, command: str, options: list[str], selectors: list[str], report: Path) -> None:
         """Leaves a JUnit report, which is the one with a block for every finding, or none at all."""
         draft = report.with_suffix(".draft")
-        ended = self._call(command, *self.settings.arguments, "--junit", str(draft), *operands)
+        if command == "run":
+            # The names of all cases are longer than a command line may be on Windows.
+            listed = report.with_suffix(".selectors")
+            listed.write_bytes(b"\n".join(map(os.fsencode, selectors)))
+            selectors = ["--selectors", str(listed)]
+        ended = self._call(command, *self.settings.arguments, "--junit", str(draft), *options, *selectors)
         # The status does not tell: it is 2 both for a relay that never came up and for nothing but skips.
         if ended.returncode not in (0, 1, 2) or read_report(draft) is None:
             raise failure_of(ended)
-        draft.rename(report)
+        draft.replace(report)
 
     def _operand(self, path: Path) -> str:
         """The leading dot sets it apart from options and from the names of built-in scenarios."""

@@ -33,7 +33,7 @@ static judge *judge_without(const char *left_out, const char *const *steps) {
 }
 
 static void print_findings(const char *side, const finding_list *findings) {
-    print_error("The %s has %zu findings.\n", side, findings->count);
+    print_error("The %s has %u findings.\n", side, (unsigned)findings->count);
     for (size_t i = 0; i < findings->count; i++) {
         const finding *found = &findings->items[i];
         text suspects = {0};

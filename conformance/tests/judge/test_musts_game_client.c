@@ -10,9 +10,10 @@
     "0< " ANSWER(1), "settle"
 #define WAITING FIRST, "1 open", "1< " GREETING(2)
 #define PLAYING WAITING, "1> " HELLO, "1< " ANSWER(2), "settle"
+#define PLACE_AND(...) PLACE(AA, 1) __VA_ARGS__
 #define KEEPS(members, instead) \
-    PLAYING, "0> " MOVE_WITH(PLACE(AA, 1) members), BREACH("1< " MOVED_WITH(1, PLACE(AA, 1) instead)), \
-    TWIN("1< " MOVED_WITH(1, PLACE(AA, 1) members))
+    PLAYING, "0> " MOVE_WITH(PLACE_AND(members)), BREACH("1< " MOVED_WITH(1, PLACE_AND(instead))), \
+    TWIN("1< " MOVED_WITH(1, PLACE_AND(members)))
 
 static const story_pair PAIRS[] = {
     PAIR("GAM-1", "a flag is dropped", KEEPS(",'isSneaking':true", "")),

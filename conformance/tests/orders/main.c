@@ -132,9 +132,12 @@ static bool read_seed(const char *word, uint32_t *seed) {
 int main(int argc, char **argv) {
     uint32_t first = 0;
     uint32_t last = 0;
-    const char *profile = argc > 2 && strcmp(argv[1], "--profile") == 0 ? argv[2] : NULL;
-    argc -= profile != NULL ? 2 : 0;
-    argv += profile != NULL ? 2 : 0;
+    const char *profile = NULL;
+    if (argc > 2 && strcmp(argv[1], "--profile") == 0) {
+        profile = argv[2];
+        argc -= 2;
+        argv += 2;
+    }
     if (argc < 3 || !read_seed(argv[1], &first) || !read_seed(argv[2], &last) || last < first) {
         fputs("Usage: orders [--profile FILE] FIRST_SEED LAST_SEED [SELECTOR...]\n", stderr);
         return BAD_USAGE;
