@@ -89,6 +89,13 @@ quietly() {
     return 1
 }
 
+# from_conda_forge FOLDER PACKAGE...: for what Debian lacks. Without micromamba, the tests that need it are skipped.
+from_conda_forge() {
+    if [[ ! -d $1/conda-meta ]] && command -v micromamba >/dev/null; then
+        quietly micromamba create -y -p "$1" -c conda-forge "${@:2}" || say "cannot install ${*:2}"
+    fi
+}
+
 # configure FOLDER [CMAKE OPTION...], with the folder relative to the project's root.
 configure() {
     quietly cmake -S "$ROOT" -B "$ROOT/$1" "${@:2}" || give_up "cannot configure $1/"

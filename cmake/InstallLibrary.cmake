@@ -14,5 +14,6 @@ install(FILES cmake/coproto-config.cmake ${PROJECT_BINARY_DIR}/coproto-config-ve
         DESTINATION ${config_folder})
 
 file(RELATIVE_PATH headers_from_library ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+list(TRANSFORM MATH_LIBRARY PREPEND -l OUTPUT_VARIABLE math_flag)
 configure_file(cmake/coproto.pc.in coproto.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/coproto.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

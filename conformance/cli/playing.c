@@ -81,6 +81,7 @@ static bool prepare_files(const playing_options *given, const scenario_list *sel
     command_files files = {0};
     profile_option_add_files(given->target.profile, &files);
     command_files_add(&files, FILE_OLD_LIST, "--known-failures", given->known_failures);
+    command_files_add(&files, FILE_INPUT, "--selectors", given->selector_file);
     command_files_add(&files, FILE_FOLDER, "--save", given->save);
     for (size_t i = 0; i < selected->count; i++) {
         const scenario *each = &selected->items[i];

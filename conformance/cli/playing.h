@@ -11,7 +11,7 @@ typedef struct {
     report_options reports;
     run_scope scope;
     uint32_t jobs;
-    const char *save, *shard, *known_failures;
+    const char *save, *shard, *known_failures, *selector_file;
     bool quick, no_shrink;
 } playing_options;
 

@@ -12,7 +12,6 @@ typedef struct {
     uint32_t soak_players;
     double soak_seconds;
     operand_list selectors;
-    const char *selector_file;
 } run_options;
 
 static bool wants_soak(const run_options *given) {
@@ -20,7 +19,7 @@ static bool wants_soak(const run_options *given) {
 }
 
 static bool has_selectors(const run_options *given) {
-    return given->selectors.count > 0 || given->selector_file != NULL;
+    return given->selectors.count > 0 || given->playing.selector_file != NULL;
 }
 
 /* The reference relay gets room for all. */
@@ -66,12 +65,13 @@ static bool select_scenarios(const run_options *given, const coproto_limits *lim
         LIST_ADD(all, given->selectors.items[i]);
     }
     user_file file = {0};
-    bool read = given->selector_file == NULL || user_file_open(&file, given->selector_file, error);
+    bool read =
+        given->playing.selector_file == NULL || user_file_open(&file, given->playing.selector_file, error);
     for (char *line; read && (line = user_file_next(&file)) != NULL;) {
         LIST_ADD(all, line);
     }
     read = read &&
-           (all.count > 0 || given->selector_file == NULL ||
+           (all.count > 0 || given->playing.selector_file == NULL ||
             user_file_error(error, file.name, 0, "it has no selector")) &&
            suite_select(all.items, all.count, limits, scenarios, error);
     user_file_close(&file);
@@ -86,7 +86,7 @@ int command_run(int argc, char **argv) {
          .least = 2, .most = 500},
         {"soak-seconds", "N", "play only a soak, of this length; else 30", .number = &given.soak_seconds,
          .least = 1, .most = 86400},
-        {"selectors", "FILE", "more selectors, one to a line", .string = &given.selector_file},
+        {"selectors", "FILE", "more selectors, one to a line", .string = &given.playing.selector_file},
         {"complete", NULL, "exit with 2 if a MUST is untested",
          .flag = &given.playing.scope.must_be_complete},
         {"no-shrink", NULL, "spend no time on short scripts for generated cases that fail",

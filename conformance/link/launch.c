@@ -2,7 +2,6 @@
 
 #include "link/clock.h"
 #include "link/probe.h"
-#include "system/files.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -47,12 +46,7 @@ static bool start_on_port(launched_relay *launched, const char *pattern, text *e
         pattern = found + strlen(PLACEHOLDER);
     }
     text_add_string(&command, pattern);
-    uv_file output = -1;
-    int status = tail_start(&launched->output, &output);
-    if (status == 0) {
-        status = process_tree_start(command.bytes, (process_streams){-1, output, output}, &launched->process);
-        descriptor_close(output);
-    }
+    int status = running_command_start(&launched->command, command.bytes);
     text_free(&command);
     return status == 0 || refuse(error, "cannot start the relay's command: %s", uv_strerror(status));
 }
@@ -74,7 +68,7 @@ static bool await_listening(const launched_relay *launched, bool one_address, co
             return true;
         }
         coproto_time waited = clock_now() - began;
-        if (waited >= startup || process_check(launched->process, NULL) == PROCESS_FAILED) {
+        if (waited >= startup || process_check(launched->command.process, NULL) == PROCESS_FAILED) {
             return accepted;
         }
         static atomic_flag has_said = ATOMIC_FLAG_INIT;
@@ -92,7 +86,7 @@ static void explain_failure(const launched_relay *launched, coproto_time startup
     text how = {0};
     if (link_interrupted() != 0) {
         text_add_string(error, "interrupted while the relay was starting");
-    } else if (process_check(launched->process, &how) != PROCESS_RUNNING) {
+    } else if (process_check(launched->command.process, &how) != PROCESS_RUNNING) {
         text_printf(error, "the relay's command %s before it listened on 127.0.0.1:%u", how.bytes,
                     (unsigned)launched->port.number);
     } else {
@@ -104,7 +98,7 @@ static void explain_failure(const launched_relay *launched, coproto_time startup
     }
     text_free(&how);
     text output = {0};
-    tail_add_lines(launched->output, &output);
+    tail_add_lines(launched->command.output, &output);
     if (output.length > 0) {
         text_printf(error, "; its output:\n%.*s", (int)output.length - 1, output.bytes);
     }
@@ -154,9 +148,10 @@ static launch_outcome try_launch(launched_relay *launched, const target *relay, 
     }
     coproto_time startup = relay->startup > 0 ? relay->startup : DEFAULT_STARTUP;
     if (await_listening(launched, relay->one_address, startup)) {
+        running_commands_note_listening();
         return LISTENING;
     }
-    if (!last_try && process_check(launched->process, NULL) == PROCESS_FAILED &&
+    if (!last_try && process_check(launched->command.process, NULL) == PROCESS_FAILED &&
         !port_is_free(launched->port.number)) {
         return PORT_WAS_TAKEN;
     }
@@ -191,18 +186,18 @@ static void await_death(const process_tree *process) {
 
 bool launch_is_down(const launched_relay *launched, text *how) {
     probe_result result = {.outcome = PROBE_FAILED};
-    process_state before = process_check(launched->process, NULL);
+    process_state before = process_check(launched->command.process, NULL);
     if (before != PROCESS_FAILED) {
         result = probe(launched);
     }
     if (result.outcome == PROBE_ANSWERED || result.outcome == PROBE_IGNORED || link_interrupted() != 0) {
         return false;
     }
-    await_death(launched->process);
-    if (process_check(launched->process, NULL) != PROCESS_RUNNING &&
+    await_death(launched->command.process);
+    if (process_check(launched->command.process, NULL) != PROCESS_RUNNING &&
         (result.outcome == PROBE_FAILED || before == PROCESS_RUNNING)) {
         text_add_string(how, "the relay ");
-        process_check(launched->process, how);
+        process_check(launched->command.process, how);
         return true;
     }
     if (result.outcome == PROBE_FAILED) {
@@ -212,13 +207,6 @@ bool launch_is_down(const launched_relay *launched, text *how) {
 }
 
 void launch_stop(launched_relay *launched) {
-    if (launched->process != NULL) {
-        process_tree_stop(launched->process);
-    }
-    if (launched->output != NULL) {
-        tail_stop(launched->output);
-    }
+    running_command_stop(&launched->command, launched->port.number);
     port_release(&launched->port);
-    launched->process = NULL;
-    launched->output = NULL;
 }

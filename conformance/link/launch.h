@@ -4,13 +4,11 @@
 
 #include "link/link.h"
 #include "link/ports.h"
-#include "link/tail.h"
-#include "system/process_tree.h"
+#include "link/running_commands.h"
 
 /* Zeroed, there is none. */
 typedef struct {
-    process_tree *process;
-    output_tail *output; /* its standard output and standard error */
+    running_command command;
     reserved_port port;
     bool own_probe_address;
 } launched_relay;

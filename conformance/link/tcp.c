@@ -118,7 +118,7 @@ static bool tcp_is_down(relay_link *link, text *how) {
 }
 
 static output_tail *tcp_output(relay_link *link) {
-    return tcp_of(link)->relay.launched.output;
+    return tcp_of(link)->relay.launched.command.output;
 }
 
 static const link_transport TCP = {

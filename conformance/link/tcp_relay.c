@@ -77,7 +77,7 @@ bool tcp_relay_is_down(const tcp_relay *self, text *how) {
     if (self->reference != NULL) {
         return false;
     }
-    if (self->launched.process != NULL) {
+    if (self->launched.command.process != NULL) {
         return launch_is_down(&self->launched, how);
     }
     probe_result result = probe_relay(&self->address, self->has_addresses);
@@ -91,7 +91,7 @@ bool tcp_relay_is_down(const tcp_relay *self, text *how) {
 void tcp_relay_set_paused(tcp_relay *self, bool paused) {
     if (self->may_pause && self->is_paused != paused) {
         self->is_paused = paused;
-        process_tree_set_paused(self->launched.process, paused);
+        process_tree_set_paused(self->launched.command.process, paused);
     }
 }
 

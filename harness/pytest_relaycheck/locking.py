@@ -10,14 +10,16 @@ from pathlib import Path
 if sys.platform == "win32":
     import errno
     import msvcrt
+    import time
 
     def _take(descriptor: int) -> None:
         while True:
             try:
-                return msvcrt.locking(descriptor, msvcrt.LK_LOCK, 1)
+                return msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
             except OSError as error:
-                if error.errno != errno.EDEADLOCK:  # each call gives up after ten seconds
+                if error.errno in (errno.EBADF, errno.EINVAL):
                     raise
+            time.sleep(0.05)  # Windows has no call that waits for as long as it takes
 else:
     import fcntl
 

@@ -132,7 +132,7 @@ def arguments_of(option: Option, value: str | bool) -> list[str]:
 def find_binary(config: pytest.Config, given: str) -> str:
     name = os.path.expanduser(given or os.environ.get("RELAYCHECK") or "relaycheck")
     folder = folder_of(config, BINARY) if given else config.invocation_params.dir
-    found = shutil.which(str(folder / name) if os.sep in name else name)
+    found = shutil.which(str(folder / name) if os.path.dirname(name) else name)
     if found is None:
         raise pytest.UsageError(
             f"cannot find the program '{name}': put relaycheck on PATH, "

@@ -1,7 +1,7 @@
 """Mistakes of the user give status 2, and say where they are."""
 
 import pytest
-from support import UNTESTED, relaycheck, write
+from support import UNTESTED, relaycheck, run, write
 
 
 @pytest.mark.parametrize("command", ["run", "list", "explain", "validate", "serve"])
@@ -75,3 +75,17 @@ def test_a_profile_mistake_gives_file_and_line(mistake):
 def test_leaving_out_every_selected_case_is_no_pass():
     script = write("slow.session", "title Slow\nrules SES-2\njoin alice\nwait 5s\n")
     relaycheck("run", "--simulate", "--quick", script, status=UNTESTED)
+
+
+@pytest.mark.parametrize("content", [b"combat/target/oneself\nHST-4\n",
+                                     b"\xef\xbb\xbfcombat/target/oneself\r\n\r\n# hosts\r\nHST-4"])
+def test_selectors_may_come_from_a_file(content):
+    def names(*arguments):
+        return [each["name"] for each in run("--simulate", "--quick", "basics", *arguments)[1]["scenarios"]]
+
+    assert names("--selectors", write("picked", content)) == names("combat/target/oneself", "HST-4")
+
+
+def test_an_empty_file_of_selectors_does_not_pick_everything():
+    outcome = relaycheck("run", "--simulate", "--selectors", write("picked", "\n"), status=UNTESTED)
+    assert "picked: it has no selector" in outcome.stderr

@@ -10,7 +10,7 @@
 
 struct process_tree {
     pid_t supervisor;
-    int control, pausing;
+    int control, requests;
 };
 
 int process_tree_start(const char *command, process_streams streams, process_tree **started) {
@@ -19,16 +19,16 @@ int process_tree_start(const char *command, process_streams streams, process_tre
         return UV_ENOMEM;
     }
     int control[2] = {-1, -1};
-    int pausing[2] = {-1, -1};
+    int requests[2] = {-1, -1};
     int status = uv_socketpair(SOCK_STREAM, 0, control, 0, 0);
-    status = status != 0 ? status : uv_socketpair(SOCK_STREAM, 0, pausing, 0, 0);
-    *tree = (process_tree){.control = control[0], .pausing = pausing[0]};
+    status = status != 0 ? status : uv_socketpair(SOCK_STREAM, 0, requests, 0, 0);
+    *tree = (process_tree){.control = control[0], .requests = requests[0]};
     if (status == 0) {
-        tree->supervisor = supervisor_start(command, streams, control[1], pausing[1]);
+        tree->supervisor = supervisor_start(command, streams, control[1], requests[1]);
         status = tree->supervisor < 0 ? uv_translate_sys_error(errno) : 0;
     }
     close(control[1]);
-    close(pausing[1]);
+    close(requests[1]);
     if (status != 0) {
         process_tree_stop(tree);
         return status;
@@ -44,16 +44,24 @@ process_end process_tree_check(const process_tree *tree) {
                          WIFSIGNALED(status) ? WTERMSIG(status) : 0};
 }
 
-void process_tree_set_paused(process_tree *tree, bool paused) {
-    if (send(tree->pausing, &paused, sizeof paused, MSG_NOSIGNAL) == sizeof paused) {
-        while (recv(tree->pausing, &paused, sizeof paused, 0) < 0 && errno == EINTR) {
+static void ask(const process_tree *tree, char request) {
+    if (send(tree->requests, &request, sizeof request, MSG_NOSIGNAL) == sizeof request) {
+        while (recv(tree->requests, &request, sizeof request, 0) < 0 && errno == EINTR) {
         }
     }
 }
 
+void process_tree_set_paused(process_tree *tree, bool paused) {
+    ask(tree, paused ? REQUEST_PAUSE : REQUEST_GO_ON);
+}
+
+void process_tree_stop_attached(process_tree *tree) {
+    ask(tree, REQUEST_END_ATTACHED);
+}
+
 void process_tree_stop(process_tree *tree) {
     close(tree->control);
-    close(tree->pausing);
+    close(tree->requests);
     while (tree->supervisor > 0 && waitpid(tree->supervisor, NULL, 0) < 0 && errno == EINTR) {
     }
     free(tree);

@@ -20,7 +20,7 @@
 /* A process of another user cannot be killed. */
 #define GIVE_UP_TIME (6 * COPROTO_SECOND)
 
-enum { CONTROL = 3, PAUSING = 4, MOST_PAUSE_MILLISECONDS = 50, SEARCH_MILLISECONDS = 10, CANNOT_RUN = 127 };
+enum { CONTROL = 3, REQUESTS = 4, MOST_PAUSE_MILLISECONDS = 50, SEARCH_MILLISECONDS = 10, CANNOT_RUN = 127 };
 enum { MOST_ASKED = 256 };
 
 typedef struct {
@@ -28,6 +28,7 @@ typedef struct {
     int child_ended;
     pid_t asked[MOST_ASKED]; /* the processes and groups that have had SIGTERM */
     size_t asked_count;
+    bool spares_detached, is_forcing, has_found; /* of the search that is going on */
 } supervisor;
 
 /* In a new process group, with none of this program's signal settings. Returns 0 on failure. */
@@ -68,8 +69,7 @@ static void signal_with_group(pid_t child, int number) {
 }
 
 /* Only once, since many programs take a second SIGTERM as the order to skip their cleaning up. */
-static void ask_to_end(pid_t child, void *user) {
-    supervisor *self = user;
+static void ask_to_end(pid_t child, supervisor *self) {
     pid_t group = getpgid(child);
     for (size_t i = 0; i < self->asked_count; i++) {
         if (self->asked[i] == child || self->asked[i] == group) {
@@ -82,21 +82,34 @@ static void ask_to_end(pid_t child, void *user) {
     signal_with_group(child, SIGTERM);
 }
 
-static void force_to_end(pid_t child, void *user) {
-    (void)user;
-    signal_with_group(child, SIGKILL);
+static void end_child(pid_t child, void *user) {
+    supervisor *self = user;
+    if (self->spares_detached && getsid(child) != getsid(0)) {
+        return;
+    }
+    self->has_found = true;
+    if (self->is_forcing) {
+        signal_with_group(child, SIGKILL);
+    } else {
+        ask_to_end(child, self);
+    }
 }
 
 /* As each process ends, its children become the supervisor's. Most commands end before the first search. */
-static void end_descendants(supervisor *self) {
+static void end_descendants(supervisor *self, bool spares_detached) {
+    self->spares_detached = spares_detached;
     if (self->shell != 0) {
         ask_to_end(self->shell, self);
     }
     uint64_t began = uv_hrtime();
     coproto_time searched = 0;
-    for (coproto_time waited; reap(self) && (waited = (coproto_time)(uv_hrtime() - began)) < GIVE_UP_TIME;) {
+    self->has_found = true;
+    for (coproto_time waited;
+         self->has_found && reap(self) && (waited = (coproto_time)(uv_hrtime() - began)) < GIVE_UP_TIME;) {
         if (waited - searched >= SEARCH_MILLISECONDS * COPROTO_MILLISECOND) {
-            descendants_visit_children(waited < GRACE_TIME ? ask_to_end : force_to_end, self);
+            self->is_forcing = waited >= GRACE_TIME;
+            self->has_found = !spares_detached;
+            descendants_visit_children(end_child, self);
             searched = waited;
         }
         poll(&(struct pollfd){.fd = self->child_ended, .events = POLLIN}, 1, SEARCH_MILLISECONDS);
@@ -123,26 +136,29 @@ static void continue_child(pid_t child, void *user) {
 }
 
 /* Returns whether the command is now paused. If nobody is left to ask, it is not. */
-static bool answer_pausing(void) {
-    bool paused = false;
-    paused = recv(PAUSING, &paused, sizeof paused, 0) == sizeof paused && paused;
-    descendants_visit_children(paused ? pause_child : continue_child, NULL);
-    send(PAUSING, &paused, sizeof paused, MSG_NOSIGNAL);
-    return paused;
+static bool answer_request(supervisor *self) {
+    char request = REQUEST_GO_ON;
+    recv(REQUESTS, &request, sizeof request, 0);
+    descendants_visit_children(request == REQUEST_PAUSE ? pause_child : continue_child, NULL);
+    if (request == REQUEST_END_ATTACHED) {
+        end_descendants(self, true);
+    }
+    send(REQUESTS, &request, sizeof request, MSG_NOSIGNAL);
+    return request == REQUEST_PAUSE;
 }
 
-static void keep_only(process_streams streams, int control, int pausing) {
+static void keep_only(process_streams streams, int control, int requests) {
     int input = streams.input >= 0 ? streams.input : open("/dev/null", O_RDWR);
-    int kept[] = {input, streams.output, streams.errors, [CONTROL] = control, [PAUSING] = pausing};
+    int kept[] = {input, streams.output, streams.errors, [CONTROL] = control, [REQUESTS] = requests};
     /* One may have the number that another gets. */
-    for (int number = 0; number <= PAUSING; number++) {
-        kept[number] = kept[number] < number ? fcntl(kept[number], F_DUPFD, PAUSING + 1) : kept[number];
+    for (int number = 0; number <= REQUESTS; number++) {
+        kept[number] = kept[number] < number ? fcntl(kept[number], F_DUPFD, REQUESTS + 1) : kept[number];
     }
-    for (int number = 0; number <= PAUSING; number++) {
+    for (int number = 0; number <= REQUESTS; number++) {
         dup2(kept[number], number);
         fcntl(number, F_SETFD, number >= CONTROL ? FD_CLOEXEC : 0);
     }
-    closefrom(PAUSING + 1);
+    closefrom(REQUESTS + 1);
 }
 
 /* So that the relay has none to write to. A new session would do that too, but Linux may share the processors
@@ -155,8 +171,8 @@ static void leave_terminal(void) {
     }
 }
 
-static _Noreturn void supervise(const char *command, process_streams streams, int control, int pausing) {
-    keep_only(streams, control, pausing);
+static _Noreturn void supervise(const char *command, process_streams streams, int control, int requests) {
+    keep_only(streams, control, requests);
     /* What kills this program's group must leave the supervisor to clean up. */
     setpgid(0, 0);
     leave_terminal();
@@ -170,27 +186,27 @@ static _Noreturn void supervise(const char *command, process_streams streams, in
         send(CONTROL, &(int){W_EXITCODE(CANNOT_RUN, 0)}, sizeof(int), MSG_NOSIGNAL);
     }
     struct pollfd watched[] = {{.fd = CONTROL, .events = POLLIN},
-                               {.fd = PAUSING, .events = POLLIN},
+                               {.fd = REQUESTS, .events = POLLIN},
                                {.fd = self.child_ended, .events = POLLIN}};
     bool is_paused = false;
     while (watched[0].revents == 0) {
         poll(watched, sizeof watched / sizeof *watched, -1);
         reap(&self);
-        is_paused = watched[0].revents == 0 && watched[1].revents != 0 ? answer_pausing() : is_paused;
+        is_paused = watched[0].revents == 0 && watched[1].revents != 0 ? answer_request(&self) : is_paused;
     }
     if (is_paused) {
         descendants_visit_children(continue_child, NULL);
     }
-    end_descendants(&self);
+    end_descendants(&self, false);
     _exit(0);
 }
 
-pid_t supervisor_start(const char *command, process_streams streams, int control, int pausing) {
+pid_t supervisor_start(const char *command, process_streams streams, int control, int requests) {
     signal(SIGCHLD, SIG_DFL);
     program_hold_signals();
     pid_t started = fork();
     if (started == 0) {
-        supervise(command, streams, control, pausing);
+        supervise(command, streams, control, requests);
     }
     program_release_signals();
     return started;

@@ -157,15 +157,19 @@ void process_tree_set_paused(process_tree *tree, bool paused) {
     }
 }
 
-void process_tree_stop(process_tree *tree) {
+void process_tree_stop_attached(process_tree *tree) {
     process_tree_set_paused(tree, false);
+    process_list members = open_members(tree);
+    TerminateJobObject(tree->job, 1);
+    while (members.count > 0) {
+        WaitForSingleObject(members.handles[--members.count], GIVE_UP_MILLISECONDS);
+        CloseHandle(members.handles[members.count]);
+    }
+}
+
+void process_tree_stop(process_tree *tree) {
     if (tree->job != NULL) {
-        process_list members = open_members(tree);
-        TerminateJobObject(tree->job, 1);
-        while (members.count > 0) {
-            WaitForSingleObject(members.handles[--members.count], GIVE_UP_MILLISECONDS);
-            CloseHandle(members.handles[members.count]);
-        }
+        process_tree_stop_attached(tree);
         CloseHandle(tree->job);
     }
     if (tree->shell != NULL) {

@@ -96,6 +96,54 @@ static void stopping_one_relay_spares_another(void **state) {
     assert_no_process_is_left();
 }
 
+static bool has_printed(const launched_relay *launched, const char *words) {
+    text output = {0};
+    tail_add_lines(launched->command.output, &output);
+    bool has = strstr(text_string(&output), words) != NULL;
+    text_free(&output);
+    return has;
+}
+
+static pid_t start_with_service(launched_relay *launched) {
+    target command = launching("setsid sh -c 'echo $$ runs; exec sleep 100' & relay reference {port}");
+    text output = {0};
+    assert_true(launch_start(launched, &command, true, &output));
+    while (!has_printed(launched, "runs")) {
+    }
+    tail_add_lines(launched->command.output, &output);
+    pid_t service = (pid_t)strtol(output.bytes, NULL, 10);
+    text_free(&output);
+    return service;
+}
+
+static void only_the_first_commands_service_is_spared_and_only_while_others_run(void **state) {
+    (void)state;
+    launched_relay relays[3] = {0};
+    pid_t services[] = {start_with_service(&relays[0]), 0, 0};
+    services[1] = start_with_service(&relays[1]);
+    services[2] = start_with_service(&relays[2]);
+    uint16_t first_port = relays[0].port.number;
+    launch_stop(&relays[0]);
+    launch_stop(&relays[1]);
+    assert_true(port_is_reusable(first_port));
+    assert_int_equal(kill(services[0], 0), 0);
+    assert_int_equal(kill(services[1], 0), -1);
+    launch_stop(&relays[2]);
+    assert_no_process_is_left();
+}
+
+static void a_detached_relay_is_not_spared(void **state) {
+    (void)state;
+    setenv("RELAY", program, 1);
+    launched_relay first = {0};
+    target detached = launching("setsid \"$RELAY\" reference {port}");
+    assert_true(launch_start(&first, &detached, true, &(text){0}));
+    start_link(detached);
+    uint16_t port = first.port.number;
+    launch_stop(&first);
+    assert_true(port_is_reusable(port));
+}
+
 static void a_relay_does_not_outlive_a_killed_runner(void **state) {
     (void)state;
     pid_t runner = fork();
@@ -213,6 +261,8 @@ int main(int argc, char **argv) {
         LINK_TEST(a_talkative_relay_is_drained_into_a_bounded_tail),
         LINK_TEST(stopping_ends_a_relay_wherever_it_has_gone),
         LINK_TEST(stopping_one_relay_spares_another),
+        LINK_TEST(only_the_first_commands_service_is_spared_and_only_while_others_run),
+        LINK_TEST(a_detached_relay_is_not_spared),
         LINK_TEST(a_relay_does_not_outlive_a_killed_runner),
         LINK_TEST(a_failed_launch_is_explained),
         LINK_TEST(a_crash_shows_as_a_reset_and_an_exit_status),
