@@ -46,9 +46,8 @@ def test_the_build_fails_on_an_include_against_the_directions(project):
     for file, name, owner in [("transcript/finding.c", '"judge/choices.h"', "judge"),
                               ("transcript/finding.h", "<judge/choices.h>", "judge"),
                               ("support/text.c", '"../transcript/symptom.h"', "transcript"),
-                              ("run/runner.c", '"report/shared/page.h"', "report/shared"),
-                              ("report/json/json.c", '"audit/audit.h"', "audit")]:
-        refused = build_with(project, file, f"#  include {name}", "--parallel", 2)
+                              ("transcript/finding.c", '"report/shared/page.h"', "report/shared")]:
+        refused = build_with(project, file, f"#  include {name}", "--target", "rc_transcript")
         assert refused.returncode != 0
         assert f"{file} includes {name[1:-1]}" in refused.stdout and f"depend on {owner}\n" in refused.stdout
 

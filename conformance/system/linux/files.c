@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <unistd.h>
 
 const char PATH_SEPARATORS[] = "/";
 
@@ -16,7 +17,7 @@ bool file_move_to_new(const char *from, const char *to) {
     }
     /* The file system lacks that flag. */
     errno = EEXIST;
-    return !file_exists(to) && file_move(from, to);
+    return access(to, F_OK) != 0 && rename(from, to) == 0;
 }
 
 int errno_of_libuv_error(int error) {
