@@ -110,7 +110,7 @@ static size_t add_lines(text *out, const char *bytes, size_t start, size_t end, 
         const char *line = bytes + start;
         const char *line_end = memchr(line, '\n', end - start);
         size_t length = line_end != NULL ? (size_t)(line_end - line) : end - start;
-        text_add_printable(out, line, length, SHOWN_LINE_LENGTH);
+        text_add_printable(out, line, length - (length > 0 && line[length - 1] == '\r'), SHOWN_LINE_LENGTH);
         text_add_string(out, "\n");
         start += length + 1;
     }

@@ -164,8 +164,8 @@ def test_an_output_does_not_replace_an_input_under_another_spelling():
 
 
 def test_a_relay_that_cannot_start_is_shown_with_its_output():
-    failed = exe("run", "--launch", "echo no flag {port}& exit 7", "basics", status=UNTESTED).stderr
-    assert "exited with status 7" in failed and "no flag" in failed
+    failed = exe("run", "--launch", "echo {port} is no flag& exit 7", "basics", status=UNTESTED).stderr
+    assert "exited with status 7" in failed and "is no flag\n" in failed
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "killed"])
@@ -211,8 +211,8 @@ def windows_python(monkeypatch):
 
 
 def test_a_python_relay_is_launched(windows_python):
-    launch = f'python "Z:{ROOT}/harness/example_relay.py" --port {{port}} --fault self-hit-passes'
-    assert broken_rules(exe_report("run", "--launch", launch, "basics", "CMB-5", status=BROKEN)) == ["CMB-5"]
+    launch = f'python "Z:{ROOT}/harness/example_relay.py" --port {{port}}'
+    assert exe_report("run", "--strict", "--launch", launch, "basics", "instant/emptied")["verdict"] == "pass"
 
 
 def test_the_plugin_shares_one_run_between_workers(windows_python):
