@@ -106,13 +106,17 @@ static void explain_failure(const launched_relay *launched, coproto_time startup
 }
 
 /* Whatever listened there would be tested in the relay's place. */
+static bool has_no_listener(const launched_relay *launched, text *error) {
+    return probe(launched).outcome == PROBE_FAILED ||
+           refuse(error, "something already listens on port %u; stop it, or test it with --connect",
+                  (unsigned)launched->port.number);
+}
+
 static bool await_fixed_port(const launched_relay *launched, text *error) {
     for (coproto_time began = clock_now(); !port_is_reusable(launched->port.number);
          clock_pause(WAIT_SLICE)) {
         coproto_time waited = clock_now() - began;
-        if (waited > DYING_TIME && probe(launched).outcome != PROBE_FAILED) {
-            text_printf(error, "something already listens on port %u; stop it, or test it with --connect",
-                        (unsigned)launched->port.number);
+        if (waited > DYING_TIME && !has_no_listener(launched, error)) {
             return false;
         }
         if (waited > PORT_RELEASE_TIME || link_interrupted() != 0) {
@@ -126,7 +130,8 @@ static bool await_fixed_port(const launched_relay *launched, text *error) {
                     (unsigned)launched->port.number);
         }
     }
-    return true;
+    /* Windows lets a port be bound beside a listener on all addresses. */
+    return has_no_listener(launched, error);
 }
 
 static bool take_port(launched_relay *launched, uint16_t fixed_port, text *error) {

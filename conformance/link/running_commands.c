@@ -47,8 +47,10 @@ void running_commands_note_listening(void) {
     uv_mutex_unlock(&lock);
 }
 
-static bool ends_without_the_detached(process_tree *process, uint16_t port) {
-    process_tree_stop_attached(process);
+static bool ends_leaving_services(process_tree *process, uint16_t port) {
+    if (!process_tree_stop_attached(process)) {
+        return false;
+    }
     socket_address relay = endpoint_local(port);
     for (coproto_time began = clock_now(); probe_relay(&relay, false).outcome != PROBE_FAILED;
          clock_pause(COPROTO_MILLISECOND)) {
@@ -70,7 +72,7 @@ void running_command_stop(running_command *stopped, uint16_t port) {
     if (!is_kept) {
         uv_mutex_unlock(&lock);
         is_kept = stopped->is_among_first && stopped->process != NULL &&
-                  ends_without_the_detached(stopped->process, port);
+                  ends_leaving_services(stopped->process, port);
         if (!is_kept) {
             end_all_of(*stopped);
         }

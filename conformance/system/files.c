@@ -72,7 +72,7 @@ char *temporary_folder(void) {
     char folder[PATH_ROOM];
     int status = uv_os_tmpdir(folder, &(size_t){sizeof folder});
     errno = errno_of_libuv_error(status);
-    return status == 0 ? strdup(folder) : NULL;
+    return status == 0 ? strdup(*folder != '\0' ? folder : P_tmpdir) : NULL;
 }
 
 FILE *file_create(const char *path) {

@@ -24,8 +24,9 @@ int process_tree_start(const char *command, process_streams streams, process_tre
 process_end process_tree_check(const process_tree *tree);
 /* Stops the processes for the time being, or lets them go on. Returns once that is done. */
 void process_tree_set_paused(process_tree *tree, bool paused);
-/* Ends all but the processes that have detached themselves, as a service does. On Windows, none can. */
-void process_tree_stop_attached(process_tree *tree);
+/* Ends all but the processes that have detached themselves, as a service does. On Windows, none can.
+ * Returns whether any may be left. */
+bool process_tree_stop_attached(process_tree *tree);
 /* Returns once every process has ended. */
 void process_tree_stop(process_tree *tree);
 

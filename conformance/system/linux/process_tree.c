@@ -55,8 +55,9 @@ void process_tree_set_paused(process_tree *tree, bool paused) {
     ask(tree, paused ? REQUEST_PAUSE : REQUEST_GO_ON);
 }
 
-void process_tree_stop_attached(process_tree *tree) {
+bool process_tree_stop_attached(process_tree *tree) {
     ask(tree, REQUEST_END_ATTACHED);
+    return true;
 }
 
 void process_tree_stop(process_tree *tree) {

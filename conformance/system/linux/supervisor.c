@@ -82,9 +82,13 @@ static void ask_to_end(pid_t child, supervisor *self) {
     signal_with_group(child, SIGTERM);
 }
 
+static bool is_detached(pid_t child) {
+    return getsid(child) != getsid(0);
+}
+
 static void end_child(pid_t child, void *user) {
     supervisor *self = user;
-    if (self->spares_detached && getsid(child) != getsid(0)) {
+    if (self->spares_detached && is_detached(child)) {
         return;
     }
     self->has_found = true;
@@ -122,8 +126,12 @@ static bool has_stopped(pid_t child) {
            state.si_pid != 0;
 }
 
+/* What has detached itself from a command that still runs is a service, which other relays may use. */
 static void pause_child(pid_t child, void *user) {
-    (void)user;
+    const supervisor *self = user;
+    if (self->shell != 0 && is_detached(child)) {
+        return;
+    }
     signal_with_group(child, SIGSTOP);
     for (int waited = 0; waited < MOST_PAUSE_MILLISECONDS && !has_stopped(child); waited++) {
         poll(NULL, 0, 1);
@@ -139,7 +147,7 @@ static void continue_child(pid_t child, void *user) {
 static bool answer_request(supervisor *self) {
     char request = REQUEST_GO_ON;
     recv(REQUESTS, &request, sizeof request, 0);
-    descendants_visit_children(request == REQUEST_PAUSE ? pause_child : continue_child, NULL);
+    descendants_visit_children(request == REQUEST_PAUSE ? pause_child : continue_child, self);
     if (request == REQUEST_END_ATTACHED) {
         end_descendants(self, true);
     }

@@ -25,6 +25,7 @@ int alarm_open(uv_loop_t *loop, loop_alarm **opened) {
 }
 
 void alarm_set(loop_alarm *alarm, int64_t nanoseconds) {
+    nanoseconds = nanoseconds > 0 ? nanoseconds : 0;
     uv_update_time(alarm->timer.loop);
     uv_timer_start(&alarm->timer, on_alarm, (uint64_t)(nanoseconds + MILLISECOND - 1) / MILLISECOND, 0);
 }

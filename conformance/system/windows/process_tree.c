@@ -157,7 +157,7 @@ void process_tree_set_paused(process_tree *tree, bool paused) {
     }
 }
 
-void process_tree_stop_attached(process_tree *tree) {
+bool process_tree_stop_attached(process_tree *tree) {
     process_tree_set_paused(tree, false);
     process_list members = open_members(tree);
     TerminateJobObject(tree->job, 1);
@@ -165,6 +165,7 @@ void process_tree_stop_attached(process_tree *tree) {
         WaitForSingleObject(members.handles[--members.count], GIVE_UP_MILLISECONDS);
         CloseHandle(members.handles[members.count]);
     }
+    return false;
 }
 
 void process_tree_stop(process_tree *tree) {

@@ -2,6 +2,10 @@
 
 #include <limits.h>
 
+/* The headers of MinGW-w64 may lack these. */
+enum { PORTS_BY_ADDRESS = 0x3006 };               /* SO_PORT_SCALABILITY */
+#define ACKNOWLEDGE_EVERY _WSAIOW(IOC_VENDOR, 23) /* SIO_TCP_SET_ACK_FREQUENCY */
+
 enum { MICROSECOND = 1000, SECOND = 1000000000 };
 
 void sockets_prepare(void) {
@@ -31,6 +35,8 @@ uv_os_sock_t socket_open(int family) {
         WSASocketW(family, SOCK_STREAM, 0, NULL, 0, WSA_FLAG_OVERLAPPED | WSA_FLAG_NO_HANDLE_INHERIT);
     if (opened != INVALID_SOCKET) {
         ioctlsocket(opened, (long)FIONBIO, &(u_long){1});
+        /* All source addresses would otherwise share one range of ports, which a long run can use up. */
+        setsockopt(opened, SOL_SOCKET, PORTS_BY_ADDRESS, (const char *)&(DWORD){1}, sizeof(DWORD));
     }
     return opened;
 }
@@ -71,7 +77,7 @@ bool socket_poll(uv_os_sock_t socket, int event, int64_t nanoseconds) {
 }
 
 void socket_acknowledge_now(uv_os_sock_t socket) {
-    (void)socket;
+    WSAIoctl(socket, ACKNOWLEDGE_EVERY, &(DWORD){1}, sizeof(DWORD), NULL, 0, &(DWORD){0}, NULL, NULL);
 }
 
 void socket_limit_segments(uv_os_sock_t socket, int bytes) {
