@@ -35,7 +35,7 @@ pytest_python() {
 }
 
 have_header() {
-    echo "#include <$1>" | "${CC:-cc}" -E -x c -
+    "${CC:-cc}" -E -x c - <<<"#include <$1>"
 }
 
 # Looks for what a package gives, so that a copy from elsewhere counts too.
@@ -49,7 +49,7 @@ have_package() {
     afl++) command -v afl-clang-fast ;;
     time) type -P time ;;
     llvm) command -v llvm-cov ;;
-    libclang-rt-dev) echo 'int main(void) { return 0; }' | clang -fsanitize=address -x c -o /dev/null - ;;
+    libclang-rt-dev) clang -fsanitize=address -x c -o /dev/null - <<<'int main(void) { return 0; }' ;;
     libcmocka-dev) have_header cmocka.h ;;
     python3-pytest | python3-pytest-xdist | python3-hypothesis | python3-yaml | python3-jsonschema) pytest_python ;;
     *) command -v "$1" || [[ $(dpkg-query -W -f '${db:Status-Status}' "$1") == installed ]] ;;
