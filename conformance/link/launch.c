@@ -181,12 +181,11 @@ bool launch_start(launched_relay *launched, const target *relay, bool own_probe_
     return outcome == LISTENING;
 }
 
-static void await_death(const process_tree *process) {
-    coproto_time deadline = clock_now() + DYING_TIME;
-    while (process_check(process, NULL) == PROCESS_RUNNING && clock_now() < deadline &&
-           link_interrupted() == 0) {
+process_end process_await_end(const process_tree *process, coproto_time until) {
+    while (!process_tree_check(process).has_ended && clock_now() < until && link_interrupted() == 0) {
         clock_pause(COPROTO_MILLISECOND);
     }
+    return process_tree_check(process);
 }
 
 bool launch_is_down(const launched_relay *launched, text *how) {
@@ -198,7 +197,7 @@ bool launch_is_down(const launched_relay *launched, text *how) {
     if (result.outcome == PROBE_ANSWERED || result.outcome == PROBE_IGNORED || link_interrupted() != 0) {
         return false;
     }
-    await_death(launched->command.process);
+    process_await_end(launched->command.process, clock_now() + DYING_TIME);
     if (process_check(launched->command.process, NULL) != PROCESS_RUNNING &&
         (result.outcome == PROBE_FAILED || before == PROCESS_RUNNING)) {
         text_add_string(how, "the relay ");

@@ -18,6 +18,8 @@ bool launch_start(launched_relay *launched, const target *relay, bool own_probe_
 bool launch_is_down(const launched_relay *launched, text *how);
 void launch_stop(launched_relay *launched);
 
+/* Waits until `until` on clock_now at most, or for an interrupt. */
+process_end process_await_end(const process_tree *process, coproto_time until);
 void text_add_exit_status(text *out, unsigned status);
 
 #endif

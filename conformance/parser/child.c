@@ -156,15 +156,8 @@ static void take_answers(parser_child *self, size_t count, parser_reply *reply) 
     self->unread.length = left;
 }
 
-static process_end await_end(const parser_child *self, coproto_time until) {
-    while (!process_tree_check(self->process).has_ended && clock_now() < until && link_interrupted() == 0) {
-        clock_pause(COPROTO_MILLISECOND);
-    }
-    return process_tree_check(self->process);
-}
-
 static void note_crash(parser_child *self, coproto_time until, parser_reply *reply) {
-    process_end end = await_end(self, until);
+    process_end end = process_await_end(self->process, until);
     /* The shell reports a signal that ended its command as a status. */
     int signal = end.signal != 0 ? end.signal : (int)(end.status - 128);
     reply->failure = OUTAGE_CRASH;
@@ -210,7 +203,7 @@ bool child_end_input(parser_child *self, coproto_time allowance) {
     close_handle((uv_handle_t *)&self->input, NULL);
     while (!self->has_output_ended && wait_once(self, until)) {
     }
-    await_end(self, until);
+    process_await_end(self->process, until);
     return self->unread.length > 0;
 }
 
