@@ -57,6 +57,7 @@ static void on_host(void *user, uint32_t id, coproto_time since) {
 
 static void start_judge(audit *self) {
     self->results->limits = self->asked.limits != NULL ? *self->asked.limits : self->capture.limits;
+    self->results->limits.transport = self->capture.limits.transport;
     if (self->asked.max_players != 0) {
         self->results->limits.max_players = self->asked.max_players;
     }

@@ -6,8 +6,9 @@
 #include "transcript/capture_info.h"
 
 #define CAPTURE_FORMAT "relaycheck-capture"
-/* Only a cut needs the later version, so any other capture still opens in a release that lacks it. */
-enum { WHOLE_CAPTURE_VERSION = 1, CAPTURE_VERSION = 2, CAPTURE_MAX_LINE = 2 << 20 };
+/* A capture has the lowest version that can hold it, so that it opens in as many releases as it can. */
+enum { VERSION_OF_STREAMS = 1, VERSION_OF_CUTS, VERSION_OF_MESSAGES, CAPTURE_VERSION = VERSION_OF_MESSAGES };
+enum { CAPTURE_MAX_LINE = 2 << 20 };
 
 static const char *const CAPTURE_WORDS[] = {[EVENT_OPEN] = "open",
                                             [EVENT_SEND] = "send",

@@ -57,7 +57,8 @@ static bool read_run(const cJSON *run, capture_info *info) {
                                     (uint32_t)values[4],
                                     (uint32_t)values[5],
                                     cJSON_IsTrue(member(run, "legacy-activation")),
-                                    (uint32_t)radius};
+                                    (uint32_t)radius,
+                                    COPROTO_STREAM};
     return true;
 }
 
@@ -115,10 +116,14 @@ static bool read_header(line_reader *self, const cJSON *header) {
     const cJSON *run = member(header, "run");
     const cJSON *cut = member(header, "cut");
     self->has_header = true;
-    return (run == NULL || read_run(run, self->reading->info) ||
-            refuse_line(self, "`run` lacks a limit, or has one out of range")) &&
-           (cut == NULL || read_cut(cut, self->reading->info) ||
-            refuse_line(self, "`cut` has a time or an id out of range"));
+    if (run != NULL && !read_run(run, self->reading->info)) {
+        return refuse_line(self, "`run` lacks a limit, or has one out of range");
+    }
+    self->reading->info->limits.transport =
+        version >= VERSION_OF_MESSAGES && cJSON_IsTrue(member(header, "messages")) ? COPROTO_MESSAGES
+                                                                                   : COPROTO_STREAM;
+    return cut == NULL || read_cut(cut, self->reading->info) ||
+           refuse_line(self, "`cut` has a time or an id out of range");
 }
 
 /* In place. */
@@ -131,6 +136,21 @@ static bool decode_hex(char *digits, size_t *length) {
         digits[*length] =
             (char)strtoul((char[]){digits[2 * *length], digits[2 * *length + 1], '\0'}, NULL, 16);
     }
+    return true;
+}
+
+static bool read_envelope(const cJSON *object, envelope *read) {
+    char *header = cJSON_GetStringValue(member(object, "header"));
+    size_t length = 0;
+    *read = (envelope){.is_message = true, .is_unreliable = cJSON_IsTrue(member(object, "unreliable"))};
+    if (header == NULL) {
+        return member(object, "header") == NULL;
+    }
+    if (!decode_hex(header, &length) || coproto_header_length(header, length) != length) {
+        return false;
+    }
+    memcpy(read->header, header, length);
+    read->header_length = (uint8_t)length;
     return true;
 }
 
@@ -190,6 +210,13 @@ static bool read_event(line_reader *self, const cJSON *object) {
     }
     if (happened.bytes == NULL && event_has_traffic(&happened)) {
         return refuse_line(self, "it has neither `data` nor `hex`");
+    }
+    bool has_messages = self->reading->info->limits.transport == COPROTO_MESSAGES;
+    if (has_messages && event_has_traffic(&happened) && !read_envelope(object, &happened.message)) {
+        return refuse_line(self, "`header` must be the hex digits of up to 12 bytes that start with COG2");
+    }
+    if (has_messages && event_is_gap(&happened)) {
+        return refuse_line(self, "a capture of messages has no gaps");
     }
     if (event_is_gap(&happened) && !read_time(object, "until", &happened.until)) {
         return refuse_line(self, "`until` must be the seconds since `epoch`");

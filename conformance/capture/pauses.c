@@ -11,8 +11,7 @@ enum { BUSY_WRITES = 15, MOST_HELD = 256 };
 
 /* That of the first packet in a read, or 0. */
 static double server_time_in(const event *happened) {
-    const char *end =
-        happened->kind == EVENT_RECEIVE ? memchr(happened->bytes, '\n', happened->length) : NULL;
+    const char *end = happened->kind == EVENT_RECEIVE ? event_packet_end(happened, happened->bytes) : NULL;
     if (end == NULL) {
         return 0;
     }

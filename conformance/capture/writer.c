@@ -9,7 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Escaped, this many bytes still fit a line. */
+/* Escaped, this many bytes still fit a line. A longer read is cut in parts, and a longer message is in hex.
+ */
 enum { MOST_BYTES = CAPTURE_MAX_LINE / 8 };
 
 static double seconds(coproto_time time) {
@@ -45,8 +46,13 @@ static void write_standing(FILE *out, const event *happened) {
 
 void capture_write_header(FILE *out, const capture_info *info) {
     const coproto_limits *limits = &info->limits;
+    bool has_messages = limits->transport == COPROTO_MESSAGES;
     fprintf(out, "{\"format\":\"" CAPTURE_FORMAT "\",\"version\":%d,\"epoch\":%.6f",
-            info->is_cut ? CAPTURE_VERSION : WHOLE_CAPTURE_VERSION, info->epoch);
+            has_messages   ? VERSION_OF_MESSAGES
+            : info->is_cut ? VERSION_OF_CUTS
+                           : VERSION_OF_STREAMS,
+            info->epoch);
+    write_flag(out, "messages", has_messages);
     if (info->from_runner) {
         fprintf(out,
                 ",\"run\":{\"fresh\":%s,\"handshake-timeout\":%g,\"idle-timeout\":%g,\"attempt-window\":%g,"
@@ -72,21 +78,29 @@ static void write_string(FILE *out, const char *name, const char *bytes, size_t 
     free(copy);
 }
 
+static void write_hex(FILE *out, const char *name, const char *bytes, size_t length) {
+    fprintf(out, ",\"%s\":\"", name);
+    for (size_t i = 0; i < length; i++) {
+        fprintf(out, "%02x", (unsigned char)bytes[i]);
+    }
+    fputc('"', out);
+}
+
 static void write_line(FILE *out, const event *happened, const char *name) {
     fprintf(out, "{\"t\":%.6f,\"c\":%u,\"event\":\"%s\"", seconds(happened->time), happened->connection,
             CAPTURE_WORDS[happened->kind]);
+    write_flag(out, "unreliable", happened->message.is_unreliable);
+    if (happened->message.header_length > 0) {
+        write_hex(out, "header", happened->message.header, happened->message.header_length);
+    }
     if (happened->kind == EVENT_STANDING) {
         write_standing(out, happened);
     } else if (happened->length == 0) {
         fputs(event_has_traffic(happened) ? ",\"data\":\"\"" : "", out);
-    } else if (characters_are_text(happened->bytes, happened->length)) {
+    } else if (happened->length <= MOST_BYTES && characters_are_text(happened->bytes, happened->length)) {
         write_string(out, "data", happened->bytes, happened->length);
     } else {
-        fputs(",\"hex\":\"", out);
-        for (size_t i = 0; i < happened->length; i++) {
-            fprintf(out, "%02x", (unsigned char)happened->bytes[i]);
-        }
-        fputc('"', out);
+        write_hex(out, "hex", happened->bytes, happened->length);
     }
     if (name != NULL && happened->kind == EVENT_OPEN) {
         write_string(out, "name", name, strlen(name));
@@ -100,7 +114,7 @@ static void write_line(FILE *out, const event *happened, const char *name) {
 
 void capture_write_event(FILE *out, const event *happened, const char *name) {
     event part = *happened;
-    for (size_t left = happened->length; left > MOST_BYTES; left -= MOST_BYTES) {
+    for (size_t left = happened->length; left > MOST_BYTES && !part.message.is_message; left -= MOST_BYTES) {
         part.length = MOST_BYTES;
         write_line(out, &part, name);
         part.follows_clock_jump = false;

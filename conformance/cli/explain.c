@@ -62,6 +62,10 @@ static const struct {
     {"CLN-", "Clients",
      "These bind game clients, not relays; CLN-2 to CLN-7 only those that use `worldState`. Upstream takes "
      "0.05 game hours or 0.001 game days as the threshold of a jump."},
+    {"MSG-", "Messages",
+     "These apply over [messages](delivery.md) alone, where FRM-1, FRM-11, FRM-12 and TRN-10 do not. The "
+     "other "
+     "rules on lines hold for the JSON of a message."},
     {"O-", "Open choices", "The reference relay takes the first alternative of each."},
 };
 

@@ -1,10 +1,10 @@
 #include "cli/commands.h"
 #include "cli/playing.h"
 #include "explore/explorer.h"
-#include "link/clock.h"
 #include "report/shared/page.h"
 #include "report/terminal/progress.h"
 #include "results/conclusion.h"
+#include "support/clock.h"
 
 #include <math.h>
 

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/profile_option.h"
+#include "cli/transport_option.h"
 #include "script/built_in_vectors.h"
 #include "script/script.h"
 #include "suite/generated.h"
@@ -143,12 +144,13 @@ static int print_vectors(operand_list selectors) {
 int command_list(int argc, char **argv) {
     bool as_json = false;
     bool wants_vectors = false;
-    const char *script_of = NULL, *profile = NULL;
+    const char *script_of = NULL, *profile = NULL, *transport = NULL;
     const option options[] = {
         {.name = "json", .help = "print a list of {name, rules, levels, title, slow}", .flag = &as_json},
         {"script", "NAME", "print the script of a generated case", .string = &script_of},
         {"vectors", NULL, "print the packet vectors, as lines of {name, from, fate, rule, hex}",
          .flag = &wants_vectors},
+        TRANSPORT_OPTION_ROW(transport),
         PROFILE_OPTION_ROW(profile),
     };
     const command_syntax syntax = {
@@ -164,7 +166,7 @@ int command_list(int argc, char **argv) {
         return status;
     }
     coproto_limits limits;
-    if (!profile_option_read(profile, &limits)) {
+    if (!profile_option_read(profile, &limits) || !transport_option_read(transport, &limits)) {
         return STATUS_UNTESTED;
     }
     limits.max_players = limits.max_players != 0 ? limits.max_players : LISTED_CAPACITY;

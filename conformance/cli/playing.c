@@ -1,13 +1,13 @@
 #include "cli/playing.h"
 
 #include "explore/failed_cases.h"
-#include "link/clock.h"
 #include "report/shared/page.h"
 #include "report/terminal/progress.h"
 #include "run/capture_paths.h"
 #include "run/known_failures.h"
 #include "suite/generated.h"
 #include "suite/select.h"
+#include "support/clock.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -136,6 +136,11 @@ bool playing_run(const playing_options *given, const target *relay, const char *
         LIST_ADD(results->notes,
                  string_printf("--quick left out %zu cases that take waiting, such as timeouts.",
                                scope.slow_left_out));
+    }
+    if (relay->limits.transport == COPROTO_MESSAGES && scope.played == PLAYED_SUITE) {
+        LIST_ADD(results->notes,
+                 string_printf("The relay was tested over messages, so the rules and cases about "
+                               "the byte stream were left out."));
     }
     coproto_time began = clock_now();
     link_catch_interrupts();

@@ -3,9 +3,9 @@
 #include "cli/commands.h"
 #include "cli/playing.h"
 #include "explore/capture_shrinking.h"
-#include "link/clock.h"
 #include "report/terminal/progress.h"
 #include "script/words.h"
+#include "support/clock.h"
 #include "support/output_file.h"
 #include "system/files.h"
 

@@ -97,7 +97,7 @@ int command_run(int argc, char **argv) {
         .usage = "run [OPTION...] [SELECTOR...]",
         .about =
             "Plays scenarios against a relay, and judges all that it sends. With no target, the relay is\n"
-            "the reference, over TCP. A selector is a name, a glob, a rule id or a script.",
+            "the reference. A selector is a name, a glob, a rule id or a script.",
         .examples = "  relaycheck run --launch './my-relay --port {port}' --max-players 16\n"
                     "  relaycheck run --connect 127.0.0.1:7777 --quick HST-4 'combat/*'\n"
                     "  relaycheck run --simulate my.session\n",

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/profile_option.h"
+#include "cli/transport_option.h"
 #include "serve/server.h"
 
 #include <coproto/relay.h>
@@ -16,28 +17,26 @@ static void on_stop_signal(uv_signal_t *watcher, int number) {
     uv_stop(watcher->loop);
 }
 
-/* Returns 0 after a stop signal, or the libuv error that kept it from listening. */
-static int serve(uv_loop_t *loop, const socket_address *address, const char *host,
-                 const coproto_limits *limits) {
+/* Returns after a stop signal, or with what kept it from listening in `cause`. */
+static void serve(uv_loop_t *loop, const socket_address *address, const char *host,
+                  const coproto_limits *limits, text *cause) {
     uv_signal_t watchers[COUNT_OF(STOP_SIGNALS)];
     for (size_t i = 0; i < COUNT_OF(watchers); i++) {
         uv_signal_init(loop, &watchers[i]);
         uv_signal_start(&watchers[i], on_stop_signal, STOP_SIGNALS[i]);
     }
-    relay_server *server;
-    int error = server_start(loop, &address->any, limits, &server);
-    if (error == 0) {
+    relay_server *server = server_start(loop, address, limits, cause);
+    if (server != NULL) {
         printf(address->any.sa_family == AF_INET6 ? "listening on [%s]:%u\n" : "listening on %s:%u\n", host,
-               (unsigned)server_port(server));
+               (unsigned)server->port);
         fflush(stdout);
         uv_run(loop, UV_RUN_DEFAULT);
-        server_stop(server);
+        server->stop(server);
     }
     for (size_t i = 0; i < COUNT_OF(watchers); i++) {
         uv_close((uv_handle_t *)&watchers[i], NULL);
     }
     uv_run(loop, UV_RUN_DEFAULT);
-    return error;
 }
 
 static int serve_at(const char *host, int port, const coproto_limits *limits) {
@@ -46,27 +45,31 @@ static int serve_at(const char *host, int port, const coproto_limits *limits) {
         return command_error("--host takes an IPv4 or IPv6 address, not '%s'", host);
     }
     uv_loop_t loop;
+    text cause = {0};
     int error = uv_loop_init(&loop);
     if (error == 0) {
-        error = serve(&loop, &address, host, limits);
+        serve(&loop, &address, host, limits, &cause);
         uv_loop_close(&loop);
+    } else {
+        text_add_string(&cause, uv_strerror(error));
     }
-    if (error != 0) {
-        return command_error("cannot listen on %s, port %d: %s", host, port, uv_strerror(error));
-    }
-    return STATUS_HELD;
+    int status = cause.length > 0 ? command_error("cannot listen on %s, port %d: %s", host, port, cause.bytes)
+                                  : STATUS_HELD;
+    text_free(&cause);
+    return status;
 }
 
 int command_serve(int argc, char **argv) {
     uint32_t port = NO_PORT;
     const char *host = "127.0.0.1";
-    const char *profile = NULL;
+    const char *profile = NULL, *transport = NULL;
     uint32_t max_players = 0;
     const option options[] = {
         {"port", "N", "the port to listen on; 0 picks a free one", .whole = &port, .most = UINT16_MAX},
         {"host", "ADDRESS", "the address to listen on (default 127.0.0.1)", .string = &host},
         {"max-players", "N", "how many clients may be active (default 16)", .whole = &max_players, .least = 1,
          .most = 10000},
+        TRANSPORT_OPTION_ROW(transport),
         PROFILE_OPTION_ROW(profile),
     };
     const command_syntax syntax = {
@@ -85,7 +88,7 @@ int command_serve(int argc, char **argv) {
         return command_error("serve needs --port N; see 'relaycheck serve --help'");
     }
     coproto_limits limits;
-    if (!profile_option_read(profile, &limits)) {
+    if (!profile_option_read(profile, &limits) || !transport_option_read(transport, &limits)) {
         return STATUS_UNTESTED;
     }
     limits.max_players = max_players != 0 ? max_players : limits.max_players;

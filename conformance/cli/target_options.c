@@ -16,7 +16,9 @@ static bool read_limits(const target_options *given, coproto_limits *limits, tex
     if (given->max_players != 0) {
         limits->max_players = given->max_players;
     }
-    return true;
+    return transport_option_resolve(given->transport, limits, error) &&
+           (limits->transport == COPROTO_MESSAGES || (given->loss == 0 && given->lag == 0) ||
+            refuse(error, "--loss and --lag need --transport gns"));
 }
 
 bool target_options_resolve(const target_options *given, target *relay, text *error) {
@@ -35,7 +37,8 @@ bool target_options_resolve(const target_options *given, target *relay, text *er
                       .allow_remote = given->allow_remote,
                       .one_address = given->one_address,
                       .startup = (coproto_time)(startup * COPROTO_SECOND),
-                      .fixed_port = (uint16_t)given->launch_port};
+                      .fixed_port = (uint16_t)given->launch_port,
+                      .network = {.loss_percent = given->loss, .lag = given->lag * COPROTO_MILLISECOND}};
     if (!read_limits(given, &relay->limits, error)) {
         return false;
     }
@@ -73,6 +76,10 @@ void target_options_repeat(const target_options *given, text *command) {
     free(launch);
     repeat_string(command, "--connect", given->connect);
     repeat_string(command, "--profile", given->profile);
+    repeat_string(command, "--transport", given->transport);
+    if (given->loss != 0 || given->lag != 0) {
+        text_printf(command, " --loss %g --lag %u", given->loss, given->lag);
+    }
     text_printf(command, "%s%s%s", given->simulate ? " --simulate" : "",
                 given->allow_remote ? " --allow-remote" : "", given->one_address ? " --one-address" : "");
     if (given->max_players != 0) {

@@ -4,13 +4,15 @@
 
 #include "cli/options.h"
 #include "cli/profile_option.h"
+#include "cli/transport_option.h"
 #include "link/link.h"
+#include "transcript/losses.h"
 
 typedef struct {
-    const char *launch, *connect, *profile;
+    const char *launch, *connect, *profile, *transport;
     bool simulate, allow_remote, one_address;
-    uint32_t max_players, launch_port;
-    double patience, startup_seconds;
+    uint32_t max_players, launch_port, lag;
+    double patience, startup_seconds, loss;
 } target_options;
 
 #define TARGET_OPTIONS_DEFAULT ((target_options){.patience = 1})
@@ -48,6 +50,11 @@ typedef struct {
          .flag = &(given).allow_remote},                                                                     \
         {"one-address", NULL, "the relay sees one source address, as behind a port mapping",                 \
          .flag = &(given).one_address},                                                                      \
+        TRANSPORT_OPTION_ROW((given).transport),                                                             \
+        {"loss", "PERCENT", "with gns: lose that share of the datagrams, each way", .number = &(given).loss, \
+         .most = WORST_LOSS_PERCENT},                                                                        \
+        {"lag", "MS", "with gns: hold each datagram back that long, each way", .whole = &(given).lag,        \
+         .most = 200},                                                                                       \
         LIMIT_OPTION_ROWS(given)
 
 /* Returns false with the mistake in `error`. */

@@ -31,6 +31,7 @@ void play_free_client(script_client *freed) {
     inbox_free(&freed->received);
     free(freed->pacer.writes.items);
     text_free(&freed->unfinished);
+    text_free(&freed->unsent);
     text_free(&freed->filter.line);
     for (size_t i = 0; i < COPROTO_MAX_EXTENSIONS; i++) {
         free(freed->of_extension[i]);

@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 
+/* A close that never reached the relay would leave a player there for the next scenario. */
+enum { CLOSING_DEADLINES = 3 };
+
 /* Leaves as well-behaved clients would, so that a relay which is used again is empty by then. */
 static void clear_up(play *self) {
     for (size_t i = 0; i < self->clients.count; i++) {
@@ -19,6 +22,8 @@ static void clear_up(play *self) {
     while (self->clients.count > 0 && !clients_have_ended(&self->clients) && link_now(self->link) < until &&
            link_wait(self->link, until)) {
     }
+    link_await_transit(self->link,
+                       link_now(self->link) + CLOSING_DEADLINES * self->settings->judging.deadline);
     until = link_now(self->link) + self->settings->settle;
     while (link_now(self->link) < until && link_wait(self->link, until)) {
     }
@@ -30,6 +35,11 @@ static void ignore_event(void *user, const event *happened) {
 }
 
 static char *reason_not_to_play(const scenario *played, const drive_settings *settings) {
+    if (!scenario_fits(played, settings->judging.limits.transport)) {
+        return string_printf(settings->judging.limits.transport == COPROTO_STREAM
+                                 ? "it is about messages; give --transport gns"
+                                 : "it is about the byte stream");
+    }
     if (played->needs_capacity && settings->judging.limits.max_players == 0) {
         return string_printf("it needs the relay's capacity; give that with --max-players");
     }
@@ -138,5 +148,6 @@ void drive_outcome_free(drive_outcome *outcome) {
     finding_list_free(&outcome->findings);
     free(outcome->skipped);
     free(outcome->delays.items);
+    free(outcome->losses.items);
     *outcome = (drive_outcome){0};
 }

@@ -38,6 +38,7 @@ typedef struct {
     bool interrupted;
     rule_set exercised;
     not_judged unjudged;
+    loss_list losses; /* the judge's, and the unmet expectations that loss may explain */
     choice_set choices;
     coproto_extension_set signs_of;
     unsigned types_forwarded;

@@ -153,6 +153,26 @@ static void add_finding(play *self, const shortfall *unmet, coproto_rule rule) {
     self->outcome->has_own_finding = true;
 }
 
+bool play_allows_loss(play *self, const shortfall *unmet) {
+    const script_client *who = unmet->who;
+    coproto_rule rule = rule_at_stake(self, unmet);
+    bool may_be_unreliable = unmet->type == COPROTO_NO_PACKET ||
+                             coproto_type_delivery(unmet->type) == COPROTO_UNRELIABLE_SEQUENCED;
+    /* These end the scenario with no finding, whether it was lost or not. */
+    bool is_not_owed = who->left || who->stalled || dropped_party(self, who) != NULL ||
+                       (self->adapted_types >> unmet->type & 1) != 0 ||
+                       coproto_rule_level(rule) == COPROTO_OPEN;
+    possible_loss loss = {{self->current->line, self->outcome->steps, UINT32_MAX, who->connection},
+                          rule,
+                          loss_evidence(self->longest_sequenced, self->has_sent_unreliably ? 2 : 1)};
+    if (!play_has_messages(self) || !may_be_unreliable || is_not_owed ||
+        loss_find(&self->settings->judging.not_lost, loss.name) != NULL) {
+        return false;
+    }
+    loss_add(&self->outcome->losses, loss);
+    return true;
+}
+
 static bool is_last_step(const play *self) {
     const script_body *body = self->body;
     return self->mode.round == 0 && self->current == &body->steps.items[body->steps.count - 1];

@@ -105,11 +105,15 @@ static bool report_missing(play *self, const script_client *who, const sought *w
                 (double)self->settings->judging.deadline / COPROTO_SECOND);
     add_nearest(wanted, &who->received, &actual);
     symptom seen = coproto_is_forwarded(wanted->type) ? SYMPTOM_NO_COPY : SYMPTOM_NO_NOTICE;
-    play_fall_short(self, &(shortfall){who, pattern_main_rule(wanted->type), seen, wanted->type,
-                                       "did not get an expected packet", expected, actual.bytes});
+    shortfall unmet = {who,          pattern_main_rule(wanted->type),  seen,
+                       wanted->type, "did not get an expected packet", expected,
+                       actual.bytes};
+    bool goes_on = play_allows_loss(self, &unmet) || play_fall_short(self, &unmet);
     free(expected);
     text_free(&actual);
-    return false;
+    cJSON_Delete(self->last_match);
+    self->last_match = NULL;
+    return goes_on;
 }
 
 static bool await_match(play *self, script_client *who, const sought *wanted) {

@@ -116,11 +116,8 @@ static bool tend_seat(party *all, size_t index, coproto_time now) {
         random_one_in(&all->source, FRAMES_PER_MOVE)) {
         add_extension_move(all, each, victim);
     }
-    if (!play_adapt(self, each->who, &all->lines, false)) {
-        return false;
-    }
-    link_send(self->link, each->who->connection, all->lines.bytes, all->lines.length);
-    return true;
+    return play_adapt(self, each->who, &all->lines, false) &&
+           play_write(self, each->who, all->lines.bytes, all->lines.length);
 }
 
 static seat *find_host(party *all) {

@@ -39,6 +39,18 @@ static void pass_to_reader(script_client *who, const char *line, size_t length) 
     }
 }
 
+static void take_line(play *self, script_client *who, const char *line, size_t length) {
+    play_overhear(self, who, line, length);
+    if (who->reader != NULL) {
+        pass_to_reader(who, line, length);
+    } else if (length > 0) {
+        arrival *received = inbox_add(&who->received, line, length, self->arrivals++);
+        if (!who->welcomed || !who->ready) {
+            note_greeting(who, received);
+        }
+    }
+}
+
 static void take_bytes(play *self, script_client *who, const char *bytes, size_t length) {
     const char *line = NULL;
     size_t line_length = 0;
@@ -47,15 +59,7 @@ static void take_bytes(play *self, script_client *who, const char *bytes, size_t
            COPROTO_FRAME_MORE) {
         memory_require(frame != COPROTO_FRAME_NO_MEMORY);
         if (frame == COPROTO_FRAME_LINE) {
-            play_overhear(self, who, line, line_length);
-        }
-        if (frame == COPROTO_FRAME_LINE && who->reader != NULL) {
-            pass_to_reader(who, line, line_length);
-        } else if (frame == COPROTO_FRAME_LINE && line_length > 0) {
-            arrival *received = inbox_add(&who->received, line, line_length, self->arrivals++);
-            if (!who->welcomed || !who->ready) {
-                note_greeting(who, received);
-            }
+            take_line(self, who, line, line_length);
         }
     }
 }
@@ -89,7 +93,7 @@ void play_listen(void *user, const event *happened) {
         who->dropped = !who->left;
     }
     if (record(self, *happened) && happened->kind == EVENT_RECEIVE) {
-        take_bytes(self, who, happened->bytes, happened->length);
+        (happened->message.is_message ? take_line : take_bytes)(self, who, happened->bytes, happened->length);
     }
 }
 
@@ -133,7 +137,9 @@ static coproto_time later_of(coproto_time a, coproto_time b) {
  */
 static coproto_time handled_at(const play *self) {
     const drive_settings *settings = self->settings;
-    coproto_time delay_ends = judge_has_markers(self->judge) ? 0 : self->last_change + settings->delay;
+    coproto_time delay_ends = judge_has_markers(self->judge)
+                                  ? 0
+                                  : later_of(self->last_change, self->relay_sends_until) + settings->delay;
     return later_of(link_now(self->link), delay_ends) + settings->settle - settings->delay;
 }
 
@@ -154,10 +160,24 @@ bool play_await_owed(play *self) {
     return await_owed_until(self, end_of_patience(self));
 }
 
+/* The settle time counts from when the relay surely has all, since the network may have had to repeat some.
+ */
+static bool await_transit(play *self) {
+    coproto_time until = link_now(self->link) + self->settings->judging.deadline;
+    while (link_is_in_transit(self->link) && !judge_has_markers(self->judge) &&
+           link_now(self->link) < until) {
+        if (!play_wait_once(self, link_now(self->link) + TRANSIT_LOOK)) {
+            return false;
+        }
+        self->last_change = link_now(self->link);
+    }
+    return true;
+}
+
 bool play_sync(play *self) {
     coproto_time give_up = end_of_patience(self);
     do {
-        if (!await_owed_until(self, give_up)) {
+        if (!await_owed_until(self, give_up) || (self->unsettled && !await_transit(self))) {
             return false;
         }
         if (self->unsettled) {
@@ -212,7 +232,12 @@ void play_conclude(play *self) {
     }
     judge_finish(self->judge, cut_short ? self->last_event : link_now(self->link));
     self->concluded = true;
-    copy_verdict(judge_result(self->judge), self->outcome);
+    const judge_verdict *verdict = judge_result(self->judge);
+    copy_verdict(verdict, self->outcome);
+    /* No two plays of a soak or a long capture are alike. They have traffic enough for runs to show. */
+    for (size_t i = 0; i < verdict->losses.count && !self->keeps_only_recent; i++) {
+        loss_add(&self->outcome->losses, verdict->losses.items[i]);
+    }
     if (self->overflowed && self->outcome->findings.count == 0) {
         self->outcome->skipped = string_printf(
             "the traffic passed %d MB or %d events, the most that is judged", MAX_MEGABYTES, MAX_EVENTS);

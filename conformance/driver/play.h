@@ -29,9 +29,12 @@ typedef struct {
     inbox received;
     coproto_client *reader; /* if set, it gets the lines, and no expectation does */
     line_pacer pacer;
-    line_filter filter;   /* used only if something is left out */
-    text unfinished;      /* what it has sent since its last LF */
-    bool is_line_adapted; /* that is a whole packet already */
+    line_filter filter;                 /* used only if something is left out */
+    text unfinished;                    /* what it has sent since its last LF */
+    text unsent;                        /* over messages: the start of a line, which waits for its end */
+    bool has_sent_head;                 /* of an oversized line, whose rest is left out */
+    uint32_t numbers[COPROTO_FAMILIES]; /* the newest that its headers have had */
+    bool is_line_adapted;               /* that is a whole packet already */
     coproto_record place; /* with an extension: its last transform that may be accepted, without its texts */
     coproto_time placed_at;                     /* when it sent that, or 0 */
     void *of_extension[COPROTO_MAX_EXTENSIONS]; /* by the order of the play's `hooks` */
@@ -93,6 +96,10 @@ typedef struct {
     coproto_time sends_at;  /* of the write that is being adapted */
     LIST(coproto_time) settle_times;
 
+    coproto_time relay_sends_until; /* over messages: by when a relay has passed on all that was sent */
+    bool has_sent_unreliably;
+    size_t longest_sequenced; /* of the transforms and snapshots sent */
+
     uint64_t arrivals;
     size_t recorded_bytes;
     coproto_time last_event;
@@ -103,6 +110,10 @@ typedef struct {
     bool overflowed;          /* the transcript is full */
     bool concluded;           /* the verdict is in, and the judge hears no more */
 } play;
+
+static inline bool play_has_messages(const play *self) {
+    return self->settings->judging.limits.transport == COPROTO_MESSAGES;
+}
 
 /* The play_ functions that return bool return false when the scenario cannot go on. */
 
@@ -151,6 +162,17 @@ bool play_read_some(play *self, script_client *who);
 bool play_send(play *self, script_client *who);
 bool play_send_hello(play *self, script_client *who);
 
+/* messages.c */
+typedef struct {
+    enum { SEND_RELIABLY, SEND_UNRELIABLY, SEND_BY_TYPE } delivery;
+    bool is_numbered; /* a transform or snapshot gets a header */
+    uint32_t number;  /* 0 for the client's next */
+} message_terms;
+
+/* One write on a stream. Over messages, one message for each line that it ends. */
+bool play_write(play *self, script_client *who, const char *bytes, size_t length);
+bool play_send_message(play *self, script_client *who, span json, message_terms terms);
+
 /* adapting.c */
 void play_choose_hooks(play *self);
 /* Rewrites a write so that it is legal under the extensions, and waits until it may be sent. */
@@ -184,6 +206,9 @@ typedef struct {
     const char *expected, *actual;
 } shortfall;
 
+/* Whether the scenario may go on without the missing packet, as the network may have lost it. It is then
+ * listed among the outcome's losses. */
+bool play_allows_loss(play *self, const shortfall *unmet);
 /* Decides whose fault it was: a finding of the judge's, one of the script's own, or nobody's. */
 bool play_fall_short(play *self, const shortfall *unmet);
 

@@ -60,9 +60,9 @@ static bool pauses_after(const text *bytes, size_t index) {
 
 static bool drip(play *self, script_client *who, const text *bytes) {
     for (size_t i = 0; i < bytes->length && !is_closed(who) && !self->overflowed; i++) {
-        link_send(self->link, who->connection, bytes->bytes + i, 1);
-        if (i + 1 < bytes->length && pauses_after(bytes, i) &&
-            !play_wait_until(self, link_now(self->link) + COPROTO_MILLISECOND)) {
+        if (!play_write(self, who, bytes->bytes + i, 1) ||
+            (i + 1 < bytes->length && pauses_after(bytes, i) &&
+             !play_wait_until(self, link_now(self->link) + COPROTO_MILLISECOND))) {
             return false;
         }
     }
@@ -79,7 +79,20 @@ static bool send_to_closed(play *self, const script_client *who) {
 }
 
 static bool is_paced(const play *self) {
-    return self->current->kind != STEP_BURST && !self->mode.unpaced;
+    return self->current->kind != STEP_BURST && !self->current->is_unpaced && !self->mode.unpaced;
+}
+
+/* The bytes have an LF after them, as a line has, which is no part of the message. */
+static bool send_as_written(play *self, script_client *who, const text *bytes) {
+    const step *sending = self->current;
+    size_t number = 0;
+    if (sending->count != NULL &&
+        !expression_count(&self->scope, span_of(sending->count), UINT32_MAX, &number)) {
+        return play_skip_for_cause(self);
+    }
+    message_terms terms = {sending->is_unreliable ? SEND_UNRELIABLY : SEND_RELIABLY, sending->is_numbered,
+                           (uint32_t)number};
+    return play_send_message(self, who, (span){bytes->bytes, bytes->length - 1}, terms);
 }
 
 static bool write_paced(play *self, script_client *who, const text *bytes) {
@@ -98,7 +111,8 @@ static bool write_paced(play *self, script_client *who, const text *bytes) {
     if (kind == STEP_DRIP) {
         goes_on = drip(self, who, bytes);
     } else if (bytes->length > 0) {
-        link_send(self->link, who->connection, bytes->bytes, bytes->length);
+        goes_on = kind == STEP_SEND_MESSAGE ? send_as_written(self, who, bytes)
+                                            : play_write(self, who, bytes->bytes, bytes->length);
     }
     line_pacer_note(&who->pacer, link_now(self->link), lines);
     return goes_on;

@@ -17,13 +17,13 @@ enum {
 static bool may_send_type(const event *sent, coproto_type type) {
     bool may = false;
     for (const char *at = sent->bytes, *end = at + sent->length; at < end && !may;) {
-        const char *feed = memchr(at, '\n', (size_t)(end - at));
+        const char *feed = event_packet_end(sent, at);
         const char *line_end = feed != NULL ? feed : end;
         coproto_packet packet;
         memory_require(coproto_validate(at, (size_t)(line_end - at), COPROTO_FROM_CLIENT, &packet));
         may = packet.type == type || packet.type == COPROTO_NO_PACKET;
         coproto_packet_free(&packet);
-        at = feed != NULL ? feed + 1 : end;
+        at = line_end + (line_end < end);
     }
     return may;
 }

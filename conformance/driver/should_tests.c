@@ -52,7 +52,7 @@ static void add_tests(should_test_list *found, const event *const *parts, size_t
 
 static void take_write(should_test_list *found, sender *from, const event *sent, const rule_set *wanted) {
     for (const char *at = sent->bytes, *end = at + sent->length; at < end;) {
-        const char *feed = memchr(at, '\n', (size_t)(end - at));
+        const char *feed = event_packet_end(sent, at);
         text_add(&from->line, at, (size_t)((feed != NULL ? feed : end) - at));
         LIST_ADD(from->parts, sent);
         if (feed == NULL) {

@@ -171,6 +171,7 @@ static bool perform(play *self) {
     case STEP_SEND_IF_OPEN:
     case STEP_DRIP:
     case STEP_BURST:
+    case STEP_SEND_MESSAGE:
         return for_each_client(self, play_send);
     case STEP_TOGETHER:
     case STEP_RELAY_PAUSED:

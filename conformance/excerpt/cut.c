@@ -89,7 +89,7 @@ static void take_line(void *user, const wire_line *line) {
     } else if (line->framing.unended || !is_further_copy(self, &line->whole)) {
         text bytes = {0};
         text_add(&bytes, line->whole.bytes, line->whole.length);
-        text_add(&bytes, "\n", event_has_traffic(&line->whole) && !line->framing.unended);
+        text_add(&bytes, "\n", wire_line_has_feed(line));
         event whole = line->whole;
         whole.bytes = bytes.bytes;
         whole.length = bytes.length;

@@ -89,7 +89,7 @@ void recap_take(recap *self, const wire_line *line) {
         unended->happened.length = 0;
     }
     made.role = happened->kind == EVENT_RESUME ? EVENT_STALL : made.role;
-    keep(*kept, made, happened->kind == EVENT_SEND && !line->framing.unended);
+    keep(*kept, made, happened->kind == EVENT_SEND && wire_line_has_feed(line));
 }
 
 static int by_time(const void *left, const void *right) {

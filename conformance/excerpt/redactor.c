@@ -63,7 +63,7 @@ static void take_bytes(redactor *self, held_event *kept) {
         LIST_ADD(self->lines, NULL);
     }
     for (size_t done = 0; done < kept->happened.length;) {
-        const char *end = memchr(kept->bytes + done, '\n', kept->happened.length - done);
+        const char *end = event_packet_end(&kept->happened, kept->bytes + done);
         size_t length = (end != NULL ? (size_t)(end - kept->bytes) : kept->happened.length) - done;
         open_line *line =
             self->lines.items[index] != NULL ? self->lines.items[index] : memory_new(sizeof *line);

@@ -2,9 +2,9 @@
 
 #include "explore/reproducer_script.h"
 #include "explore/session_play.h"
-#include "link/clock.h"
 #include "replay/lead_ups.h"
 #include "run/opening_cases.h"
+#include "support/clock.h"
 
 #include <stdlib.h>
 

@@ -2,11 +2,11 @@
 
 #include "explore/finds.h"
 #include "explore/session_play.h"
-#include "link/clock.h"
 #include "run/evidence.h"
 #include "run/opening_cases.h"
 #include "run/probing.h"
 #include "run/runner.h"
+#include "support/clock.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

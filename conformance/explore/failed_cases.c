@@ -2,10 +2,10 @@
 
 #include "explore/reproducer_script.h"
 #include "explore/triage.h"
-#include "link/clock.h"
 #include "results/by_rule.h"
 #include "run/opening_cases.h"
 #include "suite/generated.h"
+#include "support/clock.h"
 #include "support/output_file.h"
 
 #include <errno.h>

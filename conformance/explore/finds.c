@@ -1,7 +1,7 @@
 #include "explore/finds.h"
 
 #include "explore/reproducer_script.h"
-#include "link/clock.h"
+#include "support/clock.h"
 #include "support/output_file.h"
 
 #include <errno.h>

@@ -2,6 +2,9 @@
 
 #include "explore/reproducer_script.h"
 #include "run/doubts.h"
+#include "run/loss_replays.h"
+
+#include <stdlib.h>
 
 typedef struct {
     lane *on;
@@ -16,11 +19,13 @@ static bool play_once(void *user, const omissions *left_out, trial *result) {
         return false;
     }
     self->terms.left_out = left_out;
-    trial_play(self->on, self->played, self->terms, result);
+    loss_list not_lost = {0};
+    bool started = loss_replays_play(self->on, self->played, self->terms, &not_lost, result, self->error);
+    free(not_lost.items);
     if (result->relay != RELAY_SERVING) {
         lane_retire_used(self->on);
     }
-    return true;
+    return started;
 }
 
 bool session_play(lane *on, const session *played, coproto_rule aim, play_terms terms, trial *result,

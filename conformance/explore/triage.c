@@ -4,8 +4,8 @@
 #include "explore/reproducer_script.h"
 #include "explore/session_play.h"
 #include "explore/shrink.h"
-#include "link/clock.h"
 #include "run/confirming.h"
+#include "support/clock.h"
 
 #include <stdlib.h>
 

@@ -91,7 +91,7 @@ static bool search(judge *self, account *best, client *sender, client *recipient
         return false;
     }
     size_t next = client_pairing(recipient, sender)->next[packet->type];
-    size_t start = next > lines->first ? next - 1 : lines->first;
+    size_t start = next > lines->first && self->line_overtaken_at == 0 ? next - 1 : lines->first;
     for (size_t position = start; position < stream_end(lines); position++) {
         if (consider(self, best, &(delivery){sender, recipient, stream_at(lines, position), position},
                      packet)) {
@@ -148,7 +148,8 @@ static breach changed_line(const sent_line *sent, const coproto_packet *packet,
                            const content_changes *changes) {
     if (may_come_out_changed(sent, packet)) {
         return BREACH(SYMPTOM_NOT_REJECTED, "got a packet made from a line of @ that the relay was to reject",
-                      sent->members.fate_rule, rule_if(sent->traits & TRAIT_UNKNOWN_MEMBER, COPROTO_FRM_8));
+                      sent->members.fate_rule, rule_if(sent->traits & TRAIT_UNKNOWN_MEMBER, COPROTO_FRM_8),
+                      rule_if(sent->members.fate_rule == COPROTO_FRM_5, COPROTO_MSG_1));
     }
     breach broken = BREACH(SYMPTOM_CHANGED, "got a packet of @ that the relay had changed", changes->rule,
                            suspect_invention(sent->type));
@@ -230,7 +231,7 @@ account account_of_fault(judge *self, client *recipient, const coproto_packet *p
         found.broken = BREACH(SYMPTOM_INVENTED, "got a packet in the name of @, which sent nothing like it",
                               suspect_invention(packet->type), rule_if(named == NULL, COPROTO_TRN_2),
                               coproto_describe(packet->type)->rules.routing, COPROTO_TRN_2, COPROTO_FRM_1,
-                              COPROTO_FRM_4, COPROTO_FRM_5);
+                              COPROTO_MSG_1, COPROTO_FRM_4, COPROTO_FRM_5);
     }
     return found;
 }

@@ -24,8 +24,9 @@ static inline bool backlog_is_behind(const judge *self, const client *reader) {
 coproto_time backlog_arrival(const judge *self, const client *reader);
 /* How long ago the relay can have made a packet that it sent unasked, and that the client reads now. */
 static inline coproto_time made_since(const judge *self, const client *reader) {
-    return later(reader->opened,
-                 later(self->settled, backlog_arrival(self, reader) - self->settings.deadline));
+    /* A message that has to be sent again can come after the settle time. */
+    coproto_time settled = has_messages(self) ? 0 : self->settled;
+    return later(reader->opened, later(settled, backlog_arrival(self, reader) - self->settings.deadline));
 }
 
 /* The earliest of the arrivals for all clients but those that had caught up by `caught_up_by`. */

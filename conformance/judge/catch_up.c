@@ -44,7 +44,8 @@ catch_up_fit catch_up_fits(judge *self, const delivery *route, const coproto_pac
     const sent_line *sent = route->sent;
     invitation_walk walk = walk_invitations(self, route->recipient, sent->type, self->settings.deadline);
     size_t next = client_pairing(route->recipient, route->sender)->next[sent->type];
-    bool is_older = route->position + 1 < next && !snapshot_is_empty(received);
+    bool is_older =
+        route->position + 1 < next && !snapshot_is_empty(received) && self->line_overtaken_at == 0;
     if (walk.type->caching == COPROTO_NOT_CACHED || route->recipient->last_invitation < walk.flushed_since ||
         is_older || breaks_must(delivery_line_breach(self, route, received))) {
         return NO_CATCH_UP;
@@ -53,7 +54,8 @@ catch_up_fit catch_up_fits(judge *self, const delivery *route, const coproto_pac
     catch_up_fit best = NO_CATCH_UP;
     for (const sent_line *invitation; best != CATCH_UP && (invitation = next_invitation(&walk)) != NULL;) {
         time_span during = {invitation->sent, earlier(invitation->flushed, self->now)};
-        if (sent->sent <= during.latest && superseded > during.earliest) {
+        bool fits_number = self->line_overtaken_at == 0 || invitation->sent < self->line_overtaken_at;
+        if (sent->sent <= during.latest && superseded > during.earliest && fits_number) {
             breach broken = audience_breach(self, route, received, during, true);
             best = !is_breach(broken)                          ? CATCH_UP
                    : (broken.symptoms & SYMPTOM_BY_SCOPE) != 0 ? CATCH_UP_BUT_FOR_SCOPE

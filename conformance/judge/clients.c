@@ -133,6 +133,7 @@ void client_remove(judge *self, size_t index) {
     coproto_framer_free(&gone->outbound);
     coproto_framer_free(&gone->inbound);
     excuses_free(&gone->excuses);
+    free(gone->got_numbers);
     free(gone->pairings.items);
     free(gone->traffic.recent.items);
     free(gone->traffic.forwarded.items);

@@ -33,7 +33,8 @@ static breach rejection_breach(const sent_line *sent, const coproto_packet *rece
     }
     return BREACH(SYMPTOM_NOT_REJECTED, "got a packet of @ that the relay was to reject",
                   sent->members.fate_rule, rule_if(sent->traits & TRAIT_UNKNOWN_MEMBER, COPROTO_FRM_8),
-                  rule_if(sent->members.fate_rule == COPROTO_FRM_6, COPROTO_FRM_7));
+                  rule_if(sent->members.fate_rule == COPROTO_FRM_6, COPROTO_FRM_7),
+                  rule_if(sent->members.fate_rule == COPROTO_FRM_5, COPROTO_MSG_1));
 }
 
 static breach recipient_breach(judge *self, const delivery *route) {
@@ -41,6 +42,11 @@ static breach recipient_breach(judge *self, const delivery *route) {
     bool is_aimed = type->audience == COPROTO_TO_TARGET;
     if (route->sender == route->recipient && !is_aimed) {
         return BREACH(SYMPTOM_WRONG_RECIPIENT, "got its own packet back", type->rules.routing);
+    }
+    if (self->line_overtaken_at != 0 && route->sent->sent > self->line_overtaken_at) {
+        return BREACH(SYMPTOM_OUT_OF_ORDER,
+                      "got a packet of @ with an older number than it had got before @ sent that",
+                      COPROTO_MSG_3);
     }
     session_infer(self);
     if (route->recipient->activation.active.earliest <= self->now) {
@@ -67,7 +73,8 @@ static breach routing_breach(judge *self, const delivery *route, const coproto_p
     size_t next = client_pairing(route->recipient, route->sender)->next[sent->type];
     /* No rule says that a snapshot comes only once, and an empty one cannot be told from another. */
     bool may_repeat = type->entries != NULL && (route->position + 1 == next || snapshot_is_empty(received));
-    if (route->position < next && !may_repeat) {
+    bool may_be_late = self->line_overtaken_at != 0 || (sent->is_unsure && sent->number == 0);
+    if (route->position < next && !may_repeat && !may_be_late) {
         return BREACH(SYMPTOM_OUT_OF_ORDER,
                       line_is_delivered(sent, route->recipient) ? "got a packet of @ again"
                                                                 : "got the packets of @ out of order",
@@ -123,7 +130,7 @@ static bool may_be_replaced(judge *self, const delivery *route) {
         if (acceptance_of(self, route->sender, sent) == NO) {
             continue;
         }
-        if (line_is_delivered(sent, route->recipient) || !line_must_be_taken(sent) ||
+        if (line_is_delivered(sent, route->recipient) || !line_is_acceptable(sent) ||
             !is_breach(routing_absence(self, &successor, (time_span){sent->sent, sent->flushed}))) {
             return true;
         }
@@ -150,6 +157,9 @@ static breach absence_of_line(judge *self, const delivery *route, breach routed,
     const sent_line *sent = route->sent;
     coproto_rule replaced =
         rule_if(coproto_describe(sent->type)->is_replaceable && may_be_replaced(self, route), COPROTO_TRN_10);
+    if (!coproto_rule_applies(replaced, self->settings.limits.transport)) {
+        return NO_BREACH;
+    }
     coproto_rule refused =
         rule_if(sent->members.fate == COPROTO_SHOULD_ACCEPT && !sent->witnessed, sent->members.fate_rule);
     breach lesser =

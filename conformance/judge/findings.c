@@ -77,6 +77,7 @@ finding finding_describe(judge *self, breach broken, const occasion *seen) {
     }
     FOR_EACH_RULE(rule) {
         if (rule_set_has(&broken.suspects, rule) &&
+            coproto_rule_applies(rule, self->settings.limits.transport) &&
             coproto_rule_level(rule) == coproto_rule_level(found.rule)) {
             rule_set_add(&found.suspects, rule);
         }

@@ -216,6 +216,8 @@ static const excuse *report_account(judge *self, const account *found, const cop
     symptom_set also = other_readings(self, found, packet, &seen);
     breach broken = found->broken;
     broken.symptoms |= symptom_if(is_breach(broken), also);
+    bool is_misnumbered = self->line_overtaken_at != 0 && (broken.symptoms & SYMPTOM_OUT_OF_ORDER) != 0;
+    breach_suspect_first(&broken, rule_if(is_misnumbered, COPROTO_MSG_3));
     const excuse *used = report(self, broken, &seen);
     if (found->lacks_authority && !breaks_must(broken) && !excuse_prevents_finding(used)) {
         seen.expected = NULL;

@@ -76,8 +76,14 @@ static size_t stream_count_until(const stream *lines, coproto_time moment) {
 }
 
 scope_walk walk_scopes(const client *owner, time_span during, coproto_time own_line) {
-    return (scope_walk){owner, during, own_line, stream_count_until(scopes_of(owner), during.latest),
-                        false, NULL};
+    const stream *lines = scopes_of(owner);
+    size_t count = stream_count_until(lines, during.latest);
+    /* An unreliable transform may overtake the client's own line. */
+    while (count < lines->kept.count && lines->kept.items[count]->is_unreliable &&
+           lines->kept.items[count]->sent < own_line + JUDGE_DEADLINE && own_line != 0) {
+        count++;
+    }
+    return (scope_walk){owner, during, own_line, count, false, NULL};
 }
 
 bool next_scope(judge *self, scope_walk *walk, scope *found) {
@@ -92,8 +98,8 @@ bool next_scope(judge *self, scope_walk *walk, scope *found) {
         }
         certainty accepted = acceptance_of(self, walk->owner, move);
         if (accepted != NO) {
-            walk->ended =
-                accepted == YES && (move->done <= walk->during.earliest || move->sent < walk->own_line);
+            walk->ended = accepted == YES && (move->done <= walk->during.earliest ||
+                                              (move->sent < walk->own_line && !move->is_unsure));
             *found = scope_of(walk->owner, &move->members);
             walk->move = move;
             return true;

@@ -68,6 +68,7 @@ void judge_free(judge *self) {
     excuses_free(&self->outside_excuses);
     finding_list_free(&self->verdict.findings);
     free(self->verdict.delays.items);
+    free(self->verdict.losses.items);
     line_cache_free(self->cache);
     free(self->clients.items);
     free(self->by_leave.items);
@@ -130,12 +131,18 @@ static void settle(judge *self) {
 static void handle(judge *self, client *subject, const event *happened) {
     switch (happened->kind) {
     case EVENT_SEND:
-        if (subject->closed == NEVER) {
+        if (subject->closed == NEVER && happened->message.is_message) {
+            sent_message(self, subject, happened);
+        } else if (subject->closed == NEVER) {
             sent_bytes(self, subject, happened->bytes, happened->length);
         }
         break;
     case EVENT_RECEIVE:
-        received_bytes(self, subject, happened->bytes, happened->length);
+        if (happened->message.is_message) {
+            received_message(self, subject, happened);
+        } else {
+            received_bytes(self, subject, happened->bytes, happened->length);
+        }
         break;
     case EVENT_CLIENT_CLOSE:
         leaving_by_client(self, subject);

@@ -6,6 +6,7 @@
 #include "judge/choices.h"
 #include "support/histogram.h"
 #include "transcript/finding.h"
+#include "transcript/losses.h"
 #include "transcript/not_judged.h"
 #include "transcript/window.h"
 
@@ -32,6 +33,7 @@ typedef struct {
     bool real_traffic;
     judge_watcher watcher;
     const judged_window *window; /* optional: no breach outside it counts */
+    loss_list not_lost;          /* borrowed: copies that have been missed too often to be put down to loss */
 } judge_settings;
 
 typedef struct {
@@ -39,6 +41,7 @@ typedef struct {
     rule_set exercised;                    /* rules that the transcript put to the test */
     uint64_t breaches[COPROTO_RULE_LIMIT]; /* how often each was broken */
     not_judged unjudged;
+    loss_list losses;                       /* those that count as NOT_JUDGED_LOST */
     uint64_t clock_jumps, first_clock_jump; /* how many, and a place */
     bool saw_outsiders; /* the relay had players that the transcript lacks, wholly or in part */
     choice_set choices;

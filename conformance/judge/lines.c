@@ -18,6 +18,7 @@ sent_line *line_add(judge *self, client *sender, coproto_type type, const char *
     added->type = type;
     added->sent = self->now;
     added->place = self->place;
+    added->length = length;
     added->slots = words * 64;
     added->excerpt = (char *)(added->delivered + words);
     added->excerpt_length = excerpt_length;
@@ -63,8 +64,12 @@ bool line_is_aimed_at(const sent_line *sent, const client *each) {
     return each->id == 0 || sent->members.value[COPROTO_TARGET_PLAYER_ID] == each->id;
 }
 
-bool line_must_be_taken(const sent_line *sent) {
+bool line_is_acceptable(const sent_line *sent) {
     return sent->members.fate == COPROTO_MUST_ACCEPT && !sent->throttled && line_refusal(sent) == NO;
+}
+
+bool line_must_be_taken(const sent_line *sent) {
+    return line_is_acceptable(sent) && !sent->is_unsure;
 }
 
 void line_ends_excuses(judge *self, client *sender, const sent_line *sent) {
@@ -78,24 +83,33 @@ void line_ends_excuses(judge *self, client *sender, const sent_line *sent) {
     }
 }
 
-void lines_establish(judge *self, client *sender, coproto_time moment) {
+/* Whether the relay is done with `earlier_line` once it has taken `witness`. It rejects an older number. */
+static bool keeps_order(const sent_line *earlier_line, const sent_line *witness) {
+    return witness == NULL || (!witness->is_unreliable && !earlier_line->is_unreliable) ||
+           (witness->type == earlier_line->type && witness->number != 0 && earlier_line->number != 0);
+}
+
+void lines_establish(judge *self, client *sender, const sent_line *witness) {
+    coproto_time moment = witness != NULL ? witness->sent : self->now;
     FOR_EACH_STREAM(i) {
         stream *lines = &sender->streams[i];
         while (lines->unestablished < stream_end(lines) &&
-               stream_at(lines, lines->unestablished)->sent < moment) {
+               stream_at(lines, lines->unestablished)->sent < moment &&
+               keeps_order(stream_at(lines, lines->unestablished), witness)) {
             sent_line *handled = stream_at(lines, lines->unestablished++);
             handled->done = earlier(handled->done, self->now);
             line_ends_excuses(self, sender, handled);
         }
     }
-    if (sender->activation.demand.sent < moment && sender->activation.demand.done > self->now) {
+    if (sender->activation.demand.sent < moment && sender->activation.demand.done > self->now &&
+        (witness == NULL || !witness->is_unreliable)) {
         sender->activation.demand.done = self->now;
         note_session_changed(self, sender);
     }
 }
 
 void lines_settle(judge *self, client *settled) {
-    lines_establish(self, settled, self->now);
+    lines_establish(self, settled, NULL);
     FOR_EACH_STREAM(i) {
         stream *lines = &settled->streams[i];
         while (lines->unsettled < stream_end(lines)) {

@@ -19,7 +19,8 @@ enum {
     TRAIT_SPELLED = 2,
     TRAIT_LONG = 4,
     TRAIT_UNKNOWN_MEMBER = 8,
-    TRAIT_FAST = 16 /* its sender was near the packet rate */
+    TRAIT_FAST = 16,    /* its sender was near the packet rate */
+    TRAIT_NEW_FORM = 32 /* a message with an LF where earlier ones had none, or the other way round */
 };
 
 /* Whether an extension has the relay refuse a line for the state of the session. Zeroed, it does not. */
@@ -29,7 +30,7 @@ typedef struct {
     const char *fault; /* of a relay that passes it on */
 } refusal;
 
-/* A line that a client sent. */
+/* A line or message that a client sent. */
 typedef struct {
     coproto_type type;
     coproto_record members; /* its fate allows for growth when forwarded */
@@ -45,8 +46,13 @@ typedef struct {
     coproto_time flushed; /* by then, what it caused has been written too */
     coproto_time witnessed_at;
     uint64_t place;
-    bool throttled;  /* it may be past the rate */
-    bool is_unknown; /* a capture lacks it, or parsers differ on it */
+    size_t length;
+    uint32_t number;    /* of a sound header, or 0 */
+    bool is_unreliable; /* it was sent so */
+    bool is_unsure;     /* it may be lost or handled out of turn: it is unreliable, or such a one followed it
+                           closely */
+    bool throttled;     /* it may be past the rate */
+    bool is_unknown;    /* a capture lacks it, or parsers differ on it */
     bool may_activate;
     bool invites_catch_up;
     bool witnessed;  /* a copy has arrived somewhere */
@@ -91,6 +97,13 @@ typedef struct {
         coproto_type type;
         size_t rejected, twin; /* positions; `twin` is 0 for none */
     } either;
+    /* The unreliable copies that have failed to arrive since the last one that did. */
+    struct {
+        size_t after; /* `next`, when the run began */
+        unsigned length;
+        coproto_time last_sent;
+        double evidence;
+    } missed[COPROTO_FAMILIES];
     bool told_of_leave;
     coproto_time id_left_at; /* the last disconnect with its id, which may have meant an earlier holder */
 } pairing;
@@ -192,6 +205,25 @@ typedef struct {
     double forwarded; /* the last that was surely used */
 } sequence_history;
 
+/* What may be the number of a client's last accepted message of a family. */
+typedef struct {
+    uint32_t oldest, newest; /* 0 before the first */
+    size_t newest_at;        /* the position of that message; SIZE_MAX if an older number has followed it */
+    bool has_any;            /* one was surely accepted */
+} accepted_numbers;
+
+enum { REMEMBERED_NUMBERS = 64 };
+
+/* The numbers of a family that a client has been sent. */
+typedef struct {
+    uint32_t newest;
+    size_t count;
+    struct {
+        uint32_t number;
+        coproto_time arrived;
+    } ring[REMEMBERED_NUMBERS];
+} received_numbers;
+
 typedef struct {
     uint32_t connection;
     uint32_t slot;
@@ -229,6 +261,9 @@ typedef struct {
     coproto_time last_gap;            /* in either direction, or 0 */
     coproto_time last_alive;          /* its last bytes either way, or its FIN */
 
+    accepted_numbers sent_numbers[COPROTO_FAMILIES];
+    received_numbers *got_numbers; /* for each family; NULL until it gets one */
+
     sequence_history retired_hits;
     double last_forwarded_sequence;
     coproto_time last_forwarded_hit;
@@ -263,6 +298,9 @@ struct judge {
     uint64_t place;
     const char *line; /* the relay's line that is being judged */
     size_t line_length;
+    envelope line_envelope;
+    coproto_time line_overtaken_at; /* when a message with a newer number had come ahead of it, or 0 */
+    unsigned forms_sent;            /* a bit for each place that an LF has had in a client's message */
     coproto_time settled, next_sweep;
     coproto_time overdue_before; /* what was asked for before this has had its time */
     coproto_time
@@ -307,6 +345,10 @@ struct judge {
 
 static inline bool is_host_only(coproto_type type) {
     return coproto_describe(type)->sender == COPROTO_SENT_BY_HOST;
+}
+
+static inline bool has_messages(const judge *self) {
+    return self->settings.limits.transport == COPROTO_MESSAGES;
 }
 
 /* How late a timeout may come. A shortened deadline does not shorten it. */

@@ -6,6 +6,7 @@
 #include "judge/delivery.h"
 #include "judge/findings.h"
 #include "judge/lines.h"
+#include "judge/lost_copies.h"
 #include "judge/owed_notices.h"
 #include "judge/session.h"
 
@@ -15,6 +16,10 @@ static occasion missing_copy(const delivery *route) {
                       .cause = route->sent,
                       .actual =
                           delivery_is_overtaken(route) ? "a later packet came, and this one did not" : NULL};
+}
+
+static bool may_be_lost(const judge *self, const delivery *route) {
+    return has_messages(self) && coproto_type_delivery(route->sent->type) == COPROTO_UNRELIABLE_SEQUENCED;
 }
 
 static bool is_worth_waiting_for(judge *self, const delivery *route) {
@@ -61,7 +66,7 @@ static void note_refusal(judge *self, const delivery *route) {
         }
         return;
     }
-    bool is_open = sent->members.fate == COPROTO_MAY_ACCEPT &&
+    bool is_open = sent->members.fate == COPROTO_MAY_ACCEPT && !may_be_lost(self, route) &&
                    (rule == COPROTO_O_13 || rule == COPROTO_O_14 || rule == COPROTO_O_16);
     occasion seen = missing_copy(route);
     if (is_open && (overtaken || sent->flushed <= self->now) &&
@@ -77,7 +82,12 @@ static void collect_copy(judge *self, const delivery *route, bool overdue) {
     if (is_breach(broken)) {
         occasion seen = missing_copy(route);
         excuse_silence(self, route->recipient);
-        report_if_due(self, broken, &seen, overdue || delivery_is_overtaken(route));
+        bool is_due = overdue || delivery_is_overtaken(route);
+        if (is_due && may_be_lost(self, route)) {
+            lost_copy_report(self, route, broken, seen);
+        } else {
+            report_if_due(self, broken, &seen, is_due);
+        }
     }
     if (!route->sent->witnessed) {
         note_refusal(self, route);

@@ -9,6 +9,7 @@
 #include "judge/host_conduct.h"
 #include "judge/line_cache.h"
 #include "judge/parts.h"
+#include "judge/relay_messages.h"
 
 #include <cjson/cJSON.h>
 #include <math.h>
@@ -30,14 +31,16 @@ static void report_issues(judge *self, client *recipient, const coproto_packet *
         if (coproto_rule_level(issue->rule) == COPROTO_OPEN) {
             break;
         }
+        bool is_no_object =
+            has_messages(self) && issue->rule == COPROTO_FRM_7 && !cJSON_IsObject(packet->json);
         text fault = {0};
-        text_printf(&fault, "got a faulty line: %s%s%s", issue->path, issue->path[0] != '\0' ? ": " : "",
-                    issue->message);
+        text_printf(&fault, "got a faulty %s: %s%s%s", has_messages(self) ? "message" : "line", issue->path,
+                    issue->path[0] != '\0' ? ": " : "", issue->message);
         if (issue->position > 0) {
             text_printf(&fault, " (byte %zu)", issue->position);
         }
         report(self,
-               BREACH(SYMPTOM_MALFORMED, fault.bytes, issue->rule,
+               BREACH(SYMPTOM_MALFORMED, fault.bytes, rule_if(is_no_object, COPROTO_MSG_1), issue->rule,
                       rule_if(packet->type == COPROTO_WELCOME, COPROTO_SES_1)),
                &(occasion){.at = recipient, .cause = source, .expected = "a well-formed packet"});
         text_free(&fault);
@@ -122,7 +125,8 @@ static void check_minor_members(judge *self, client *recipient, const coproto_pa
 }
 
 static void check_greeting(judge *self, client *recipient, const coproto_packet *packet) {
-    if (recipient->greeted || packet->type == COPROTO_WELCOME || packet->type == COPROTO_SESSION_ENDED) {
+    if (recipient->greeted || packet->type == COPROTO_WELCOME || packet->type == COPROTO_SESSION_ENDED ||
+        may_have_overtaken(self, recipient)) {
         return;
     }
     /* A refusal may come with a notice of any kind. */
@@ -165,7 +169,8 @@ static bool is_taken_by_part(judge *self, client *recipient, const coproto_packe
     return is_taken;
 }
 
-static void judge_line(judge *self, client *recipient, const coproto_packet *packet) {
+/* Returns the line that the packet is a copy of, or NULL. */
+static const sent_line *judge_line(judge *self, client *recipient, const coproto_packet *packet) {
     const sent_line *source = NULL;
     note_exercised(self, COPROTO_FRM_7);
     check_greeting(self, recipient, packet);
@@ -186,6 +191,31 @@ static void judge_line(judge *self, client *recipient, const coproto_packet *pac
     report_issues(self, recipient, packet, source);
     check_times(self, recipient, packet, source);
     check_minor_members(self, recipient, packet, source);
+    return source;
+}
+
+void received_message(judge *self, client *recipient, const event *message) {
+    coproto_packet packet;
+    self->now++;
+    self->line = message->bytes;
+    self->line_length = message->length;
+    self->line_envelope = message->message;
+    /* The limit is on the JSON, and a final LF is no part of that. */
+    size_t length = message->length - (message->length > 0 && message->bytes[message->length - 1] == '\n');
+    memory_require(coproto_validate_message(message->bytes, length, COPROTO_FROM_RELAY, &packet));
+    uint32_t number = coproto_validate_header(message->message.header, message->message.header_length,
+                                              COPROTO_FROM_RELAY, &packet);
+    note_packet(self, recipient, false, packet.type);
+    if (number != 0 && packet.type != COPROTO_NO_PACKET) {
+        relay_message_check_number(self, recipient, packet.type, number);
+    }
+    relay_message_check_class(self, recipient, &packet, judge_line(self, recipient, &packet));
+    coproto_packet_free(&packet);
+    self->line = NULL;
+    self->line_length = 0;
+    self->line_envelope = (envelope){0};
+    self->line_overtaken_at = 0;
+    backlog_note_read(self, recipient, false);
 }
 
 void received_bytes(judge *self, client *recipient, const char *bytes, size_t length) {

@@ -4,6 +4,7 @@
 
 #include "judge/model.h"
 
+void received_message(judge *self, client *recipient, const event *message);
 void received_bytes(judge *self, client *recipient, const char *bytes, size_t length);
 
 #endif

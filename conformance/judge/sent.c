@@ -1,5 +1,6 @@
 #include "judge/sent.h"
 
+#include "judge/client_messages.h"
 #include "judge/conduct.h"
 #include "judge/content.h"
 #include "judge/excuses.h"
@@ -110,14 +111,18 @@ static void take_effect(judge *self, client *sender, sent_line *line, const copr
     self->now++;
 }
 
-static sent_line *add_line(judge *self, client *sender, const coproto_packet *packet, const char *line,
-                           size_t length, unsigned traits) {
-    sent_line *sent = keep_line(self, sender, packet, line, length, traits);
+static void note_ambiguity(judge *self, client *sender, sent_line *sent, const coproto_packet *packet) {
     if (is_ambiguous(packet)) {
         note_unknown(self, sender, sent,
                      repeats_name(packet->json, "type") ? COPROTO_NO_PACKET : packet->type,
                      NOT_JUDGED_AMBIGUOUS_LINE);
     }
+}
+
+static sent_line *add_line(judge *self, client *sender, const coproto_packet *packet, const char *line,
+                           size_t length, unsigned traits) {
+    sent_line *sent = keep_line(self, sender, packet, line, length, traits);
+    note_ambiguity(self, sender, sent, packet);
     take_effect(self, sender, sent, packet);
     return sent;
 }
@@ -138,22 +143,46 @@ void sent_unknown(judge *self, client *sender, coproto_time until) {
     take_effect(self, sender, sent, &packet);
 }
 
-/* A lenient parser stops at the end of the object, so that is what the line would be forwarded as. */
+/* A lenient parser stops at the end of the object, so that is what the line would be forwarded as. Returns
+ * `packet` or `leading`. Either way, free `leading` afterwards. */
+static const coproto_packet *read_leniently(const coproto_packet *packet, const char *line,
+                                            coproto_packet *leading) {
+    size_t position = packet->issue_count > 0 ? packet->issues[0].position : 0;
+    leading->json = NULL;
+    leading->npcs = NULL;
+    if (packet->type != COPROTO_NO_PACKET || packet->members.fate_rule != COPROTO_FRM_5 || position < 2) {
+        return packet;
+    }
+    memory_require(coproto_validate(line, position - 1, COPROTO_FROM_CLIENT, leading));
+    leading->members.fate = COPROTO_MUST_REJECT;
+    leading->members.fate_rule = COPROTO_FRM_5;
+    return coproto_is_forwarded(leading->type) ? leading : packet;
+}
+
 static void add_whole_line(judge *self, client *sender, const coproto_packet *packet, const char *line,
                            size_t length, unsigned traits) {
-    size_t position = packet->issue_count > 0 ? packet->issues[0].position : 0;
-    if (packet->type != COPROTO_NO_PACKET || packet->members.fate_rule != COPROTO_FRM_5 || position < 2) {
-        conduct_check(self, sender, add_line(self, sender, packet, line, length, traits));
-        return;
-    }
     coproto_packet leading;
-    memory_require(coproto_validate(line, position - 1, COPROTO_FROM_CLIENT, &leading));
-    leading.members.fate = COPROTO_MUST_REJECT;
-    leading.members.fate_rule = COPROTO_FRM_5;
-    conduct_check(
-        self, sender,
-        add_line(self, sender, coproto_is_forwarded(leading.type) ? &leading : packet, line, length, traits));
+    conduct_check(self, sender,
+                  add_line(self, sender, read_leniently(packet, line, &leading), line, length, traits));
     coproto_packet_free(&leading);
+}
+
+void sent_message(judge *self, client *sender, const event *message) {
+    coproto_packet whole;
+    coproto_packet leading;
+    sender->last_byte = self->now;
+    memory_require(coproto_validate_message(message->bytes, message->length, COPROTO_FROM_CLIENT, &whole));
+    uint32_t number = coproto_validate_header(message->message.header, message->message.header_length,
+                                              COPROTO_FROM_CLIENT, &whole);
+    note_packet(self, sender, true, whole.type);
+    const coproto_packet *packet = read_leniently(&whole, message->bytes, &leading);
+    sent_line *sent = keep_line(self, sender, packet, message->bytes, message->length, 0);
+    client_message_note(self, sender, sent, message, packet == &whole ? number : 0);
+    note_ambiguity(self, sender, sent, packet);
+    take_effect(self, sender, sent, packet);
+    conduct_check(self, sender, sent);
+    coproto_packet_free(&leading);
+    coproto_packet_free(&whole);
 }
 
 static void allow_close_for_size(judge *self, client *sender, coproto_time until) {

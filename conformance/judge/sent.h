@@ -4,6 +4,7 @@
 
 #include "judge/model.h"
 
+void sent_message(judge *self, client *sender, const event *message);
 void sent_bytes(judge *self, client *sender, const char *bytes, size_t length);
 /* The client ends its stream, perhaps in mid-line. */
 void sent_end(judge *self, client *sender);

@@ -6,7 +6,7 @@ coproto_rule suspect_traits(breach *broken, unsigned traits) {
     breach likely = BREACH(
         0, NULL, rule_if(traits & TRAIT_LONG, COPROTO_FRM_3), rule_if(traits & TRAIT_FAST, COPROTO_LIM_4),
         rule_if(traits & TRAIT_UNKNOWN_MEMBER, COPROTO_FRM_8), rule_if(traits & TRAIT_SPELLED, COPROTO_FRM_2),
-        rule_if(traits & TRAIT_CUT, COPROTO_FRM_1));
+        rule_if(traits & TRAIT_CUT, COPROTO_FRM_1), rule_if(traits & TRAIT_NEW_FORM, COPROTO_MSG_1));
     rule_set_merge(&broken->suspects, &likely.suspects);
     /* Every line has to be cut out of the stream, and member order and whole numbers are spellings too. */
     breach_suspect(broken, COPROTO_FRM_1);
@@ -29,6 +29,7 @@ coproto_rule suspect_refusal(const judge *self, breach *broken, const client *se
         sender->last_long_line != 0 && sender->last_long_line > sent->sent - self->settings.deadline;
     breach_suspect(broken, rule_if(coproto_record_has(&sent->members, COPROTO_PLAYER_ID), COPROTO_TRN_2));
     breach_suspect(broken, sent->refused.rule);
+    breach_suspect(broken, rule_if(sent->number != 0, COPROTO_MSG_4));
     breach_suspect(broken, rule_if(after_long_line, COPROTO_FRM_3));
     breach_suspect(broken, rule_if(sender->activation.tried_gameplay, COPROTO_SES_3));
     return likely.likeliest;

@@ -36,7 +36,7 @@ void witness_note(judge *self, const delivery *route, const coproto_packet *copy
     if (sent->members.fate == COPROTO_MUST_REJECT) {
         return;
     }
-    lines_establish(self, sender, sent->sent);
+    lines_establish(self, sender, sent);
     excuse_end(self, sender, EXCUSE_SHOULD_TAKE_LINE, NULL, sent->sent, self->now + EARLY_ALLOWANCE);
     sender->last_served = later(sender->last_served, sent->sent);
     sender->last_accepted = later(sender->last_accepted, sent->sent);

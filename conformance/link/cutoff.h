@@ -2,7 +2,7 @@
 #ifndef LINK_CUTOFF_H
 #define LINK_CUTOFF_H
 
-#include "link/clock.h"
+#include "support/clock.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>

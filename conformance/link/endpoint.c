@@ -1,13 +1,13 @@
 #include "link/endpoint.h"
 
 #include "link/addresses.h"
-#include "link/clock.h"
 #include "link/link.h"
+#include "support/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { LOOPBACK_NETWORK = 127, MAPPED_IPV4_AT = 12 };
+enum { LOOPBACK_NETWORK = 127 };
 
 socket_address endpoint_ipv4(uint32_t host, uint16_t port) {
     return (socket_address){
@@ -83,9 +83,11 @@ bool endpoint_is_loopback(const socket_address *relay) {
            (IN6_IS_ADDR_V4MAPPED(host) && host->s6_addr[MAPPED_IPV4_AT] == LOOPBACK_NETWORK);
 }
 
-int endpoint_try_binding(const socket_address *address, bool ignores_closed_connections) {
-    uv_os_sock_t trial = socket_open(address->any.sa_family);
-    if (ignores_closed_connections) {
+int endpoint_try_binding(const socket_address *address, coproto_transport transport,
+                         bool ignores_closed_connections) {
+    uv_os_sock_t trial =
+        socket_open(address->any.sa_family, transport == COPROTO_STREAM ? SOCK_STREAM : SOCK_DGRAM);
+    if (ignores_closed_connections && transport == COPROTO_STREAM) {
         socket_ignore_closed_connections(trial);
     }
     int failure = bind(trial, &address->any, length_of(address)) == 0 ? 0 : socket_failure();
@@ -94,19 +96,8 @@ int endpoint_try_binding(const socket_address *address, bool ignores_closed_conn
 }
 
 static bool is_own_host(socket_address address) {
-    *(address.any.sa_family == AF_INET ? &address.v4.sin_port : &address.v6.sin6_port) = 0;
-    return endpoint_try_binding(&address, false) == 0;
-}
-
-/* With an IPv4 address mapped into IPv6, so that every spelling of an address compares equal. */
-static struct sockaddr_in6 as_ipv6(const socket_address *address) {
-    if (address->any.sa_family == AF_INET6) {
-        return address->v6;
-    }
-    struct sockaddr_in6 mapped = {.sin6_port = address->v4.sin_port};
-    memset(&mapped.sin6_addr.s6_addr[MAPPED_IPV4_AT - 2], UINT8_MAX, 2);
-    memcpy(&mapped.sin6_addr.s6_addr[MAPPED_IPV4_AT], &address->v4.sin_addr, sizeof address->v4.sin_addr);
-    return mapped;
+    *socket_port(&address) = 0;
+    return endpoint_try_binding(&address, COPROTO_STREAM, false) == 0;
 }
 
 static bool is_wildcard(const struct in6_addr *host) {
@@ -115,8 +106,8 @@ static bool is_wildcard(const struct in6_addr *host) {
 }
 
 bool endpoint_reaches(const socket_address *relay, const socket_address *listening) {
-    struct sockaddr_in6 to = as_ipv6(relay);
-    struct sockaddr_in6 own = as_ipv6(listening);
+    struct sockaddr_in6 to = socket_as_ipv6(relay);
+    struct sockaddr_in6 own = socket_as_ipv6(listening);
     bool is_to_ipv4 = IN6_IS_ADDR_V4MAPPED(&to.sin6_addr);
     if (to.sin6_port != own.sin6_port) {
         return false;
@@ -146,13 +137,28 @@ static void ask_for_small_buffers(uv_os_sock_t socket) {
     socket_set_option(socket, SOL_SOCKET, SO_RCVBUF, RECEIVE_BUFFER);
 }
 
-uv_os_sock_t endpoint_dial(const socket_address *relay, uint32_t source, bool small_buffer, int *failure) {
-    uv_os_sock_t socket = socket_open(relay->any.sa_family);
+void endpoint_give_up(int failure) {
+    fprintf(stderr, "relaycheck: cannot make a socket: %s\n", uv_strerror(failure));
+    exit(2);
+}
+
+static uv_os_sock_t open_from(const socket_address *relay, int type, uint32_t source) {
+    uv_os_sock_t socket = socket_open(relay->any.sa_family, type);
     socket_address own = endpoint_ipv4(source, 0);
     if (socket == NO_SOCKET || (source != 0 && bind(socket, &own.any, length_of(&own)) != 0)) {
-        fprintf(stderr, "relaycheck: cannot make a socket: %s\n", uv_strerror(socket_failure()));
-        exit(2);
+        endpoint_give_up(socket_failure());
     }
+    return socket;
+}
+
+uv_os_sock_t endpoint_dial_datagrams(const socket_address *relay, uint32_t source) {
+    uv_os_sock_t socket = open_from(relay, SOCK_DGRAM, source);
+    (void)connect(socket, &relay->any, length_of(relay));
+    return socket;
+}
+
+uv_os_sock_t endpoint_dial(const socket_address *relay, uint32_t source, bool small_buffer, int *failure) {
+    uv_os_sock_t socket = open_from(relay, SOCK_STREAM, source);
     socket_set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
     if (small_buffer) {
         ask_for_small_buffers(socket);

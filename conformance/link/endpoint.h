@@ -19,12 +19,17 @@ bool endpoint_reaches(const socket_address *relay, const socket_address *listeni
 bool endpoint_takes_any_source(const socket_address *relay);
 
 /* 0, or the error that a socket gets for binding that address. */
-int endpoint_try_binding(const socket_address *address, bool ignores_closed_connections);
+int endpoint_try_binding(const socket_address *address, coproto_transport transport,
+                         bool ignores_closed_connections);
 
 /* Starts to connect from `source`, or for 0 from the system's address. *failure is the error of a connection
  * that failed at once, or 0. Not to get a socket is no fault of the relay's, so that ends the program with
  * status 2. */
 uv_os_sock_t endpoint_dial(const socket_address *relay, uint32_t source, bool small_buffer, int *failure);
+/* The same for UDP, where a failure shows only later. */
+uv_os_sock_t endpoint_dial_datagrams(const socket_address *relay, uint32_t source);
+/* For a socket that could not be had. */
+_Noreturn void endpoint_give_up(int failure);
 void socket_set_option(uv_os_sock_t socket, int level, int name, int value);
 /* As socket_poll, until `deadline` on clock_now, or an interrupt. */
 bool socket_await(uv_os_sock_t socket, int wanted, coproto_time deadline);

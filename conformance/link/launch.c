@@ -1,7 +1,7 @@
 #include "link/launch.h"
 
-#include "link/clock.h"
 #include "link/probe.h"
+#include "support/clock.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -53,7 +53,7 @@ static bool start_on_port(launched_relay *launched, const char *pattern, text *e
 
 static probe_result probe(const launched_relay *launched) {
     socket_address address = endpoint_local(launched->port.number);
-    return probe_relay(&address, launched->own_probe_address);
+    return probe_relay(&address, launched->transport, launched->own_probe_address);
 }
 
 /* A command that succeeds may have left the relay running in the background, so the wait goes on.
@@ -95,6 +95,9 @@ static void explain_failure(const launched_relay *launched, coproto_time startup
             "the relay did not listen on 127.0.0.1:%u within %g s (another port, or ::1 alone, won't do; "
             "--startup-seconds allows longer)",
             (unsigned)launched->port.number, (double)startup / (double)COPROTO_SECOND);
+        text_add_string(error, launched->transport == COPROTO_MESSAGES
+                                   ? "; with --transport gns, that is a UDP port"
+                                   : "");
     }
     text_free(&how);
     text output = {0};
@@ -113,7 +116,7 @@ static bool has_no_listener(const launched_relay *launched, text *error) {
 }
 
 static bool await_fixed_port(const launched_relay *launched, text *error) {
-    for (coproto_time began = clock_now(); !port_is_reusable(launched->port.number);
+    for (coproto_time began = clock_now(); !port_is_reusable(launched->port.number, launched->transport);
          clock_pause(WAIT_SLICE)) {
         coproto_time waited = clock_now() - began;
         if (waited > DYING_TIME && !has_no_listener(launched, error)) {
@@ -136,7 +139,7 @@ static bool await_fixed_port(const launched_relay *launched, text *error) {
 
 static bool take_port(launched_relay *launched, uint16_t fixed_port, text *error) {
     if (fixed_port == 0) {
-        launched->port = port_reserve();
+        launched->port = port_reserve(launched->transport);
         return launched->port.number != 0 || refuse(error, "there is no free port for the relay");
     }
     launched->port = port_reserve_fixed(fixed_port);
@@ -157,7 +160,7 @@ static launch_outcome try_launch(launched_relay *launched, const target *relay, 
         return LISTENING;
     }
     if (!last_try && process_check(launched->command.process, NULL) == PROCESS_FAILED &&
-        !port_is_free(launched->port.number)) {
+        !port_is_free(launched->port.number, launched->transport)) {
         return PORT_WAS_TAKEN;
     }
     explain_failure(launched, startup, error);
@@ -170,6 +173,7 @@ bool launch_start(launched_relay *launched, const target *relay, bool own_probe_
                                " where the relay's port goes, or --launch-port if that is fixed");
         return false;
     }
+    launched->transport = relay->limits.transport;
     launched->own_probe_address = own_probe_address;
     launch_outcome outcome = PORT_WAS_TAKEN;
     for (int tries = 1; outcome == PORT_WAS_TAKEN; tries++) {
@@ -211,6 +215,6 @@ bool launch_is_down(const launched_relay *launched, text *how) {
 }
 
 void launch_stop(launched_relay *launched) {
-    running_command_stop(&launched->command, launched->port.number);
+    running_command_stop(&launched->command, launched->port.number, launched->transport);
     port_release(&launched->port);
 }

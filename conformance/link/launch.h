@@ -10,6 +10,7 @@
 typedef struct {
     running_command command;
     reserved_port port;
+    coproto_transport transport;
     bool own_probe_address;
 } launched_relay;
 

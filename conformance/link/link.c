@@ -1,4 +1,5 @@
 /* What all links share: the connections' states, and the events. */
+#include "gns/gns.h"
 #include "link/transport.h"
 
 #include <stdio.h>
@@ -6,6 +7,8 @@
 #include <string.h>
 
 #define LATENESS_MEMORY (10 * COPROTO_SECOND)
+/* With this much of the deadline spent on the way, a relay can still meet it. */
+#define LONGEST_USUAL_TRANSIT (850 * COPROTO_MILLISECOND)
 
 static void report(relay_link *link, event happened) {
     happened.time = link_now(link);
@@ -17,11 +20,21 @@ static void report(relay_link *link, event happened) {
     }
 }
 
-void link_report_bytes(relay_link *link, uint32_t connection, const char *bytes, size_t length) {
-    link_connection *state = &link->connections.items[connection];
-    state->may_read -= length < state->may_read ? length : state->may_read;
+static void report_received(relay_link *link, event happened) {
+    link_connection *state = &link->connections.items[happened.connection];
+    state->may_read -= happened.length < state->may_read ? happened.length : state->may_read;
     link->heard = true;
-    report(link, (event){.kind = EVENT_RECEIVE, .connection = connection, .bytes = bytes, .length = length});
+    report(link, happened);
+}
+
+void link_report_bytes(relay_link *link, uint32_t connection, const char *bytes, size_t length) {
+    report_received(
+        link, (event){.kind = EVENT_RECEIVE, .connection = connection, .bytes = bytes, .length = length});
+}
+
+void link_report_message(relay_link *link, uint32_t connection, const char *bytes, size_t length,
+                         coproto_delivery delivery) {
+    report_received(link, event_of_message(EVENT_RECEIVE, connection, bytes, length, delivery));
 }
 
 void link_report_close(relay_link *link, uint32_t connection, bool reset) {
@@ -95,7 +108,27 @@ void link_send(relay_link *link, uint32_t connection, const char *bytes, size_t 
         return;
     }
     report(link, (event){.kind = EVENT_SEND, .connection = connection, .bytes = bytes, .length = length});
-    link->transport->send(link, connection, bytes, length);
+    link->transport->send(link, connection, bytes, length, COPROTO_RELIABLE);
+}
+
+void link_send_message(relay_link *link, uint32_t connection, const char *bytes, size_t length,
+                       coproto_delivery delivery) {
+    if (!is_open(link, connection)) {
+        return;
+    }
+    length = length < GNS_LONGEST_MESSAGE ? length : GNS_LONGEST_MESSAGE;
+    report(link, event_of_message(EVENT_SEND, connection, bytes, length, delivery));
+    link->transport->send(link, connection, bytes, length, delivery);
+}
+
+bool link_is_in_transit(relay_link *link) {
+    return link->transport->is_in_transit != NULL && link->transport->is_in_transit(link);
+}
+
+void link_await_transit(relay_link *link, coproto_time until) {
+    while (link_is_in_transit(link) && link_now(link) < until &&
+           link_wait(link, link_now(link) + TRANSIT_LOOK)) {
+    }
 }
 
 void link_close(relay_link *link, uint32_t connection, bool reset) {
@@ -160,6 +193,10 @@ void link_note_lateness(relay_link *link, coproto_time lateness) {
         link->lateness_since = now;
     }
     link->lateness = lateness > link->lateness ? lateness : link->lateness;
+}
+
+void link_note_transit(relay_link *link, coproto_time duration) {
+    link_note_lateness(link, duration - LONGEST_USUAL_TRANSIT);
 }
 
 coproto_time link_lateness(const relay_link *link) {

@@ -8,6 +8,13 @@
 
 typedef enum { TARGET_REFERENCE, TARGET_SIMULATED, TARGET_LAUNCH, TARGET_CONNECT } target_kind;
 
+/* What a link of messages does to the datagrams of each direction. */
+typedef struct {
+    double loss_percent;
+    coproto_time lag;
+    uint64_t seed; /* SIMULATED: it decides which are lost, and how long each takes */
+} network_conditions;
+
 typedef struct {
     target_kind kind;
     const char *command;   /* LAUNCH: for the shell, with {port} */
@@ -15,9 +22,10 @@ typedef struct {
     bool allow_remote;     /* CONNECT: the host need not be a loopback address */
     bool one_address;      /* use the system's source address for every connection */
     bool never_pause;      /* LAUNCH: it does not survive being paused */
-    coproto_limits limits; /* REFERENCE and SIMULATED run with these */
-    coproto_time startup;  /* LAUNCH: how long the relay may take to listen */
-    uint16_t fixed_port;   /* LAUNCH: the relay's own port, or 0 to give it a free one */
+    coproto_limits limits; /* REFERENCE and SIMULATED run with these; any link speaks their transport */
+    network_conditions network;
+    coproto_time startup; /* LAUNCH: how long the relay may take to listen */
+    uint16_t fixed_port;  /* LAUNCH: the relay's own port, or 0 to give it a free one */
 } target;
 
 static inline bool target_is_one_at_a_time(const target *relay) {
@@ -27,6 +35,9 @@ static inline bool target_is_one_at_a_time(const target *relay) {
 /* Gets every event of the link, the clients' own included, with `place` unset. It must not act on the link.
  */
 typedef void link_listener(void *user, const event *happened);
+
+/* How often to ask link_is_in_transit. */
+#define TRANSIT_LOOK (4 * COPROTO_MILLISECOND)
 
 typedef struct relay_link relay_link;
 
@@ -51,8 +62,16 @@ uint32_t link_new_address(relay_link *link);
 uint32_t link_open(relay_link *link, uint32_t address);
 /* The same for a connection that holds little, so that the relay's writes soon block if it is not read. */
 uint32_t link_open_small(relay_link *link, uint32_t address);
-/* One write, queued if the relay is not reading. Does nothing once either side has closed. */
+/* On a stream: one write, queued if the relay is not reading. Does nothing once either side has closed. */
 void link_send(relay_link *link, uint32_t connection, const char *bytes, size_t length);
+/* The same for one whole message, on a link of messages. It is cut off at the longest that can be sent. */
+void link_send_message(relay_link *link, uint32_t connection, const char *bytes, size_t length,
+                       coproto_delivery delivery);
+/* Whether an open, a reliable message or a close may not have reached the relay yet, as the network can lose
+ * it and send it again. No wait ends for a change of this. A stream gives false. */
+bool link_is_in_transit(relay_link *link);
+/* Waits while that holds, but no longer than `until`. */
+void link_await_transit(relay_link *link, coproto_time until);
 /* Without `reset`: a FIN after what is queued; reading goes on until the relay closes too.
  * Does nothing once either side has closed. */
 void link_close(relay_link *link, uint32_t connection, bool reset);
@@ -68,7 +87,8 @@ bool link_wait(relay_link *link, coproto_time until);
 void link_set_cutoff(relay_link *link, work_cutoff cutoff);
 
 /* How late this process, not the relay, has lately been: the longest that a wait overran, or that the sockets
- * went without a look. It covers at least the last 10 s, and nothing before link_listen. */
+ * went without a look. A network that held something up for very long counts too. It covers at least the last
+ * 10 s, and nothing before link_listen. */
 coproto_time link_lateness(const relay_link *link);
 /* If the relay's process has ended, or it refuses connections, says how in `how` and returns true.
  * It may probe with a connection, which without link_has_addresses counts as an attempt. */

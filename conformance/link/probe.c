@@ -1,10 +1,11 @@
 #include "link/probe.h"
 
 #include "link/addresses.h"
-#include "link/clock.h"
+#include "support/clock.h"
 
 #define CONNECT_TIME (3 * COPROTO_SECOND)
 #define ANSWER_TIME (500 * COPROTO_MILLISECOND)
+#define REFUSAL_TIME (2 * COPROTO_MILLISECOND)
 #define LEAVE_TIME (200 * COPROTO_MILLISECOND)
 
 static int await_connection(uv_os_sock_t socket) {
@@ -41,7 +42,25 @@ static void leave(uv_os_sock_t socket) {
     }
 }
 
-probe_result probe_relay(const socket_address *relay, bool own_address) {
+static probe_result probe_with_datagram(const socket_address *relay) {
+    probe_result result = {.outcome = PROBE_IGNORED};
+    uv_os_sock_t socket = endpoint_dial_datagrams(relay, 0);
+    ssize_t status = socket_send(socket, "", 0);
+    if (status == 0 && socket_await(socket, UV_READABLE, clock_now() + REFUSAL_TIME)) {
+        status = socket_receive(socket, &(char){0}, 1);
+    }
+    if (status < 0) {
+        result = (probe_result){.outcome = PROBE_FAILED, .failure = (int)status};
+    }
+    name_source(socket, &result);
+    socket_close(socket);
+    return result;
+}
+
+probe_result probe_relay(const socket_address *relay, coproto_transport transport, bool own_address) {
+    if (transport == COPROTO_MESSAGES) {
+        return probe_with_datagram(relay);
+    }
     probe_result result = {.outcome = PROBE_FAILED};
     uv_os_sock_t socket =
         endpoint_dial(relay, own_address ? loopback_address_next() : 0, false, &result.failure);

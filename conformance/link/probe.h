@@ -12,7 +12,8 @@ typedef struct {
     char source[INET6_ADDRSTRLEN]; /* otherwise: the address that it came from */
 } probe_result;
 
-/* With `own_address`, it uses up none of the connection attempts of the system's address. */
-probe_result probe_relay(const socket_address *relay, bool own_address);
+/* With `own_address`, it uses up none of the connection attempts of the system's address. Over messages it is
+ * an empty datagram, which a relay ignores and the system refuses if there is none. */
+probe_result probe_relay(const socket_address *relay, coproto_transport transport, bool own_address);
 
 #endif

@@ -1,7 +1,7 @@
 #include "link/running_commands.h"
 
-#include "link/clock.h"
 #include "link/probe.h"
+#include "support/clock.h"
 #include "support/memory.h"
 #include "system/files.h"
 
@@ -47,12 +47,12 @@ void running_commands_note_listening(void) {
     uv_mutex_unlock(&lock);
 }
 
-static bool ends_leaving_services(process_tree *process, uint16_t port) {
+static bool ends_leaving_services(process_tree *process, uint16_t port, coproto_transport transport) {
     if (!process_tree_stop_attached(process)) {
         return false;
     }
     socket_address relay = endpoint_local(port);
-    for (coproto_time began = clock_now(); probe_relay(&relay, false).outcome != PROBE_FAILED;
+    for (coproto_time began = clock_now(); probe_relay(&relay, transport, false).outcome != PROBE_FAILED;
          clock_pause(COPROTO_MILLISECOND)) {
         if (clock_now() - began > RELEASE_TIME) {
             return false;
@@ -61,7 +61,7 @@ static bool ends_leaving_services(process_tree *process, uint16_t port) {
     return true;
 }
 
-void running_command_stop(running_command *stopped, uint16_t port) {
+void running_command_stop(running_command *stopped, uint16_t port, coproto_transport transport) {
     if (stopped->output == NULL) {
         return;
     }
@@ -72,7 +72,7 @@ void running_command_stop(running_command *stopped, uint16_t port) {
     if (!is_kept) {
         uv_mutex_unlock(&lock);
         is_kept = stopped->is_among_first && stopped->process != NULL &&
-                  ends_leaving_services(stopped->process, port);
+                  ends_leaving_services(stopped->process, port, transport);
         if (!is_kept) {
             end_all_of(*stopped);
         }

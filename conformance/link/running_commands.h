@@ -6,6 +6,8 @@
 #include "link/tail.h"
 #include "system/process_tree.h"
 
+#include <coproto/limits.h>
+
 /* Zeroed, there is none. */
 typedef struct {
     process_tree *process;
@@ -17,6 +19,6 @@ typedef struct {
 int running_command_start(running_command *started, const char *command);
 void running_commands_note_listening(void);
 /* Nothing is spared that would leave a relay on `port`. */
-void running_command_stop(running_command *stopped, uint16_t port);
+void running_command_stop(running_command *stopped, uint16_t port, coproto_transport transport);
 
 #endif

@@ -11,7 +11,9 @@ typedef struct {
     uint32_t (*new_address)(relay_link *link);
     /* Opens the next connection. An address of 0 stands for the system's own. */
     void (*open)(relay_link *link, uint32_t address);
-    void (*send)(relay_link *link, uint32_t connection, const char *bytes, size_t length);
+    /* A write, which is reliable, or a message. */
+    void (*send)(relay_link *link, uint32_t connection, const char *bytes, size_t length,
+                 coproto_delivery delivery);
     void (*close)(relay_link *link, uint32_t connection, bool reset);
     /* Returns when link->heard is set, at `until`, or on an interrupt. */
     void (*wait)(relay_link *link, coproto_time until);
@@ -23,6 +25,7 @@ typedef struct {
     /* These may be NULL. */
     void (*after_event)(relay_link *link);
     void (*reading_changed)(relay_link *link, uint32_t connection); /* see link_readable */
+    bool (*is_in_transit)(relay_link *link);
     void (*pause_relay)(relay_link *link);
     bool (*relay_is_down)(relay_link *link, text *how);
     output_tail *(*relay_output)(relay_link *link); /* NULL unless the relay was launched */
@@ -59,10 +62,15 @@ struct relay_link {
 };
 
 void link_report_bytes(relay_link *link, uint32_t connection, const char *bytes, size_t length);
+void link_report_message(relay_link *link, uint32_t connection, const char *bytes, size_t length,
+                         coproto_delivery delivery);
 void link_report_close(relay_link *link, uint32_t connection, bool reset);
 void link_note_lateness(relay_link *link, coproto_time lateness);
+/* Something reliable has taken that long to get through. */
+void link_note_transit(relay_link *link, coproto_time duration);
 
-relay_link *simulated_link_start(const target *relay);
-relay_link *tcp_link_start(const target *relay, text *error);
+relay_link *simulated_stream_start(const target *relay);
+relay_link *simulated_messages_start(const target *relay);
+relay_link *network_link_start(const target *relay, text *error);
 
 #endif

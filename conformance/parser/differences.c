@@ -1,7 +1,7 @@
 #include "parser/differences.h"
 
-#include "link/clock.h"
 #include "parser/shrink.h"
+#include "support/clock.h"
 
 enum { MOST_SHRINKS = 20, ALLOWANCES_TO_SHRINK = 2, HASTE = 10 };
 

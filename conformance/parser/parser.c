@@ -1,9 +1,9 @@
 #include "parser/parser.h"
 
-#include "link/clock.h"
 #include "link/link.h"
 #include "parser/cases.h"
 #include "parser/inputs.h"
+#include "support/clock.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

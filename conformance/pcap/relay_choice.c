@@ -123,7 +123,7 @@ static bool refuse_for_none(const survey *found, relay_wish wish, text *cause) {
         text_printf(cause, "its packets are cut short by a snap length of %zu bytes; capture with `-s 0`",
                     report->snap_length);
     } else if (report->frames[FRAME_TCP] == 0) {
-        text_add_string(cause, report->frames[FRAME_OTHER] > 0
+        text_add_string(cause, report->frames[FRAME_OTHER] + report->frames[FRAME_UDP] > 0
                                    ? "it has no TCP traffic; check the capture's interface and filter"
                                    : "it has no packets; check the capture's interface and filter");
     } else {
@@ -131,6 +131,14 @@ static bool refuse_for_none(const survey *found, relay_wish wish, text *cause) {
                     wish.port != 0 ? "it has no connection to port %u"
                                    : "no traffic of a relay shows in it; give the port with --port",
                     wish.port);
+    }
+    if (others.length == 0 && report->frames[FRAME_UDP] > 0) {
+        text_add_string(
+            cause,
+            ". It has UDP traffic: if that is GameNetworkingSockets, it is encrypted, and no pcap of it "
+            "can be judged. Test that relay with `relaycheck run --transport gns`, whose --save writes "
+            "captures that can be read, or play a TCP capture to it with `relaycheck replay --transport "
+            "gns`");
     }
     text_free(&others);
     return false;

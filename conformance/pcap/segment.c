@@ -18,6 +18,7 @@ enum {
     HOLDS_GRE = HOLDS_IP_PROTOCOL + 47,
     HOLDS_DESTINATION_OPTIONS = HOLDS_IP_PROTOCOL + 60,
     HOLDS_NOTHING_KNOWN = 0x20000,
+    HOLDS_DATAGRAM, /* of UDP, and no tunnel's */
     HOLDS_TOO_LITTLE
 };
 
@@ -77,7 +78,7 @@ static unsigned pass_ip(unwrapping *self) {
 /* VXLAN has its own port and that of Linux, and Geneve a third. */
 static unsigned pass_udp(unwrapping *self) {
     if (!has_bytes(self, UDP_HEADER + VXLAN_HEADER)) {
-        return HOLDS_NOTHING_KNOWN;
+        return HOLDS_DATAGRAM;
     }
     const uint8_t *tunnel = self->bytes + self->at + UDP_HEADER;
     uint16_t port = read16(self->bytes + self->at + 2);
@@ -86,7 +87,7 @@ static unsigned pass_udp(unwrapping *self) {
         self->at += (size_t)(tunnel[0] & 63) * 4;
         return read16(tunnel + 2);
     }
-    return port == 4789 || port == 8472 ? HOLDS_ETHERNET : HOLDS_NOTHING_KNOWN;
+    return port == 4789 || port == 8472 ? HOLDS_ETHERNET : HOLDS_DATAGRAM;
 }
 
 /* A checksum, a key and a sequence number are optional. */
@@ -202,6 +203,7 @@ frame_kind segment_parse(const frame *whole, segment *parsed) {
     }
     parsed->time = whole->stamp;
     frame_kind kind = held == HOLDS_TCP          ? read_tcp(&self)
+                      : held == HOLDS_DATAGRAM   ? FRAME_UDP
                       : held == HOLDS_TOO_LITTLE ? FRAME_CUT_SHORT
                                                  : FRAME_OTHER;
     return kind == FRAME_CUT_SHORT && whole->captured == whole->length ? FRAME_OTHER : kind;

@@ -28,7 +28,14 @@ typedef struct {
     uint64_t place;
 } segment;
 
-typedef enum { FRAME_TCP, FRAME_OTHER, FRAME_UNKNOWN_LINK, FRAME_CUT_SHORT, FRAME_KINDS } frame_kind;
+typedef enum {
+    FRAME_TCP,
+    FRAME_UDP,
+    FRAME_OTHER,
+    FRAME_UNKNOWN_LINK,
+    FRAME_CUT_SHORT,
+    FRAME_KINDS
+} frame_kind;
 
 /* Looks inside VLANs and tunnels. It sets no place, and the rest only for FRAME_TCP. */
 frame_kind segment_parse(const frame *whole, segment *parsed);

@@ -1,8 +1,8 @@
 #include "record/proxy.h"
 
 #include "capture/writer.h"
-#include "link/clock.h"
 #include "link/link.h"
+#include "support/clock.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -215,8 +215,9 @@ static socket_address source_for(recording_proxy *self, const socket_address *cl
 
 /* It leaves a descriptor free, so that the next client can be accepted and its refusal be seen. */
 static int open_relay_socket(pair *of) {
-    uv_os_sock_t opened = socket_open(of->proxy->relay.any.sa_family);
-    uv_os_sock_t spare = opened != NO_SOCKET ? socket_open(of->proxy->relay.any.sa_family) : NO_SOCKET;
+    uv_os_sock_t opened = socket_open(of->proxy->relay.any.sa_family, SOCK_STREAM);
+    uv_os_sock_t spare =
+        opened != NO_SOCKET ? socket_open(of->proxy->relay.any.sa_family, SOCK_STREAM) : NO_SOCKET;
     int status = spare != NO_SOCKET ? uv_tcp_open(&of->relay.socket, opened) : socket_failure();
     socket_close(spare);
     if (status != 0) {

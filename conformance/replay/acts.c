@@ -14,7 +14,7 @@ typedef struct actor {
 } actor;
 
 static bool is_change(actor *who, const event *sent) {
-    const char *end = memchr(sent->bytes, '\n', sent->length);
+    const char *end = event_packet_end(sent, sent->bytes);
     coproto_packet packet;
     memory_require(coproto_validate(sent->bytes, end != NULL ? (size_t)(end - sent->bytes) : sent->length,
                                     COPROTO_FROM_CLIENT, &packet));
@@ -48,7 +48,7 @@ static uint64_t turn_of(const act_maker *self, const recap_entry *entry, uint32_
     if (entry->happened.kind == EVENT_OPEN || entry->ends_introduction) {
         return id == 0 ? UINT32_MAX + UINT64_C(1) : id == host ? 0 : id;
     }
-    bool is_unended = entry->happened.bytes[entry->happened.length - 1] != '\n';
+    bool is_unended = !event_ends_packet(&entry->happened);
     return UINT32_MAX + UINT64_C(2) + (is_unended ? 2 : !coproto_describe(entry->type)->sets_scope);
 }
 
@@ -67,9 +67,8 @@ static int by_turn(const void *left, const void *right) {
 static bool sets_state(const recap_entry *entry) {
     const event *happened = &entry->happened;
     return happened->kind == EVENT_OPEN ||
-           (happened->kind == EVENT_SEND &&
-            (entry->ends_introduction || happened->bytes[happened->length - 1] != '\n' ||
-             (coproto_is_forwarded(entry->type) && !entry->is_rejected)));
+           (happened->kind == EVENT_SEND && (entry->ends_introduction || !event_ends_packet(happened) ||
+                                             (coproto_is_forwarded(entry->type) && !entry->is_rejected)));
 }
 
 static void give_recap(act_maker *self) {
@@ -125,11 +124,11 @@ static bool prepare(act_maker *self, event *happened) {
     if (happened->kind == EVENT_SEND_GAP) {
         who->lacks_line_start = true;
         who->runs_into_gap = false;
-    } else if (happened->kind == EVENT_SEND && happened->length > 0) {
+    } else if (event_sends_something(happened) && !happened->message.is_message) {
         trim_cut_lines(self, who, happened);
     }
     who->is_closed = event_is_close(happened);
-    return who->is_closed || (happened->kind == EVENT_SEND && happened->length > 0);
+    return who->is_closed || event_sends_something(happened);
 }
 
 static bool is_timed(act_maker *self, coproto_time now) {

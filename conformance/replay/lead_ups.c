@@ -28,22 +28,27 @@ static void add_name(void *user, uint32_t client, text *out) {
     text_printf(out, "@%u", client);
 }
 
-static void add_bytes(builder *self, uint32_t client, const char *bytes, size_t length) {
-    bool ends_line = length > 1 && bytes[length - 1] == '\n';
+static void add_bytes(builder *self, uint32_t client, const char *bytes, size_t length, bool ends_line) {
     text wire = {0};
-    wire_text_add(&wire, bytes, length - ends_line, &(id_names){&self->acts->clients_by_id, add_name, NULL});
+    wire_text_add(&wire, bytes, length, &(id_names){&self->acts->clients_by_id, add_name, NULL});
     session_add(&self->made,
                 (move){.kind = ends_line ? MOVE_SEND : MOVE_SEND_PART, .client = client, .text = wire.bytes});
     self->bytes += wire.length;
     text_free(&wire);
 }
 
+/* A message becomes a line, which the driver gives a header of its own. */
 static void add_write(builder *self, const client_act *act) {
+    if (act->happened.message.is_message) {
+        add_bytes(self, act->client, act->happened.bytes, act->happened.length, true);
+        return;
+    }
     const char *end = act->happened.bytes + act->happened.length;
     for (const char *at = act->happened.bytes; at < end;) {
         const char *line_end = self->is_plain ? memchr(at, '\n', (size_t)(end - at)) : NULL;
         size_t length = (size_t)((line_end != NULL ? line_end + 1 : end) - at);
-        add_bytes(self, act->client, at, length);
+        bool ends_line = length > 1 && at[length - 1] == '\n';
+        add_bytes(self, act->client, at, length - ends_line, ends_line);
         at += length;
     }
 }

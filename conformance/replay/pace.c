@@ -32,7 +32,8 @@ static void keep_flood(replay_pace *self, paced_connection *of, const event *sen
         of->second_began = self->now;
         of->lines_this_second = 0;
     }
-    for (size_t i = 0; i < sent->length; i++) {
+    of->lines_this_second += sent->message.is_message;
+    for (size_t i = 0; i < sent->length && !sent->message.is_message; i++) {
         of->lines_this_second += sent->bytes[i] == '\n';
     }
     if (of->lines_this_second > self->limits.packet_rate * 2 / 3) {

@@ -21,11 +21,9 @@ static bool is_open(const replay_plan *self, uint32_t connection) {
 
 static void note_event(replay_plan *self, const event *happened) {
     planned_connection *of = &self->connections.items[happened->connection];
-    if (happened->kind == EVENT_SEND && happened->length > 0 && is_open(self, happened->connection)) {
+    if (event_sends_something(happened) && is_open(self, happened->connection)) {
         bool begins_line = of->unended_since == 0 || memchr(happened->bytes, '\n', happened->length) != NULL;
-        of->unended_since = happened->bytes[happened->length - 1] == '\n' ? 0
-                            : begins_line                                 ? self->events
-                                                                          : of->unended_since;
+        of->unended_since = event_ends_packet(happened) ? 0 : begins_line ? self->events : of->unended_since;
         self->last_needed = self->events;
         self->writes++;
     } else if (happened->kind == EVENT_SEND_GAP) {
@@ -125,8 +123,7 @@ static void look_for_place(void *user, const event *happened) {
     self->time = happened->place == self->place ? happened->time : self->time;
     if (event_has_connection(happened) && happened->connection < self->plan->connections.count) {
         self->is_closed[happened->connection] |= event_is_close(happened);
-        bool is_write =
-            happened->kind == EVENT_SEND && happened->length > 0 && !self->is_closed[happened->connection];
+        bool is_write = event_sends_something(happened) && !self->is_closed[happened->connection];
         self->last_write = is_write && happened->place <= self->place ? self->events : self->last_write;
     }
 }

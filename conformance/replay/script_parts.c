@@ -101,6 +101,22 @@ static void add_name(void *user, uint32_t client, text *out) {
     text_printf(out, "$c%u", client);
 }
 
+static void add_message(writer *self, const client_act *act) {
+    const event *sent = &act->happened;
+    text wire = {0};
+    if (sent->message.header_length > 0) {
+        text_add_string(&wire, "$(hex ");
+        text_add_hex(&wire, sent->message.header, sent->message.header_length);
+        text_add_string(&wire, ")");
+    }
+    wire_text_add(&wire, sent->bytes, sent->length, &(id_names){&self->acts.clients_by_id, add_name, self});
+    note_named(self, act->client);
+    add_line(self, "  c%u send-message %s%s> %s", act->client,
+             sent->message.is_unreliable ? "unreliable " : "", act->is_timed ? "unpaced " : "",
+             text_string(&wire));
+    text_free(&wire);
+}
+
 /* A relay may close a client for reasons of its own, such as a smaller capacity. What follows then tests
  * nothing. The recorded relay may have closed a client in the midst of its last writes. */
 static void add_send(writer *self, const client_act *act) {
@@ -109,6 +125,10 @@ static void add_send(writer *self, const client_act *act) {
         if (!self->clients.items[i].is_closed && !(act->is_dropped && i == act->client)) {
             require_open(self, i);
         }
+    }
+    if (sent->message.is_message) {
+        add_message(self, act);
+        return;
     }
     bool ends_line = sent->length > 1 && sent->bytes[sent->length - 1] == '\n';
     text wire = {0};

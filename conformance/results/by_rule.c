@@ -148,6 +148,9 @@ static rule_set rules_reached(const run_results *results) {
 }
 
 static bool could_be_judged(const run_results *results, coproto_rule rule) {
+    if (!coproto_rule_applies(rule, results->limits.transport)) {
+        return false;
+    }
     return results->kind == RESULTS_OF_AUDIT ? coproto_rule_level(rule) != COPROTO_OPEN
                                              : coproto_rule_binds_relay(rule);
 }

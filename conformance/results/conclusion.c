@@ -4,14 +4,14 @@
 
 enum { MOST_PERCENT_UNJUDGED = 95 };
 
-/* Every line from the relay tests FRM-7, and a mere connection tests SES-1. */
+/* Every line from the relay tests FRM-7, every message MSG-2, and a mere connection tests SES-1. */
 static const char *traffic_shortfall(const rule_set *exercised) {
     if (!rule_set_has(exercised, COPROTO_FRM_7)) {
         return "the relay said nothing";
     }
     FOR_EACH_RULE(rule) {
         if (rule_set_has(exercised, rule) && coproto_rule_binds_relay(rule) && rule != COPROTO_FRM_7 &&
-            rule != COPROTO_SES_1) {
+            rule != COPROTO_MSG_2 && rule != COPROTO_SES_1) {
             return NULL;
         }
     }

@@ -2,6 +2,7 @@
 
 #include "run/doubts.h"
 #include "run/evidence.h"
+#include "run/loss_replays.h"
 #include "run/probing.h"
 
 #include <stdlib.h>
@@ -12,6 +13,7 @@ typedef struct {
     lane *on;
     const scenario *played;
     text *error;
+    loss_list not_lost;
 } confirmation;
 
 static play_terms terms_for(const confirmation *self, try_summary next, const omissions *left_out) {
@@ -89,7 +91,7 @@ static void withhold_verdict(trial *result) {
 }
 
 static bool play_until_trusted(void *user, const omissions *left_out, trial *result) {
-    const confirmation *self = user;
+    confirmation *self = user;
     lane *on = self->on;
     /* Beside a slow scenario's waits, a longer settle time costs nothing. */
     try_summary tried = {.level = self->played->waiting >= SCENARIO_SLOW ? 1 : 0,
@@ -107,7 +109,9 @@ static bool play_until_trusted(void *user, const omissions *left_out, trial *res
         if (tried.level > 0 && !on->fresh) {
             lane_pause(on, terms.settle);
         }
-        trial_play(on, self->played, terms, result);
+        if (!loss_replays_play(on, self->played, terms, &self->not_lost, result, self->error)) {
+            return false;
+        }
         first_findings = tried.number == 1 ? result->outcome.findings.count : first_findings;
         decision = decide(on, result, &tried);
         if (decision == RETRY_ACCEPT && result->outcome.findings.count > 0) {
@@ -129,12 +133,11 @@ static bool play_until_trusted(void *user, const omissions *left_out, trial *res
 }
 
 bool confirm_scenario(lane *on, const scenario *played, trial *result, text *error) {
-    confirmation self = {on, played, error};
-    if (!doubts_play_out(on, played, play_until_trusted, &self, result)) {
-        return false;
-    }
+    confirmation self = {on, played, .error = error};
+    bool started = doubts_play_out(on, played, play_until_trusted, &self, result);
     breach_tally_confirm(on->tally, &result->outcome.findings);
-    return true;
+    free(self.not_lost.items);
+    return started;
 }
 
 bool confirm_outage(lane *on, trial *result) {

@@ -1,6 +1,6 @@
 #include "run/lane.h"
 
-#include "link/clock.h"
+#include "support/clock.h"
 #include "system/program.h"
 
 #include <coproto/relay.h>
@@ -72,6 +72,8 @@ bool lane_start(lane *self, text *error) {
     uv_once(&once, init_start_permits);
     uv_sem_wait(&start_permits);
     coproto_time began = clock_now();
+    /* A new simulated network is not to lose the same packets again. */
+    self->relay.network.seed++;
     self->link = start_before_cutoff(self, error);
     self->start_took = clock_now() - began;
     uv_sem_post(&start_permits);
@@ -119,7 +121,8 @@ judge_settings lane_play(lane *self, const scenario *played, play_terms terms, d
         .judging = {.limits = self->relay.limits,
                     .deadline = terms.deadline,
                     .epoch = link_epoch(self->link),
-                    .fresh_relay = self->fresh},
+                    .fresh_relay = self->fresh,
+                    .not_lost = terms.not_lost},
         .settle = terms.settle,
         .delay = delay < terms.settle ? delay : 0,
         .first_unique = self->next_unique,

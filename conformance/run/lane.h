@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     coproto_time settle, deadline;
     const omissions *left_out; /* NULL for none */
+    loss_list not_lost;        /* borrowed; see judge_settings */
 } play_terms;
 
 /* Virtual time needs no allowances. */

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define HANDSHAKE_CASE "basics/1-handshake"
+#define MESSAGE_CASE "basics/0-message"
 
 static bool is_built_in(const scenario *candidate, const void *unused) {
     (void)unused;
@@ -18,8 +19,9 @@ static bool sends_type(const scenario *candidate, const void *types) {
 }
 
 void skip_if_none_can_join(worker *self, const scenario *played, const finding *must) {
-    bool is_first_contact =
-        strcmp(played->name, ADDRESS_CASE) == 0 || strcmp(played->name, HANDSHAKE_CASE) == 0;
+    bool is_first_contact = strcmp(played->name, ADDRESS_CASE) == 0 ||
+                            strcmp(played->name, HANDSHAKE_CASE) == 0 ||
+                            strcmp(played->name, MESSAGE_CASE) == 0;
     if (must->rule == COPROTO_LIM_9) {
         worker_skip(
             self, is_built_in, NULL,

@@ -1,10 +1,10 @@
 #include "run/progress_watch.h"
 
 #include "driver/pacing.h"
-#include "link/clock.h"
 #include "run/case_queue.h"
 #include "run/time_left.h"
 #include "script/sequel.h"
+#include "support/clock.h"
 #include "support/steady_clock.h"
 
 #include <math.h>

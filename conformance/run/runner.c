@@ -1,8 +1,8 @@
 #include "run/runner.h"
 
-#include "link/clock.h"
 #include "run/opening_cases.h"
 #include "run/stand_ins.h"
+#include "support/clock.h"
 #include "system/program.h"
 
 #include <math.h>
@@ -32,7 +32,10 @@ static size_t lanes_worth_starting(const lane *first, size_t cases) {
     double waiting = (double)cases * DELAYS_PER_CASE * (double)delay;
     double start = (double)(first->start_took + 1) / (double)processor_count();
     size_t worth = smaller((size_t)sqrt(waiting / (2 * start)), (size_t)(delay / DELAY_PER_LANE));
-    size_t usual = runner_quick_lanes(timing_settle(first->timing));
+    /* Over messages, a step may also wait 50 ms for an acknowledgement. */
+    size_t usual = first->relay.limits.transport == COPROTO_MESSAGES
+                       ? MOST_QUICK_LANES
+                       : runner_quick_lanes(timing_settle(first->timing));
     return worth > usual ? smaller(worth, MOST_LANES) : usual;
 }
 

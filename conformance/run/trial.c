@@ -95,6 +95,11 @@ void trial_play(lane *on, const scenario *played, play_terms terms, trial *resul
     drive_outcome *outcome = &result->outcome;
     link_take_relay_output(on->link, &result->earlier_output);
     coproto_time began = link_now(on->link);
+    loss_list own = {0};
+    for (size_t i = 0; i < terms.not_lost.count; i++) {
+        LIST_ADD(own, terms.not_lost.items[i]);
+    }
+    terms.not_lost = own;
     result->judging = lane_play(on, played, terms, outcome);
     result->duration = link_now(on->link) - began;
     result->late = link_lateness(on->link) > timing_stretch(on->timing, TOLERATED_LATENESS);
@@ -129,6 +134,7 @@ bool trial_save(const trial *result, const char *path) {
 
 void trial_free(trial *result) {
     drive_outcome_free(&result->outcome);
+    free(result->judging.not_lost.items);
     free(result->relay_output);
     text_free(&result->earlier_output);
     *result = (trial){0};

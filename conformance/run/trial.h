@@ -7,7 +7,7 @@
 
 typedef struct {
     drive_outcome outcome;
-    judge_settings judging;
+    judge_settings judging; /* it owns `not_lost` */
     coproto_time duration;
     char *relay_output;  /* if a rule was broken and the relay printed something */
     text earlier_output; /* of the case before, if the relay never answered in this one */

@@ -1,8 +1,8 @@
 #include "run/worker.h"
 
-#include "link/clock.h"
 #include "run/confirming.h"
 #include "run/stand_ins.h"
+#include "support/clock.h"
 
 enum { MOST_OUTAGES = 25 };
 

@@ -3,6 +3,7 @@
 #include "script/step_grammar.h"
 #include "support/clean_text.h"
 #include "support/extension_names.h"
+#include "support/transport_names.h"
 #include "support/user_file.h"
 
 #include <math.h>
@@ -68,6 +69,13 @@ static bool read_as_written(step_reader *reader, char *names) {
     return true;
 }
 
+static bool read_only_over(step_reader *reader, const char *name) {
+    coproto_transport only;
+    bool is_known = transport_find(name, &only);
+    reader->into->unfit_transports |= ~(1U << only);
+    return is_known || refuse(&reader->cause, "write `only-over tcp` or `only-over gns`");
+}
+
 static bool read_step(step_reader *reader, const char *line) {
     script_body *body = reader->into->body;
     LIST_ADD(body->steps, (step){.line = reader->line, .words = memory_copy(line, strlen(line))});
@@ -91,6 +99,9 @@ static bool read_line(step_reader *reader, const char *line, char *rest) {
     }
     if (strcmp(word, "as-written") == 0) {
         return read_as_written(reader, rest);
+    }
+    if (strcmp(word, "only-over") == 0) {
+        return read_only_over(reader, rest);
     }
     if (strcmp(word, "best-effort") == 0 && *rest == '\0') {
         reader->into->is_best_effort = true;

@@ -54,6 +54,11 @@ static void body_free(script_body *body) {
     free(body);
 }
 
+bool scenario_fits(const scenario *played, coproto_transport transport) {
+    return (played->unfit_transports >> transport & 1) == 0 &&
+           coproto_rule_applies(played->first_rule, transport);
+}
+
 bool scenario_stands_for(const scenario *stand_in, const scenario *other) {
     for (size_t i = 0; other->built_in && i < stand_in->stands_for.count; i++) {
         if (strcmp(stand_in->stands_for.items[i], other->name) == 0) {

@@ -30,6 +30,7 @@ typedef struct {
     coproto_rule first_rule;
     coproto_extension_set as_written; /* the extensions to which its lines are not adapted */
     bool is_best_effort;              /* a line that cannot be adapted is no reason to skip it */
+    unsigned unfit_transports;        /* a bit for each that it cannot be played over */
     bool wants_fresh_relay;
     bool needs_addresses; /* one source address is not enough for it */
     bool pauses_relay;
@@ -51,6 +52,8 @@ bool script_read_built_in(const coproto_limits *limits, scenario_list *out, text
 bool script_read_file(const char *path, const coproto_limits *limits, scenario_list *out, text *error);
 bool script_read_text(const char *file, const char *bytes, size_t length, const coproto_limits *limits,
                       scenario_list *out, text *error);
+/* Not if it is marked for the other one, or is about a rule of that. */
+bool scenario_fits(const scenario *played, coproto_transport transport);
 bool scenario_stands_for(const scenario *stand_in, const scenario *other);
 void scenario_free(scenario *freed);
 void scenario_list_free(scenario_list *list);

@@ -337,6 +337,24 @@ static bool read_burst(step_line *line) {
     return read;
 }
 
+static bool read_message(step_line *line) {
+    step *made = line->made;
+    line->reader->into->unfit_transports |= 1U << COPROTO_STREAM;
+    made->is_unreliable = take_keyword(line, "unreliable");
+    made->is_unpaced = take_keyword(line, "unpaced");
+    made->is_numbered = take_keyword(line, "numbered");
+    size_t number = 0;
+    if (made->is_numbered && *line->rest != '>' &&
+        !(take_argument(line, "a number or `>`", &made->count) &&
+          expression_count(&line->reader->scope, span_of(made->count), UINT32_MAX, &number))) {
+        return false;
+    }
+    return take_keyword(line, ">")
+               ? read_send(line)
+               : refuse(line->cause,
+                        "write `WHO send-message [unreliable] [unpaced] [numbered [NUMBER]] > TEXT`");
+}
+
 static void require_rule(const step_line *line) {
     if (line->made->rule == COPROTO_RULE_NONE && line->reader->needs_rule_at == 0) {
         line->reader->needs_rule_at = line->made->line;
@@ -380,6 +398,7 @@ static const step_form FORMS[] = {
     {"?>", STEP_SEND_IF_OPEN, true, read_send},
     {"drip", STEP_DRIP, true, read_send},
     {"burst", STEP_BURST, true, read_burst},
+    {"send-message", STEP_SEND_MESSAGE, true, read_message},
     {"close", STEP_CLOSE, true, read_nothing},
     {"reset", STEP_RESET, true, read_nothing},
     {"stall", STEP_STALL, true, read_nothing},

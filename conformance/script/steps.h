@@ -23,6 +23,7 @@ typedef enum {
     STEP_SEND_IF_OPEN,
     STEP_DRIP,
     STEP_BURST,
+    STEP_SEND_MESSAGE,
     STEP_TOGETHER,
     STEP_RELAY_PAUSED,
     STEP_REPEAT,
@@ -47,13 +48,14 @@ typedef enum {
 typedef struct {
     step_kind kind;
     unsigned line;
-    char *words;       /* the storage that the strings below point into */
-    range_list who;    /* of a `repeat`: its `until` clients */
-    range_list named;  /* the names that `sort` or `straddle` gives */
-    size_t label;      /* which `from` label, from 1; 0 for none */
-    bool small_buffer; /* of the connections that it opens */
-    coproto_rule rule; /* its [ID], or that of `shown` */
-    const char *text;  /* to send, or a pattern; NULL for the pattern $sent */
+    char *words;                                 /* the storage that the strings below point into */
+    range_list who;                              /* of a `repeat`: its `until` clients */
+    range_list named;                            /* the names that `sort` or `straddle` gives */
+    size_t label;                                /* which `from` label, from 1; 0 for none */
+    bool small_buffer;                           /* of the connections that it opens */
+    bool is_unreliable, is_unpaced, is_numbered; /* of a message; `count` may give the number */
+    coproto_rule rule;                           /* its [ID], or that of `shown` */
+    const char *text;                            /* to send, or a pattern; NULL for the pattern $sent */
     const char *count, *duration;
     const char *left, *comparison,
         *right;          /* of `keep-number`, the first is the name and the last the member */

@@ -1,6 +1,9 @@
-/* The reference relay over TCP, on a libuv loop. The process must ignore SIGPIPE. */
+/* The reference relay on a libuv loop, over the transport that its limits name. The process must ignore
+ * SIGPIPE. */
 #ifndef SERVE_SERVER_H
 #define SERVE_SERVER_H
+
+#include "support/text.h"
 
 #include <coproto/limits.h>
 #include <uv.h>
@@ -8,20 +11,30 @@
 /* A client that is owed more bytes than this, beyond what the system holds for it, is dropped (O-21). */
 enum { SERVER_BACKLOG_LIMIT = 1 << 20 };
 
+/* Where an IPv6 address holds an IPv4 one. */
+enum { MAPPED_IPV4_AT = 12 };
+
 typedef union {
     struct sockaddr any;
     struct sockaddr_in v4;
     struct sockaddr_in6 v6;
 } socket_address;
 
-typedef struct relay_server relay_server;
+static inline uint16_t *socket_port(socket_address *address) {
+    return address->any.sa_family == AF_INET6 ? &address->v6.sin6_port : &address->v4.sin_port;
+}
 
-/* Returns 0 or a libuv error. After an error, as after server_stop, run the loop to release the rest. */
-int server_start(uv_loop_t *loop, const struct sockaddr *address, const coproto_limits *limits,
-                 relay_server **started);
-/* The port that it listens on, which the system chose if it was given as 0. */
-uint16_t server_port(const relay_server *server);
-/* Closes every connection. */
-void server_stop(relay_server *server);
+/* With an IPv4 address mapped into IPv6, so that every spelling of an address compares equal. */
+struct sockaddr_in6 socket_as_ipv6(const socket_address *address);
+
+typedef struct relay_server {
+    uint16_t port; /* which the system chose, if it was given as 0 */
+    /* Closes every connection. Run the loop afterwards. */
+    void (*stop)(struct relay_server *server);
+} relay_server;
+
+/* On failure, returns NULL and adds the cause. Run the loop then too, to release the rest. */
+relay_server *server_start(uv_loop_t *loop, const socket_address *address, const coproto_limits *limits,
+                           text *cause);
 
 #endif

@@ -4,6 +4,7 @@
 #include "suite/generated.h"
 #include "suite/own_types.h"
 #include "support/extension_names.h"
+#include "support/transport_names.h"
 #include "support/user_file.h"
 #include "system/files.h"
 #include "system/program.h"
@@ -120,14 +121,19 @@ static bool read_built_in(selection *self) {
     return read;
 }
 
-static bool pick_built_in(selection *self, const char *selector) {
+/* Returns whether the selector names any. `fits` tells whether one of those fits the transport. */
+static bool pick_built_in(selection *self, const char *selector, bool *fits) {
+    coproto_transport transport = self->limits->transport;
     coproto_rule rule = coproto_rule_in_force(coproto_rule_find(selector));
     bool found = false;
     for (size_t i = 0; i < self->built_in.count; i++) {
         const scenario *candidate = &self->built_in.items[i];
         if (rule != COPROTO_RULE_NONE ? rule_set_has(&candidate->rules, rule)
                                       : selects(selector, candidate->name)) {
-            found = self->picked[i] = true;
+            found = true;
+            bool is_fit = scenario_fits(candidate, transport) && coproto_rule_applies(rule, transport);
+            self->picked[i] |= is_fit;
+            *fits |= is_fit;
         }
     }
     return found;
@@ -145,7 +151,13 @@ static bool pick(selection *self, const char *selector) {
     if ((rule != COPROTO_RULE_NONE && !extension_allows_rule(&rule, self->error)) || !read_built_in(self)) {
         return false;
     }
-    return pick_built_in(self, selector) || pick_path(self, selector);
+    bool fits = false;
+    if (!pick_built_in(self, selector, &fits)) {
+        return pick_path(self, selector);
+    }
+    return fits || refuse(self->error, "`%s` selects only scenarios that need --transport %s", selector,
+                          transport_name(self->limits->transport == COPROTO_STREAM ? COPROTO_MESSAGES
+                                                                                   : COPROTO_STREAM));
 }
 
 /* Moves the scenarios that `wanted` marks, or with NULL, all of them. */

@@ -1,4 +1,4 @@
-/* TCP sockets that never block, for what a libuv stream hides. Failures are libuv's errors. */
+/* Sockets that never block, for what a libuv stream hides. Failures are libuv's errors. */
 #ifndef SYSTEM_SOCKETS_H
 #define SYSTEM_SOCKETS_H
 
@@ -15,8 +15,8 @@ int socket_failure(void);
 /* What went wrong on the socket in the background, or 0. */
 int socket_take_failure(uv_os_sock_t socket);
 
-/* NO_SOCKET on failure. */
-uv_os_sock_t socket_open(int family);
+/* `type` is SOCK_STREAM or SOCK_DGRAM. NO_SOCKET on failure. */
+uv_os_sock_t socket_open(int family, int type);
 void socket_close(uv_os_sock_t socket);
 /* Closes it with a reset. */
 void socket_reset(uv_os_sock_t socket);

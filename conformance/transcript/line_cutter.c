@@ -55,7 +55,7 @@ static void cut_bytes(line_cutter *self, const event *happened) {
 }
 
 void line_cutter_take(line_cutter *self, const event *happened) {
-    if (event_has_traffic(happened)) {
+    if (event_has_traffic(happened) && !happened->message.is_message) {
         cut_bytes(self, happened);
         return;
     }
@@ -66,7 +66,7 @@ void line_cutter_take(line_cutter *self, const event *happened) {
         end_line(self, partial_of(self, happened->connection, EVENT_RECEIVE), true);
     }
     if (event_has_connection(happened) && happened->kind != EVENT_STANDING) {
-        self->visit(self->user, &(wire_line){.whole = *happened});
+        self->visit(self->user, &(wire_line){.whole = *happened, .framing.message = happened->message});
     }
 }
 

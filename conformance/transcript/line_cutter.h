@@ -12,13 +12,19 @@ typedef struct {
     size_t sizes[PIECES_LISTED]; /* its bytes in each of the first ones, with the LF */
     bool shares_write;           /* it began in the write that ended the client's line before */
     bool unended;                /* it has no LF */
+    envelope message;
 } line_framing;
 
-/* A line of either direction, or any other event of a connection. */
+/* A line or message of either direction, or any other event of a connection. */
 typedef struct {
     event whole; /* the event that completed it, with all of the line's bytes but the LF */
     line_framing framing;
 } wire_line;
+
+/* Whether an LF followed its bytes. */
+static inline bool wire_line_has_feed(const wire_line *line) {
+    return event_has_traffic(&line->whole) && !line->whole.message.is_message && !line->framing.unended;
+}
 
 typedef void line_visitor(void *user, const wire_line *line);
 

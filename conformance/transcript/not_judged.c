@@ -15,6 +15,7 @@ static const struct {
     [NOT_JUDGED_NOT_DUE] = {"not-due", "the transcript ended before their deadline"},
     [NOT_JUDGED_CLOCK_JUMP] = {"clock-jump", "the capture's clock jumped"},
     [NOT_JUDGED_EITHER_SHOULD] = {"either-should", "either of two SHOULDs could be at fault"},
+    [NOT_JUDGED_LOST] = {"lost", "they were unreliable, and may have been lost on the way"},
 };
 
 const char *not_judged_id(not_judged_reason reason) {

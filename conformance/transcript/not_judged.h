@@ -17,6 +17,7 @@ typedef enum {
     NOT_JUDGED_NOT_DUE,
     NOT_JUDGED_CLOCK_JUMP,
     NOT_JUDGED_EITHER_SHOULD,
+    NOT_JUDGED_LOST,
     NOT_JUDGED_REASONS
 } not_judged_reason;
 

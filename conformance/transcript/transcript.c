@@ -5,6 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+event event_of_message(event_kind kind, uint32_t connection, const char *bytes, size_t length,
+                       coproto_delivery delivery) {
+    size_t header = coproto_header_length(bytes, length);
+    event made = {.kind = kind,
+                  .connection = connection,
+                  .message = {true, delivery != COPROTO_RELIABLE, (uint8_t)header},
+                  .bytes = bytes + header,
+                  .length = length - header};
+    memcpy(made.message.header, bytes, header);
+    return made;
+}
+
 void transcript_add(transcript *record, const event *happened) {
     event kept = *happened;
     kept.bytes = memory_copy(happened->bytes, happened->length);

@@ -101,7 +101,7 @@ static void accepted(coproto_part *part, coproto_session *sender, const coproto_
         elect(part, mover->in);
     } else {
         compose_notice(part->relay, mover->in);
-        coproto_relay_send(part->relay, sender->connection);
+        coproto_relay_send(part->relay, sender);
     }
 }
 

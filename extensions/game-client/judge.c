@@ -1,6 +1,7 @@
 /* game-client in the judge: GAM-3. The descriptors hold the other rules. */
 #include "judge/findings.h"
 #include "judge/parts.h"
+#include "judge/relay_messages.h"
 #include "judge/session.h"
 
 #include <stdlib.h>
@@ -55,8 +56,8 @@ static bool received(judge_part *part, client *recipient, const coproto_packet *
     if (packet->type == COPROTO_SESSION_READY) {
         take_answer(part->whole, recipient, own);
     } else if (packet->type != COPROTO_SESSION_ENDED && recipient->id != 0 &&
-               !recipient->activation.answered && !own->has_stray &&
-               only_said_hello(part->whole, recipient)) {
+               !may_have_overtaken(part->whole, recipient) && !recipient->activation.answered &&
+               !own->has_stray && only_said_hello(part->whole, recipient)) {
         note_stray(part->whole, recipient, own);
     }
     return false;

@@ -231,7 +231,7 @@ static bool received(judge_part *part, client *recipient, const coproto_packet *
 /* Whether the relay surely came to rule on the line, and the client stayed to hear of it. */
 static bool is_answerable(judge *self, const client *sender, const sent_line *line) {
     return line != NULL && line->members.fate == COPROTO_MUST_ACCEPT && !line->throttled &&
-           session_sent_while_active(self, sender, line) &&
+           !line->is_unsure && session_sent_while_active(self, sender, line) &&
            was_not_seen_to_leave(sender, line->sent + self->settings.deadline);
 }
 

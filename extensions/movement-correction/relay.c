@@ -77,7 +77,7 @@ static bool admits(coproto_part *part, coproto_session *sender, const coproto_pa
         coproto_packet correction = {.type = coproto_type_find("positionCorrection"), .members = self->place};
         coproto_record_set_text(&correction.members, COPROTO_REASON, refusal);
         coproto_relay_compose(part->relay, &correction);
-        coproto_relay_send(part->relay, sender->connection);
+        coproto_relay_send(part->relay, sender);
         return false;
     }
     if (self->place.value[COPROTO_CELL_ID] != packet->members.value[COPROTO_CELL_ID]) {

@@ -139,9 +139,10 @@ static breach absence_of(judge *self, const client *sender, const client *recipi
                          const sent_line *line) {
     coproto_time due = line->sent + self->settings.deadline + HOLD;
     if (sender == recipient || !each->is_new || line->members.fate > COPROTO_SHOULD_ACCEPT ||
-        line->throttled || has_got(each, recipient) || !session_sent_while_active(self, sender, line) ||
-        recipient->activation.active.latest > line->sent || !was_not_seen_to_leave(sender, due) ||
-        !was_not_seen_to_leave(recipient, due) || sender->unknown_line_at != 0) {
+        line->throttled || line->is_unsure || has_got(each, recipient) ||
+        !session_sent_while_active(self, sender, line) || recipient->activation.active.latest > line->sent ||
+        !was_not_seen_to_leave(sender, due) || !was_not_seen_to_leave(recipient, due) ||
+        sender->unknown_line_at != 0) {
         return NO_BREACH;
     }
     relevance found = interest_of_sender(self, sender, line, recipient, picking_of(line), YES);

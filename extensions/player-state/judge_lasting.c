@@ -72,7 +72,7 @@ static bool is_copy_of(const version *original, const value_parts *copy) {
 void lasting_note_sent(judge_part *part, client *sender, const sent_line *line,
                        const coproto_packet *packet) {
     player *own = part_state_of(part, sender);
-    bool is_sure = line->members.fate <= COPROTO_SHOULD_ACCEPT && !line->throttled &&
+    bool is_sure = line->members.fate <= COPROTO_SHOULD_ACCEPT && !line->throttled && !line->is_unsure &&
                    session_sent_while_active(part->whole, sender, line) &&
                    line->sent >= part->whole->settings.window->from;
     for (lasting_member which = 0; which < LASTING_MEMBERS; which++) {

@@ -28,9 +28,9 @@ static const cJSON *member_of(const coproto_packet *packet, const char *name) {
 
 static void forward_actions(coproto_relay *relay, const coproto_session *sender, const cJSON *actions) {
     compose_member(relay, sender, actions);
-    for (const coproto_session *peer = relay->sessions; peer != NULL; peer = peer->next) {
+    for (coproto_session *peer = relay->sessions; peer != NULL; peer = peer->next) {
         if (peer->active && peer != sender && coproto_scope_is_relevant(relay, sender->scope, peer->scope)) {
-            coproto_relay_send(relay, peer->connection);
+            coproto_relay_send(relay, peer);
         }
     }
 }
@@ -62,7 +62,7 @@ static void activated(coproto_part *part, coproto_session *newcomer) {
         for (size_t i = 0; i < LASTING_COUNT; i++) {
             if (known->latest[i] != NULL) {
                 compose_member(part->relay, other, known->latest[i]);
-                coproto_relay_send(part->relay, newcomer->connection);
+                coproto_relay_send(part->relay, newcomer);
             }
         }
     }

@@ -9,9 +9,9 @@ static bool is_peer(const coproto_session *session, const coproto_session *sende
 
 static void forward_to_relevant(coproto_relay *relay, const coproto_session *sender, coproto_packet *packet) {
     coproto_relay_compose(relay, packet);
-    for (const coproto_session *peer = relay->sessions; peer != NULL; peer = peer->next) {
+    for (coproto_session *peer = relay->sessions; peer != NULL; peer = peer->next) {
         if (is_peer(peer, sender) && coproto_scope_is_relevant(relay, sender->scope, peer->scope)) {
-            coproto_relay_send(relay, peer->connection);
+            coproto_relay_send(relay, peer);
         }
     }
 }
@@ -43,7 +43,7 @@ static void forward_npcs(coproto_relay *relay, const coproto_session *sender,
                          const coproto_packet *snapshot) {
     uint64_t composed = 0;
     compose_npcs(relay, snapshot, composed);
-    for (const coproto_session *peer = relay->sessions; peer != NULL; peer = peer->next) {
+    for (coproto_session *peer = relay->sessions; peer != NULL; peer = peer->next) {
         if (!is_peer(peer, sender)) {
             continue;
         }
@@ -52,12 +52,12 @@ static void forward_npcs(coproto_relay *relay, const coproto_session *sender,
             compose_npcs(relay, snapshot, chosen);
             composed = chosen;
         }
-        coproto_relay_send(relay, peer->connection);
+        coproto_relay_send(relay, peer);
     }
 }
 
 static bool forward_to_target(coproto_relay *relay, coproto_session *sender, coproto_packet *packet) {
-    const coproto_session *target =
+    coproto_session *target =
         coproto_roster_find(relay, (uint32_t)packet->members.value[COPROTO_TARGET_PLAYER_ID]);
     if (target == NULL || !is_peer(target, sender) ||
         (packet->type == COPROTO_COMBAT_HIT &&
@@ -65,7 +65,7 @@ static bool forward_to_target(coproto_relay *relay, coproto_session *sender, cop
         return false;
     }
     coproto_relay_compose(relay, packet);
-    coproto_relay_send(relay, target->connection);
+    coproto_relay_send(relay, target);
     return true;
 }
 

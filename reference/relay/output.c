@@ -1,4 +1,4 @@
-/* The lines that the relay sends. */
+/* The lines and messages that the relay sends. */
 #include "state.h"
 
 static const struct {
@@ -21,25 +21,49 @@ void coproto_relay_compose(coproto_relay *relay, coproto_packet *packet) {
     FOR_EACH_PART_WITH(composing, part, relay) {
         part->hooks->composing(packet);
     }
-    relay->line_length = coproto_encode(packet, relay->line, COPROTO_MAX_LINE);
-    relay->line[relay->line_length] = '\n';
+    relay->composed_type = packet->type;
+    relay->composed_length = coproto_encode(packet, relay->composed + COPROTO_HEADER_SIZE, COPROTO_MAX_LINE);
 }
 
-void coproto_relay_send(const coproto_relay *relay, void *connection) {
-    if (relay->line_length > 0) {
-        relay->config.send(connection, relay->line, relay->line_length + 1);
+static void send_reliably(coproto_relay *relay, void *connection) {
+    char *json = relay->composed + COPROTO_HEADER_SIZE;
+    if (relay->config.limits.transport == COPROTO_MESSAGES) {
+        relay->config.send_message(connection, json, relay->composed_length, COPROTO_RELIABLE);
+    } else {
+        json[relay->composed_length] = '\n';
+        relay->config.send(connection, json, relay->composed_length + 1);
     }
 }
 
-void coproto_relay_broadcast(const coproto_relay *relay, const coproto_session *except) {
-    for (const coproto_session *peer = relay->sessions; peer != NULL; peer = peer->next) {
+static void send_sequenced(coproto_relay *relay, coproto_session *recipient) {
+    uint32_t *number = &recipient->last_sent[relay->composed_type];
+    *number = coproto_number_after(*number);
+    coproto_header_write((coproto_header){relay->composed_type, *number}, relay->composed);
+    relay->config.send_message(recipient->connection, relay->composed,
+                               COPROTO_HEADER_SIZE + relay->composed_length, COPROTO_UNRELIABLE_SEQUENCED);
+}
+
+void coproto_relay_send(coproto_relay *relay, coproto_session *recipient) {
+    if (relay->composed_length == 0) {
+        return;
+    }
+    if (relay->config.limits.transport == COPROTO_MESSAGES &&
+        coproto_type_delivery(relay->composed_type) == COPROTO_UNRELIABLE_SEQUENCED) {
+        send_sequenced(relay, recipient);
+    } else {
+        send_reliably(relay, recipient->connection);
+    }
+}
+
+void coproto_relay_broadcast(coproto_relay *relay, const coproto_session *except) {
+    for (coproto_session *peer = relay->sessions; peer != NULL; peer = peer->next) {
         if (peer->active && peer != except) {
-            coproto_relay_send(relay, peer->connection);
+            coproto_relay_send(relay, peer);
         }
     }
 }
 
-void coproto_relay_greet(coproto_relay *relay, const coproto_session *session, coproto_type type) {
+void coproto_relay_greet(coproto_relay *relay, coproto_session *session, coproto_type type) {
     coproto_packet packet = {.type = type};
     coproto_record_set(&packet.members, COPROTO_PLAYER_ID, session->id);
     coproto_record_set(&packet.members, COPROTO_PROTOCOL_VERSION, PROTOCOL_VERSION);
@@ -47,7 +71,7 @@ void coproto_relay_greet(coproto_relay *relay, const coproto_session *session, c
         coproto_record_set(&packet.members, COPROTO_HOST_PLAYER_ID, relay->host->id);
     }
     coproto_relay_compose(relay, &packet);
-    coproto_relay_send(relay, session->connection);
+    coproto_relay_send(relay, session);
 }
 
 static void announce(coproto_relay *relay, coproto_type type, coproto_member member, uint32_t id) {
@@ -70,6 +94,6 @@ void coproto_relay_dismiss(coproto_relay *relay, void *connection, coproto_endin
     coproto_record_set_text(&packet.members, COPROTO_CODE, ENDINGS[why].code);
     coproto_record_set_text(&packet.members, COPROTO_REASON, ENDINGS[why].reason);
     coproto_relay_compose(relay, &packet);
-    coproto_relay_send(relay, connection);
+    send_reliably(relay, connection);
     relay->config.close(connection);
 }

@@ -1,4 +1,4 @@
-/* The life of a session: from bytes to packets, activation, and the timeouts. */
+/* The life of a session: from bytes or messages to packets, activation, and the timeouts. */
 #include "state.h"
 
 #include <stdlib.h>
@@ -68,8 +68,19 @@ static void restart_idle_time(const coproto_relay *relay, coproto_session *sessi
     session->deadline = relay->now + relay->config.limits.idle_timeout;
 }
 
+/* `number` is that of its header, or 0. */
+static void forward(coproto_relay *relay, coproto_session *sender, coproto_packet *packet, uint32_t number) {
+    if (!coproto_relay_forward(relay, sender, packet)) {
+        return;
+    }
+    restart_idle_time(relay, sender);
+    if (number != 0) {
+        sender->last_accepted[packet->type] = number;
+    }
+}
+
 static coproto_ending take_from_pending(coproto_relay *relay, coproto_session *session,
-                                        coproto_packet *packet) {
+                                        coproto_packet *packet, uint32_t number) {
     bool legacy = coproto_is_forwarded(packet->type) && relay->config.limits.legacy_activation;
     if (!legacy && packet->type != COPROTO_HELLO) {
         return COPROTO_GOES_ON;
@@ -87,36 +98,57 @@ static coproto_ending take_from_pending(coproto_relay *relay, coproto_session *s
         part->hooks->activated(part, session);
     }
     if (legacy) {
-        coproto_relay_forward(relay, session, packet);
+        forward(relay, session, packet, number);
     }
     return COPROTO_GOES_ON;
 }
 
-static coproto_ending take_packet(coproto_relay *relay, coproto_session *session, coproto_packet *packet) {
-    if (!packet->usable) {
+static coproto_ending take_packet(coproto_relay *relay, coproto_session *session, coproto_packet *packet,
+                                  uint32_t number) {
+    if (!packet->usable ||
+        (number != 0 && !coproto_number_is_newer(number, session->last_accepted[packet->type]))) {
         return COPROTO_GOES_ON;
     }
     if (!session->active) {
-        return take_from_pending(relay, session, packet);
+        return take_from_pending(relay, session, packet, number);
     }
-    if (coproto_relay_forward(relay, session, packet)) {
-        restart_idle_time(relay, session);
-    }
+    forward(relay, session, packet, number);
     return COPROTO_GOES_ON;
 }
 
-static coproto_ending take_line(coproto_relay *relay, coproto_session *session, const char *line,
-                                size_t length) {
+/* Returns false when memory runs out. */
+static bool decode(const coproto_relay *relay, const char *bytes, size_t length, coproto_packet *packet,
+                   uint32_t *number) {
+    if (relay->config.limits.transport == COPROTO_STREAM) {
+        return coproto_validate(bytes, length, COPROTO_FROM_CLIENT, packet);
+    }
+    size_t header = coproto_header_length(bytes, length);
+    bool had_memory = coproto_validate_message(bytes + header, length - header, COPROTO_FROM_CLIENT, packet);
+    *number = coproto_validate_header(bytes, header, COPROTO_FROM_CLIENT, packet);
+    return had_memory;
+}
+
+/* A line or a message. */
+static coproto_ending take_whole(coproto_relay *relay, coproto_session *session, const char *bytes,
+                                 size_t length) {
     coproto_time age = relay->now - session->opened;
     coproto_rate rate = coproto_rate_count(&session->meter, relay->config.limits.packet_rate, age);
     if (rate != COPROTO_RATE_KEPT) {
         return rate == COPROTO_RATE_FLOODED ? COPROTO_END_FLOOD : COPROTO_GOES_ON;
     }
     coproto_packet packet;
-    relay->lacked_memory = !coproto_validate(line, length, COPROTO_FROM_CLIENT, &packet);
-    coproto_ending ending = relay->lacked_memory ? COPROTO_END_BUSY : take_packet(relay, session, &packet);
+    uint32_t number = 0;
+    relay->lacked_memory = !decode(relay, bytes, length, &packet, &number);
+    coproto_ending ending =
+        relay->lacked_memory ? COPROTO_END_BUSY : take_packet(relay, session, &packet, number);
     coproto_packet_free(&packet);
     return relay->lacked_memory ? COPROTO_END_BUSY : ending;
+}
+
+static coproto_ending take_message(coproto_relay *relay, coproto_session *session, const char *bytes,
+                                   size_t length) {
+    bool is_oversized = length - coproto_header_length(bytes, length) > COPROTO_MAX_LINE;
+    return is_oversized ? COPROTO_END_OVERSIZED : take_whole(relay, session, bytes, length);
 }
 
 static coproto_ending take_bytes(coproto_relay *relay, coproto_session *session, const char *bytes,
@@ -133,7 +165,7 @@ static coproto_ending take_bytes(coproto_relay *relay, coproto_session *session,
         case COPROTO_FRAME_NO_MEMORY:
             return COPROTO_END_BUSY;
         case COPROTO_FRAME_LINE:
-            ending = take_line(relay, session, line, line_length);
+            ending = take_whole(relay, session, line, line_length);
         }
     }
     return ending;
@@ -146,7 +178,9 @@ void coproto_relay_receive(coproto_relay *relay, uint32_t id, const char *bytes,
     if (session == NULL) {
         return;
     }
-    coproto_ending ending = take_bytes(relay, session, bytes, length);
+    coproto_ending ending = relay->config.limits.transport == COPROTO_MESSAGES
+                                ? take_message(relay, session, bytes, length)
+                                : take_bytes(relay, session, bytes, length);
     if (ending != COPROTO_GOES_ON) {
         end_session(relay, session, ending);
     }

@@ -4,6 +4,7 @@
 
 #include "coproto/extensions.h"
 #include "coproto/framer.h"
+#include "coproto/message.h"
 #include "meters.h"
 
 /* A cell of 0 means no scope yet; a worldspace of 0 means none (O-17). */
@@ -22,7 +23,8 @@ typedef struct coproto_session {
     coproto_rate_meter meter;
     coproto_scope scope;
     double last_sequence;
-    void *of_extension[COPROTO_MAX_EXTENSIONS]; /* by the order of `parts` */
+    uint32_t last_accepted[COPROTO_FAMILIES], last_sent[COPROTO_FAMILIES]; /* the numbers of headers */
+    void *of_extension[COPROTO_MAX_EXTENSIONS];                            /* by the order of `parts` */
 } coproto_session;
 
 /* An extension's share of one relay. */
@@ -60,9 +62,11 @@ struct coproto_relay {
     coproto_attempt_meter attempts;
     coproto_part parts[COPROTO_MAX_EXTENSIONS];
     size_t part_count;
-    bool lacked_memory;              /* a part did, for the packet in hand */
-    size_t line_length;              /* without the LF */
-    char line[COPROTO_MAX_LINE + 1]; /* the packet that was last composed, with its LF */
+    bool lacked_memory; /* a part did, for the packet in hand */
+    /* The packet that was last composed, with room for a header before it and an LF after it. */
+    coproto_type composed_type;
+    size_t composed_length;
+    char composed[COPROTO_HEADER_SIZE + COPROTO_MAX_LINE + 1];
 };
 
 #define FOR_EACH_PART_WITH(hook, part, relay)                                                                \
@@ -89,11 +93,11 @@ typedef enum {
 
 /* Stamps the packet with the relay's time. One that has grown too long is sent to nobody (FRM-14). */
 void coproto_relay_compose(coproto_relay *relay, coproto_packet *packet);
-void coproto_relay_send(const coproto_relay *relay, void *connection);
+void coproto_relay_send(coproto_relay *relay, coproto_session *recipient);
 /* To every active client but `except`, which may be NULL. */
-void coproto_relay_broadcast(const coproto_relay *relay, const coproto_session *except);
+void coproto_relay_broadcast(coproto_relay *relay, const coproto_session *except);
 /* `type` is welcome or sessionReady. */
-void coproto_relay_greet(coproto_relay *relay, const coproto_session *session, coproto_type type);
+void coproto_relay_greet(coproto_relay *relay, coproto_session *session, coproto_type type);
 void coproto_relay_announce_host(coproto_relay *relay);
 void coproto_relay_announce_leave(coproto_relay *relay, uint32_t id);
 void coproto_relay_dismiss(coproto_relay *relay, void *connection, coproto_ending why);

@@ -76,6 +76,10 @@ bool coproto_rule_binds_relay(coproto_rule rule) {
     return row_of(rule)->level != COPROTO_OPEN && !coproto_rule_has(rule, COPROTO_BINDS_CLIENTS);
 }
 
+bool coproto_rule_applies(coproto_rule rule, coproto_transport transport) {
+    return !coproto_rule_has(rule, transport == COPROTO_STREAM ? COPROTO_OF_MESSAGES : COPROTO_OF_STREAM);
+}
+
 coproto_rule coproto_rule_find(const char *id) {
     for (coproto_rule rule = COPROTO_RULE_NONE + 1; rule < coproto_rule_end(); rule++) {
         const char *known = row_of(rule)->id;

@@ -90,7 +90,15 @@ static size_t as_count(double number) {
 static void write_framing(FILE *out, const cJSON *step, const wire_kind *kind) {
     line_framing framing = {.pieces = as_count(number_field(step, "pieces")),
                             .shares_write = flag_field(step, "shares_write"),
-                            .unended = flag_field(step, "unended")};
+                            .unended = flag_field(step, "unended"),
+                            .message.is_unreliable = flag_field(step, "unreliable")};
+    const cJSON *byte = NULL;
+    cJSON_ArrayForEach(byte, cJSON_GetObjectItemCaseSensitive(step, "header")) {
+        if (framing.message.header_length < COPROTO_HEADER_SIZE) {
+            framing.message.header[framing.message.header_length++] =
+                (char)as_count(cJSON_GetNumberValue(byte));
+        }
+    }
     const cJSON *sizes = cJSON_GetObjectItemCaseSensitive(step, "piece_sizes");
     for (int i = 0; i < PIECES_LISTED; i++) {
         framing.sizes[i] = as_count(cJSON_GetNumberValue(cJSON_GetArrayItem(sizes, i)));

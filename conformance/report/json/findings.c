@@ -30,6 +30,13 @@ static void put_framing(cJSON *step, const line_framing *framing) {
     }
     put(step, "shares_write", cJSON_CreateBool(framing->shares_write));
     put(step, "unended", cJSON_CreateBool(framing->unended));
+    if (framing->message.is_message) {
+        put(step, "unreliable", cJSON_CreateBool(framing->message.is_unreliable));
+        cJSON *header = put(step, "header", cJSON_CreateArray());
+        for (size_t i = 0; i < framing->message.header_length; i++) {
+            put_count(header, NULL, (unsigned char)framing->message.header[i]);
+        }
+    }
 }
 
 static void put_sequence(cJSON *parent, const wire_steps *steps) {

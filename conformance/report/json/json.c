@@ -2,6 +2,7 @@
 
 #include "report/json/parts.h"
 #include "report/shared/verdict_basis.h"
+#include "support/transport_names.h"
 
 #include <stdlib.h>
 
@@ -83,6 +84,7 @@ cJSON *report_tree(const run_results *results) {
     put_standing(report, &standing);
     put_own_rules(report);
     put_extensions(report);
+    put_string(report, "transport", transport_name(results->limits.transport));
     put_choices(report, results->choices);
     put_strings(report, "notes", results->notes.items, results->notes.count);
     rule_standing_free(&standing);

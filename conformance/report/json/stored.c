@@ -2,6 +2,7 @@
 
 #include "dialect/own_rules.h"
 #include "report/json/json.h"
+#include "support/transport_names.h"
 #include "support/user_file.h"
 
 #include <string.h>
@@ -156,8 +157,10 @@ rule_state stored_rule_state(const cJSON *report, coproto_rule rule) {
 
 /* With extensions, only a report's own lists say which rules were in force. */
 static bool was_in_force(const cJSON *report, coproto_rule rule) {
+    coproto_transport transport;
+    transport_find(string_field(report, "transport"), &transport);
     if (cJSON_GetArraySize(field(report, "extensions")) == 0) {
-        return !coproto_rule_has(rule, COPROTO_OF_EXTENSION);
+        return !coproto_rule_has(rule, COPROTO_OF_EXTENSION) && coproto_rule_applies(rule, transport);
     }
     return stored_rule_state(report, rule) != STATE_UNTESTED ||
            lists_rule(field(field(report, "rules"), "untested"), rule);

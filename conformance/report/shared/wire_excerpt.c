@@ -12,7 +12,24 @@ static int widest_name(const wire_steps *steps) {
     return (int)widest;
 }
 
+static void add_envelope(text *out, const envelope *message) {
+    coproto_header header;
+    if (message->header_length == 0) {
+        text_add_string(out, message->is_unreliable ? " [unreliable]" : "");
+        return;
+    }
+    text_add_string(out, message->is_unreliable ? " [unreliable, " : " [reliable, ");
+    if (coproto_header_read(message->header, message->header_length, &header) == NULL) {
+        text_printf(out, "%s %u]", coproto_type_name(header.type), header.number);
+    } else {
+        text_add_string(out, "header ");
+        text_add_hex(out, message->header, message->header_length);
+        text_add_string(out, "]");
+    }
+}
+
 void text_add_framing(text *out, const wire_kind *kind, const line_framing *framing) {
+    add_envelope(out, &framing->message);
     text_add_string(out, framing->shares_write ? " [same write as its last line]" : "");
     if (framing->pieces > 1) {
         text_printf(out, " [cut over %zu %s: ", framing->pieces,

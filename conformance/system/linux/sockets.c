@@ -28,8 +28,8 @@ int socket_take_failure(uv_os_sock_t socket) {
     return uv_translate_sys_error(failure);
 }
 
-uv_os_sock_t socket_open(int family) {
-    return socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+uv_os_sock_t socket_open(int family, int type) {
+    return socket(family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 }
 
 void socket_close(uv_os_sock_t socket) {

@@ -30,9 +30,8 @@ int socket_take_failure(uv_os_sock_t socket) {
     return translate(failure);
 }
 
-uv_os_sock_t socket_open(int family) {
-    SOCKET opened =
-        WSASocketW(family, SOCK_STREAM, 0, NULL, 0, WSA_FLAG_OVERLAPPED | WSA_FLAG_NO_HANDLE_INHERIT);
+uv_os_sock_t socket_open(int family, int type) {
+    SOCKET opened = WSASocketW(family, type, 0, NULL, 0, WSA_FLAG_OVERLAPPED | WSA_FLAG_NO_HANDLE_INHERIT);
     if (opened != INVALID_SOCKET) {
         ioctlsocket(opened, (long)FIONBIO, &(u_long){1});
         /* All source addresses would otherwise share one range of ports, which a long run can use up. */

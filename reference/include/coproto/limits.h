@@ -1,4 +1,4 @@
-/* Time, and the limits that a relay may have settings for. */
+/* Time, and what a relay may have settings for: its limits and its transport. */
 #ifndef COPROTO_LIMITS_H
 #define COPROTO_LIMITS_H
 
@@ -17,6 +17,11 @@ typedef int64_t coproto_time;
 #define COPROTO_MAX_LINE 65536
 #define COPROTO_INTEREST_RADIUS 8192
 
+typedef enum {
+    COPROTO_STREAM,  /* lines over TCP */
+    COPROTO_MESSAGES /* over GameNetworkingSockets; see message.h */
+} coproto_transport;
+
 typedef struct {
     coproto_time handshake_timeout;
     coproto_time idle_timeout;
@@ -26,13 +31,14 @@ typedef struct {
     uint32_t max_players;         /* 0: not known; the protocol sets no capacity */
     bool legacy_activation;
     uint32_t interest_radius; /* 0 stands for the standard one; read it with coproto_interest_radius */
+    coproto_transport transport;
 } coproto_limits;
 
 /* The limits of the protocol documents. */
 static inline coproto_limits coproto_limits_standard(void) {
     coproto_limits limits = {
-        10 * COPROTO_SECOND,    60 * COPROTO_SECOND, 10 * COPROTO_SECOND, 8, 120, 0, true,
-        COPROTO_INTEREST_RADIUS};
+        10 * COPROTO_SECOND,     60 * COPROTO_SECOND, 10 * COPROTO_SECOND, 8, 120, 0, true,
+        COPROTO_INTEREST_RADIUS, COPROTO_STREAM};
     return limits;
 }
 

@@ -1,11 +1,13 @@
 /* The reference relay, as a state machine: it takes opens, bytes, closes and the time, and gives bytes,
  * closes and its next deadline. It takes the first alternative of every open choice.
  *
+ * With `limits.transport` set to COPROTO_MESSAGES, it takes and gives whole messages, header included.
+ *
  * `now` is never negative and never falls. */
 #ifndef COPROTO_RELAY_H
 #define COPROTO_RELAY_H
 
-#include "coproto/limits.h"
+#include "coproto/packet.h"
 
 #include <stddef.h>
 
@@ -28,6 +30,8 @@ typedef struct {
     void (*send)(void *connection, const char *bytes, size_t length);
     /* Deliver what was sent, then close. The relay has forgotten the connection. */
     void (*close)(void *connection);
+    /* Over messages, this is called in place of `send`. */
+    void (*send_message)(void *connection, const char *bytes, size_t length, coproto_delivery delivery);
 } coproto_relay_config;
 
 typedef struct coproto_relay coproto_relay;
@@ -44,6 +48,7 @@ void coproto_relay_number_from(coproto_relay *relay, uint32_t id);
 /* Returns the connection's player id, or 0 after refusing and closing it. The calls below ignore an id
  * that is 0 or has left. */
 uint32_t coproto_relay_open(coproto_relay *relay, coproto_address from, void *connection, coproto_time now);
+/* Any piece of the stream, or one whole message. */
 void coproto_relay_receive(coproto_relay *relay, uint32_t id, const char *bytes, size_t length,
                            coproto_time now);
 /* The connection has ended from outside. It gets no further callback. */

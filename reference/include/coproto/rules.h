@@ -2,6 +2,8 @@
 #ifndef COPROTO_RULES_H
 #define COPROTO_RULES_H
 
+#include "coproto/limits.h"
+
 #include <stdbool.h>
 
 #ifdef __cplusplus
@@ -20,7 +22,9 @@ typedef enum {
     COPROTO_TEST_LEAVES_BACKLOG = 1 << 5, /* a relay may still be busy with it when the test is over */
     COPROTO_ABOUT_DELAY = 1 << 6,         /* a longer deadline would hide a breach */
     COPROTO_BREACH_SPREADS = 1 << 7,      /* of a SHOULD: a breach can change what later packets do */
-    COPROTO_OF_EXTENSION = 1 << 8         /* it is in force only with its extension; see extensions.h */
+    COPROTO_OF_EXTENSION = 1 << 8,        /* it is in force only with its extension; see extensions.h */
+    COPROTO_OF_STREAM = 1 << 9,           /* it applies on that transport alone */
+    COPROTO_OF_MESSAGES = 1 << 10
 } coproto_rule_trait;
 
 /* COPROTO_TRN_3 is TRN-3. */
@@ -49,6 +53,7 @@ const char *coproto_rule_text(coproto_rule rule);
 bool coproto_rule_has(coproto_rule rule, coproto_rule_trait trait);
 /* True for the MUST and SHOULD rules that a relay can break. */
 bool coproto_rule_binds_relay(coproto_rule rule);
+bool coproto_rule_applies(coproto_rule rule, coproto_transport transport);
 /* The rule itself, or the one that an extension in use has put in its place. NONE for NONE, and for a rule of
  * an extension that is not in use. */
 coproto_rule coproto_rule_in_force(coproto_rule rule);

@@ -17,8 +17,7 @@ static const char *program;
 
 static int serve_reference(const socket_address *address) {
     coproto_limits limits = coproto_limits_standard();
-    relay_server *server;
-    return server_start(uv_default_loop(), &address->any, &limits, &server) ||
+    return server_start(uv_default_loop(), address, &limits, &(text){0}) == NULL ||
            uv_run(uv_default_loop(), UV_RUN_DEFAULT);
 }
 
@@ -125,7 +124,7 @@ static void only_the_first_commands_service_is_spared_and_only_while_others_run(
     uint16_t first_port = relays[0].port.number;
     launch_stop(&relays[0]);
     launch_stop(&relays[1]);
-    assert_true(port_is_reusable(first_port));
+    assert_true(port_is_reusable(first_port, COPROTO_STREAM));
     assert_int_equal(kill(services[0], 0), 0);
     assert_int_equal(kill(services[1], 0), -1);
     launch_stop(&relays[2]);
@@ -141,7 +140,7 @@ static void a_detached_relay_is_not_spared(void **state) {
     start_link(detached);
     uint16_t port = first.port.number;
     launch_stop(&first);
-    assert_true(port_is_reusable(port));
+    assert_true(port_is_reusable(port, COPROTO_STREAM));
 }
 
 static void a_relay_does_not_outlive_a_killed_runner(void **state) {

@@ -1,6 +1,7 @@
+/* It uses the socket directly, since a libuv stream hides whether a close was a reset, and when a write
+ * really happens. */
 #include "link/connection.h"
-
-#include "link/clock.h"
+#include "support/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,10 +13,9 @@
  * retransmission would hold the relay's packets up for seconds after the client reads again. */
 enum { STALLED_BUFFER = 48 * 1024, READING_BUFFER = 1024 * 1024, READ_SIZE = 65536 };
 
-struct tcp_connection {
+typedef struct {
+    client_connection base;
     uv_poll_t watcher;
-    relay_link *link;
-    uint32_t number;
     uv_os_sock_t socket; /* NO_SOCKET once closed */
     int watched;         /* uv_poll events */
     text queue;
@@ -23,17 +23,14 @@ struct tcp_connection {
     bool connecting, fin_due, unwritable;
     bool was_reset; /* as a write found out; reads then see only an end */
     bool released, watcher_closed;
-};
+} tcp_connection;
 
 static void on_ready(uv_poll_t *watcher, int status, int events);
 
-static const link_connection *state_of(const tcp_connection *connection) {
-    return &connection->link->connections.items[connection->number];
-}
-
 static void watch(tcp_connection *connection) {
     bool writing = connection->connecting || connection->queue.length > 0;
-    int wanted = (link_readable(state_of(connection)) > 0 ? UV_READABLE : 0) | (writing ? UV_WRITABLE : 0);
+    int wanted = (link_readable(connection_state(&connection->base)) > 0 ? UV_READABLE : 0) |
+                 (writing ? UV_WRITABLE : 0);
     if (wanted != connection->watched) {
         connection->watched = wanted;
         uv_poll_start(&connection->watcher, wanted, on_ready);
@@ -97,16 +94,17 @@ static void flush(tcp_connection *connection) {
 /* One read to a turn of the loop, so that endless input cannot hold a wait up. */
 static void read_once(tcp_connection *connection) {
     char input[READ_SIZE];
-    size_t readable = link_readable(state_of(connection));
+    size_t readable = link_readable(connection_state(&connection->base));
     ssize_t length =
         socket_receive(connection->socket, input, readable < sizeof input ? readable : sizeof input);
     if (length > 0) {
         /* A delayed acknowledgement would cost a relay that uses Nagle's algorithm 40 ms a packet. */
         socket_acknowledge_now(connection->socket);
-        link_report_bytes(connection->link, connection->number, input, (size_t)length);
+        link_report_bytes(connection->base.link, connection->base.number, input, (size_t)length);
     } else if (length != UV_EAGAIN) {
         close_socket(connection, socket_close);
-        link_report_close(connection->link, connection->number, length < 0 || connection->was_reset);
+        link_report_close(connection->base.link, connection->base.number,
+                          length < 0 || connection->was_reset);
     }
 }
 
@@ -121,7 +119,7 @@ static void on_ready(uv_poll_t *watcher, int status, int events) {
         connection->connecting = false;
         flush(connection);
     }
-    if ((events & UV_READABLE) && link_readable(state_of(connection)) > 0) {
+    if ((events & UV_READABLE) && link_readable(connection_state(&connection->base)) > 0) {
         read_once(connection);
     }
     if (connection->socket != NO_SOCKET) {
@@ -129,24 +127,9 @@ static void on_ready(uv_poll_t *watcher, int status, int events) {
     }
 }
 
-tcp_connection *connection_open(relay_link *link, uint32_t number, uv_loop_t *loop,
-                                const socket_address *relay, uint32_t source) {
-    tcp_connection *connection = memory_new(sizeof *connection);
-    connection->link = link;
-    connection->number = number;
-    int failure;
-    connection->socket = endpoint_dial(relay, source, state_of(connection)->has_small_buffer, &failure);
-    connection->was_reset = failure != 0;
-    connection->connecting =
-        !socket_await(connection->socket, UV_WRITABLE, clock_now() + CONNECT_WAIT) ||
-        getpeername(connection->socket, &(socket_address){0}.any, &(socklen_t){sizeof(socket_address)}) != 0;
-    memory_require(uv_poll_init_socket(loop, &connection->watcher, connection->socket) == 0);
-    connection->watcher.data = connection;
-    watch(connection);
-    return connection;
-}
-
-void connection_send(tcp_connection *connection, const char *bytes, size_t length) {
+static void send_bytes(client_connection *base, const char *bytes, size_t length, coproto_delivery delivery) {
+    (void)delivery;
+    tcp_connection *connection = (tcp_connection *)base;
     size_t written = connection->queue.length == 0 ? write_some(connection, bytes, length) : 0;
     if (written < length) {
         text_add(&connection->queue, bytes + written, length - written);
@@ -154,18 +137,20 @@ void connection_send(tcp_connection *connection, const char *bytes, size_t lengt
     }
 }
 
-void connection_finish(tcp_connection *connection) {
+static void close_connection(client_connection *base, bool reset) {
+    tcp_connection *connection = (tcp_connection *)base;
+    if (reset) {
+        close_socket(connection, socket_reset);
+        return;
+    }
     connection->fin_due = true;
     flush(connection);
     watch(connection);
 }
 
-void connection_reset(tcp_connection *connection) {
-    close_socket(connection, socket_reset);
-}
-
-void connection_reading_changed(tcp_connection *connection) {
-    const link_connection *state = state_of(connection);
+static void reading_changed(client_connection *base) {
+    tcp_connection *connection = (tcp_connection *)base;
+    const link_connection *state = connection_state(base);
     if (!state->has_small_buffer) {
         socket_set_option(connection->socket, SOL_SOCKET, SO_RCVBUF,
                           state->stalled ? STALLED_BUFFER : READING_BUFFER);
@@ -173,10 +158,28 @@ void connection_reading_changed(tcp_connection *connection) {
     watch(connection);
 }
 
-void connection_release(tcp_connection *connection) {
+static void release(client_connection *base) {
+    tcp_connection *connection = (tcp_connection *)base;
     if (connection->socket != NO_SOCKET) {
-        connection_reset(connection);
+        close_socket(connection, socket_reset);
     }
     connection->released = true;
     free_if_unused(connection);
+}
+
+client_connection *tcp_connection_open(connection_request asked) {
+    static const connection_calls CALLS = {send_bytes, close_connection, reading_changed, NULL, release};
+    tcp_connection *connection = memory_new(sizeof *connection);
+    connection->base = (client_connection){&CALLS, asked.link, asked.number};
+    int failure;
+    connection->socket = endpoint_dial(asked.relay, asked.source,
+                                       connection_state(&connection->base)->has_small_buffer, &failure);
+    connection->was_reset = failure != 0;
+    connection->connecting =
+        !socket_await(connection->socket, UV_WRITABLE, clock_now() + CONNECT_WAIT) ||
+        getpeername(connection->socket, &(socket_address){0}.any, &(socklen_t){sizeof(socket_address)}) != 0;
+    memory_require(uv_poll_init_socket(asked.loop, &connection->watcher, connection->socket) == 0);
+    connection->watcher.data = connection;
+    watch(connection);
+    return &connection->base;
 }

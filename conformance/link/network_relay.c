@@ -1,7 +1,7 @@
-#include "link/tcp_relay.h"
+#include "link/network_relay.h"
 
-#include "link/clock.h"
 #include "link/probe.h"
+#include "support/clock.h"
 
 #include <string.h>
 
@@ -9,27 +9,29 @@
 #define REFUSAL_TIME (2 * COPROTO_SECOND)
 #define RETRY_INTERVAL (20 * COPROTO_MILLISECOND)
 
-static bool start_reference(tcp_relay *self, const target *relay, uv_loop_t *loop, text *error) {
-    int status = server_start(loop, &self->address.any, &relay->limits, &self->reference);
-    if (status != 0) {
-        text_printf(error, "cannot start the reference relay: %s", uv_strerror(status));
-        return false;
+static bool start_reference(network_relay *self, const target *relay, uv_loop_t *loop, text *error) {
+    text cause = {0};
+    self->reference = server_start(loop, &self->address, &relay->limits, &cause);
+    if (self->reference != NULL) {
+        self->address = endpoint_local(self->reference->port);
+    } else {
+        text_printf(error, "cannot start the reference relay: %s", text_string(&cause));
     }
-    self->address = endpoint_local(server_port(self->reference));
-    return true;
+    text_free(&cause);
+    return self->reference != NULL;
 }
 
-static bool start_launched(tcp_relay *self, const target *relay, text *error) {
+static bool start_launched(network_relay *self, const target *relay, text *error) {
     bool started = launch_start(&self->launched, relay, self->has_addresses, error);
     self->address = endpoint_local(self->launched.port.number);
     self->may_pause = started && !relay->never_pause;
     return started;
 }
 
-static probe_result probe_patiently(const tcp_relay *self) {
+static probe_result probe_patiently(const network_relay *self) {
     coproto_time deadline = clock_now() + REFUSAL_TIME;
     for (;;) {
-        probe_result result = probe_relay(&self->address, self->has_addresses);
+        probe_result result = probe_relay(&self->address, self->transport, self->has_addresses);
         if (result.failure != UV_ECONNREFUSED || clock_now() >= deadline || link_interrupted() != 0) {
             return result;
         }
@@ -37,7 +39,7 @@ static probe_result probe_patiently(const tcp_relay *self) {
     }
 }
 
-static bool find_running(tcp_relay *self, const target *relay, text *error) {
+static bool find_running(network_relay *self, const target *relay, text *error) {
     if (!relay->allow_remote && !endpoint_is_loopback(&self->address)) {
         text_printf(error,
                     "%s is not a loopback address, and the suite floods the relay that it tests; "
@@ -57,8 +59,9 @@ static bool find_running(tcp_relay *self, const target *relay, text *error) {
     return true;
 }
 
-bool tcp_relay_start(tcp_relay *self, const target *relay, uv_loop_t *loop, text *error) {
-    *self = (tcp_relay){.address = endpoint_local(0), .system_address = "127.0.0.1"};
+bool network_relay_start(network_relay *self, const target *relay, uv_loop_t *loop, text *error) {
+    *self = (network_relay){
+        .address = endpoint_local(0), .transport = relay->limits.transport, .system_address = "127.0.0.1"};
     if (relay->kind == TARGET_CONNECT && !endpoint_resolve(relay->endpoint, &self->address, error)) {
         return false;
     }
@@ -73,14 +76,14 @@ bool tcp_relay_start(tcp_relay *self, const target *relay, uv_loop_t *loop, text
     }
 }
 
-bool tcp_relay_is_down(const tcp_relay *self, text *how) {
+bool network_relay_is_down(const network_relay *self, text *how) {
     if (self->reference != NULL) {
         return false;
     }
     if (self->launched.command.process != NULL) {
         return launch_is_down(&self->launched, how);
     }
-    probe_result result = probe_relay(&self->address, self->has_addresses);
+    probe_result result = probe_relay(&self->address, self->transport, self->has_addresses);
     if (result.outcome != PROBE_FAILED || link_interrupted() != 0) {
         return false;
     }
@@ -88,16 +91,16 @@ bool tcp_relay_is_down(const tcp_relay *self, text *how) {
     return true;
 }
 
-void tcp_relay_set_paused(tcp_relay *self, bool paused) {
+void network_relay_set_paused(network_relay *self, bool paused) {
     if (self->may_pause && self->is_paused != paused) {
         self->is_paused = paused;
         process_tree_set_paused(self->launched.command.process, paused);
     }
 }
 
-void tcp_relay_stop(tcp_relay *self) {
+void network_relay_stop(network_relay *self) {
     if (self->reference != NULL) {
-        server_stop(self->reference);
+        self->reference->stop(self->reference);
     }
     launch_stop(&self->launched);
 }

@@ -1,6 +1,6 @@
-/* Real time, for the links that have a real relay. */
-#ifndef LINK_CLOCK_H
-#define LINK_CLOCK_H
+/* Real time. */
+#ifndef SUPPORT_CLOCK_H
+#define SUPPORT_CLOCK_H
 
 #include <coproto/limits.h>
 #include <uv.h>
