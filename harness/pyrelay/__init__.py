@@ -11,5 +11,5 @@
 These layers hold legal behaviour only. `switches` lists the choices; `pacing` adds the timing ones,
 `broken_shoulds` those that break a SHOULD, and `faults` holds deliberate bugs. `dialect` has what
 the relay can add to the protocol: a password, identities and packet types of its own. `extensions` has
-the protocol's optional parts.
+the protocol's optional parts, and `messages` the transport on GameNetworkingSockets.
 """

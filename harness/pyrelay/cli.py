@@ -7,9 +7,12 @@ import os
 import signal
 import sys
 
-from .model import DEFAULT_RADIUS, Settings
+from .model import DEFAULT_GNS_LIBRARY, DEFAULT_RADIUS, Settings, UnusableLibrary
 from .relay import Relay
 from .switches import PACED, SWITCHES, broken_shoulds, mix
+
+STREAM_RULES = ("FRM-1", "FRM-11", "FRM-12", "TRN-10")  # they don't apply to messages
+MAX_LAG = 5000  # the library's own limit
 
 
 def new_parser() -> argparse.ArgumentParser:
@@ -42,6 +45,16 @@ def new_parser() -> argparse.ArgumentParser:
     add("--extension-fault", metavar="NAME", help="run with a deliberate bug in an extension")
     add("--list-extension-faults", action="store_true",
         help="list those bugs, each with the rule that it breaks and its extensions")
+    add("--transport", choices=("tcp", "gns"), default="tcp",
+        help="lines on TCP, or messages on GameNetworkingSockets (tcp)")
+    add("--gns-library", default=DEFAULT_GNS_LIBRARY, metavar="FILE", help="that library (%(default)s)")
+    add("--loss", type=float, default=0.0, metavar="PERCENT", help="with gns: datagrams lost each way (0)")
+    add("--lag", type=int, default=0, metavar="MILLISECONDS", help="with gns: delay added each way (0)")
+    add("--list-message-switches", action="store_true",
+        help="list the switches of gns, or with --mix those that it adds")
+    add("--message-fault", metavar="NAME", help="with gns: run with a deliberate bug in the transport")
+    add("--list-message-faults", action="store_true",
+        help="list those bugs, each with the rule that it breaks")
     return parser
 
 
@@ -80,6 +93,45 @@ def print_extension_faults() -> None:
         print(name, fault.rule, ",".join(sorted(fault.extensions)))
 
 
+def print_message_switches(seed: int | None) -> None:
+    from .messages.switches import MESSAGE_SWITCHES, message_mix
+    for name, switch in MESSAGE_SWITCHES.items():
+        if seed is None or name in message_mix(seed):
+            print(f"switch {name:32} {switch.rule:14} {switch.description}")
+
+
+def print_message_faults() -> None:
+    from .messages.faults import MESSAGE_FAULTS
+    for name, fault in MESSAGE_FAULTS.items():
+        print(name, fault.rule)
+
+
+def chosen_message_switches(parser: argparse.ArgumentParser, given: argparse.Namespace) -> frozenset[str]:
+    """Checks the options of the message transport. Returns its switches, named or mixed."""
+    if given.transport == "tcp" and (given.loss or given.lag or given.message_fault):
+        parser.error("--loss, --lag and --message-fault need --transport gns")
+    if given.transport == "tcp" and SWITCHES.keys() >= set(given.switch):
+        return frozenset()
+    from .messages.switches import MESSAGE_SWITCHES, message_mix
+    named = frozenset(given.switch).intersection(MESSAGE_SWITCHES)
+    if given.transport == "tcp":
+        if named:
+            parser.error(f"--switch {min(named)} needs --transport gns")
+        return named
+    if not (0 <= given.loss <= 100 and 0 <= given.lag <= MAX_LAG):
+        parser.error(f"--loss must be from 0 to 100, and --lag from 0 to {MAX_LAG}")
+    return named if given.mix is None else named | message_mix(given.mix)
+
+
+def chosen_message_fault(parser: argparse.ArgumentParser, given: argparse.Namespace) -> type[Relay]:
+    from .messages.faults import MESSAGE_FAULTS
+    if given.fault or given.twin or given.own_fault or given.extension_fault:
+        parser.error("--message-fault goes with no other fault, nor with --twin")
+    if given.message_fault not in MESSAGE_FAULTS:
+        parser.error(f"no fault is called {given.message_fault}; see --list-message-faults")
+    return MESSAGE_FAULTS[given.message_fault].relay
+
+
 def build_relay(settings: Settings, faulty: type[Relay] | None = None) -> Relay:
     """Stacks the subclasses that the settings and the fault call for."""
     layers = [faulty] if faulty else []
@@ -102,6 +154,9 @@ def build_relay(settings: Settings, faulty: type[Relay] | None = None) -> Relay:
         extended = extension_layers(settings.extensions)
         at = 1 if faulty and issubclass(faulty, tuple(extended)) else 0
         layers[at:at] = extended
+    if settings.transport == "gns":
+        from .messages.relay import MessageRelay
+        layers.append(MessageRelay)
     relay: Relay = type("ConfiguredRelay", (*layers, Relay), {})(settings)
     return relay
 
@@ -121,6 +176,12 @@ def main() -> None:
     if given.list_extension_faults:
         print_extension_faults()
         return
+    if given.list_message_switches:
+        print_message_switches(given.mix)
+        return
+    if given.list_message_faults:
+        print_message_faults()
+        return
     if given.port is None:
         parser.error("--port is required")
     if min(given.attempt_window, given.attempts, given.first_id) <= 0:
@@ -131,9 +192,11 @@ def main() -> None:
         parser.error("--own-fault goes with neither --fault nor --twin; for no bug, use --own-types")
     if given.extension_fault and (given.fault or given.twin or given.own_fault):
         parser.error("--extension-fault goes with none of --fault, --twin and --own-fault")
-    switches = frozenset(given.switch) | (frozenset() if given.mix is None else mix(given.mix))
+    message_switches = chosen_message_switches(parser, given)
+    switches = frozenset(given.switch) - message_switches
+    switches |= frozenset() if given.mix is None else mix(given.mix)
     extensions = frozenset(given.extension)
-    faulty = None
+    faulty = chosen_message_fault(parser, given) if given.message_fault else None
     if given.extension_fault:
         from .extensions.faults import EXTENSION_FAULTS
         if given.extension_fault not in EXTENSION_FAULTS:
@@ -154,6 +217,9 @@ def main() -> None:
             parser.error(f"no fault is called {given.fault}; see --list")
         faulty = FAULTS[given.fault].twin if given.twin else FAULTS[given.fault].relay
         switches |= FAULTS[given.fault].switches
+        listens_itself = faulty.serve_forever is not Relay.serve_forever
+        if given.transport == "gns" and (FAULTS[given.fault].rule in STREAM_RULES or listens_itself):
+            parser.error(f"--fault {given.fault} needs --transport tcp")
     if given.own_fault:
         from .dialect.faults import OWN_FAULTS
         if given.own_fault not in OWN_FAULTS:
@@ -162,12 +228,15 @@ def main() -> None:
 
     own_types = given.own_types or bool(given.own_fault)
     settings = Settings(given.port, given.max_players, given.handshake_timeout, given.idle_timeout,
-                        given.attempt_window, given.attempts, given.first_id, switches, given.mix or 0,
-                        given.radius, given.password, given.identities, own_types, extensions)
+                        given.attempt_window, given.attempts, given.first_id, switches | message_switches,
+                        given.mix or 0, given.radius, given.password, given.identities, own_types, extensions,
+                        given.transport, given.gns_library, given.loss, given.lag)
     for stop in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop, lambda *_: os._exit(0))  # there is nothing to save, or worth freeing
     gc.freeze()  # what was imported is never garbage
     try:
         build_relay(settings, faulty).serve_forever()
+    except UnusableLibrary as error:
+        parser.exit(2, f"{error}\nName the library's file with --gns-library.\n")
     except (OSError, OverflowError) as error:
         sys.exit(f"cannot serve on port {given.port}: {error}")

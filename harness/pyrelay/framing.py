@@ -76,10 +76,11 @@ class Framing(Transport):
 
     def pause(self, client: Client) -> None:
         """Stops reading for a moment; the line that was over the rate is then tried again."""
-        def resume() -> None:
-            client.paused = False
-            self.on_data(client, b"")
-            self.watch(client)
         client.paused = True
         self.watch(client)
-        self.call_at(self.now + 0.02, resume)
+        self.call_at(self.now + 0.02, lambda: self.resume(client))
+
+    def resume(self, client: Client) -> None:
+        client.paused = False
+        self.on_data(client, b"")
+        self.watch(client)

@@ -11,6 +11,7 @@ Packet = dict[str, Any]
 MAX_LINE = 65536
 MAX_U32 = 0xFFFFFFFF
 DEFAULT_RADIUS = 8192
+DEFAULT_GNS_LIBRARY = "libGameNetworkingSockets.so"
 GAMEPLAY_TYPES = ("transform", "npcState", "worldState", "combatHit")
 RELAY_TYPES = ("welcome", "sessionReady", "worldStateHost", "disconnect", "sessionEnded")
 
@@ -21,6 +22,10 @@ class Rejected(Exception):
 
 class Malformed(Rejected):
     """The packet is wrong in itself, so its sender may be closed (O-1)."""
+
+
+class UnusableLibrary(Exception):
+    """The library of the message transport cannot be loaded or started."""
 
 
 class Settings(NamedTuple):
@@ -38,6 +43,10 @@ class Settings(NamedTuple):
     identities: bool = False
     own_types: bool = False
     extensions: frozenset[str] = frozenset()
+    transport: str = "tcp"
+    gns_library: str = DEFAULT_GNS_LIBRARY
+    loss: float = 0.0  # percent, in each direction
+    lag: int = 0  # milliseconds, in each direction
 
 
 class Scope(NamedTuple):

@@ -3,6 +3,7 @@ from __future__ import annotations
 
 import heapq
 import itertools
+import select
 import selectors
 import socket
 import struct
@@ -82,6 +83,9 @@ class Transport:
         self.call_at(self.now + period, repeat)
 
     # One connection.
+
+    def can_accept(self, listener: socket.socket) -> bool:
+        return bool(select.select([listener], [], [], 0)[0])
 
     def accept(self, listener: socket.socket) -> None:
         try:

@@ -22,7 +22,7 @@ class DrainingRelay(Relay):
 
     def accept_all(self, listener: socket.socket) -> None:
         for _ in range(LISTEN_BACKLOG + 1):
-            if not select.select([listener], [], [], 0)[0]:
+            if not self.can_accept(listener):
                 return
             super().accept(listener)
 
