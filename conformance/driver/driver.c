@@ -139,6 +139,7 @@ void driver_play(const scenario *played, relay_link *link, const drive_settings 
     play_conclude(&self);
     outcome->next_unique = self.unique + 1;
     clear_up(&self);
+    outcome->lateness = link_lateness(link);
     link_listen(link, ignore_event, NULL);
     play_free(&self);
 }

@@ -45,6 +45,7 @@ typedef struct {
     LIST(coproto_time) delays;
     soak_figures soak;
     played_share share;
+    coproto_time lateness; /* see link_lateness */
     uint32_t next_unique;
     size_t steps; /* how many were played */
 } drive_outcome;

@@ -102,7 +102,7 @@ void trial_play(lane *on, const scenario *played, play_terms terms, trial *resul
     terms.not_lost = own;
     result->judging = lane_play(on, played, terms, outcome);
     result->duration = link_now(on->link) - began;
-    result->late = link_lateness(on->link) > timing_stretch(on->timing, TOLERATED_LATENESS);
+    result->late = outcome->lateness > timing_stretch(on->timing, TOLERATED_LATENESS);
     if (played->is_generated) {
         findings_drop_ambiguous(&outcome->findings, &outcome->unjudged);
     }
