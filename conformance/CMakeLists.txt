@@ -76,7 +76,16 @@ target_link_libraries(rc_cli PUBLIC rc_report rc_schema rc_explore rc_replay rc_
 target_compile_definitions(rc_cli PRIVATE RELAYCHECK_VERSION="${PROJECT_VERSION}")
 add_executable(relaycheck ${resources})
 target_link_libraries(relaycheck PRIVATE rc_cli)
-set_target_properties(relaycheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_target_properties(relaycheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+                                            INSTALL_RPATH_USE_LINK_PATH "${GameNetworkingSockets_FOUND}")
+
+if(RELAYCHECK_TESTS AND NOT WIN32)
+  add_executable(faulty_relaycheck tests/faulty/faults.c)
+  target_link_libraries(faulty_relaycheck PRIVATE rc_cli)
+  target_link_options(faulty_relaycheck PRIVATE
+                      LINKER:--wrap=coproto_relay_new_for_messages,--wrap=coproto_relay_receive)
+  set_target_properties(faulty_relaycheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()
 
 # The yardstick of ci/bench.
 add_executable(bare_cjson EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/harness/benchmark/bare_cjson.c)

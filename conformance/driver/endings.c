@@ -153,6 +153,12 @@ static void add_finding(play *self, const shortfall *unmet, coproto_rule rule) {
     self->outcome->has_own_finding = true;
 }
 
+/* On a slow network, even a line that was written to be legal can come too late for that. */
+static bool is_allowed_by_extension(const play *self, const shortfall *unmet) {
+    return (self->adapted_types >> unmet->type & 1) != 0 ||
+           (is_missing(unmet) && judge_allows_refusal(self->judge, unmet->type, self->last_active_step.time));
+}
+
 bool play_allows_loss(play *self, const shortfall *unmet) {
     const script_client *who = unmet->who;
     coproto_rule rule = rule_at_stake(self, unmet);
@@ -160,8 +166,7 @@ bool play_allows_loss(play *self, const shortfall *unmet) {
                              coproto_type_delivery(unmet->type) == COPROTO_UNRELIABLE_SEQUENCED;
     /* These end the scenario with no finding, whether it was lost or not. */
     bool is_not_owed = who->left || who->stalled || dropped_party(self, who) != NULL ||
-                       (self->adapted_types >> unmet->type & 1) != 0 ||
-                       coproto_rule_level(rule) == COPROTO_OPEN;
+                       is_allowed_by_extension(self, unmet) || coproto_rule_level(rule) == COPROTO_OPEN;
     possible_loss loss = {{self->current->line, self->outcome->steps, UINT32_MAX, who->connection},
                           rule,
                           loss_evidence(self->longest_sequenced, self->has_sent_unreliably ? 2 : 1)};
@@ -195,7 +200,7 @@ bool play_fall_short(play *self, const shortfall *unmet) {
     if (is_missing(unmet) && excuse(self, unmet)) {
         return false;
     }
-    if ((self->adapted_types >> unmet->type & 1) != 0) {
+    if (is_allowed_by_extension(self, unmet)) {
         return play_skip(self, "`%s` %s (line %u), which an extension allows, but the case cannot go on",
                          unmet->who->name, unmet->problem, line);
     }

@@ -229,6 +229,20 @@ const judge_verdict *judge_result(const judge *self) {
     return &self->verdict;
 }
 
+bool judge_allows_refusal(const judge *self, coproto_type type, coproto_time since) {
+    bool has_any = false;
+    FOR_EACH_CLIENT(self, each) {
+        const stream *lines = &each->streams[type];
+        for (size_t i = lines->kept.count; i-- > 0 && lines->kept.items[i]->sent >= since;) {
+            if (line_refusal(lines->kept.items[i]) == NO) {
+                return false;
+            }
+            has_any = true;
+        }
+    }
+    return has_any;
+}
+
 bool judge_has_failed(const judge *self) {
     return self->failed;
 }

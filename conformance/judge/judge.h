@@ -73,6 +73,8 @@ void judge_finish(judge *self, coproto_time now);
 const judge_verdict *judge_result(const judge *self);
 /* Whether a MUST has been found broken. */
 bool judge_has_failed(const judge *self);
+/* Whether lines of that type have been sent since then, and an extension lets the relay refuse every one. */
+bool judge_allows_refusal(const judge *self, coproto_type type, coproto_time since);
 /* The connection that is certainly host now, or -1. */
 int64_t judge_host(judge *self);
 

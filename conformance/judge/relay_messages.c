@@ -10,7 +10,7 @@ static void check_older_number(judge *self, client *recipient, const received_nu
     self->line_overtaken_at = self->now;
     for (size_t i = 0; i < got->count && i < REMEMBERED_NUMBERS; i++) {
         is_repeated |= got->ring[i].number == number;
-        if (coproto_number_is_newer(got->ring[i].number, number)) {
+        if (!coproto_number_is_newer(number, got->ring[i].number)) {
             self->line_overtaken_at = earlier(self->line_overtaken_at, got->ring[i].arrived);
         }
     }

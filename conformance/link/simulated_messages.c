@@ -194,8 +194,7 @@ static const link_transport MESSAGES = {
 
 relay_link *simulated_messages_start(const target *relay) {
     message_link *link = memory_new(sizeof *link);
-    link->world = simulation_new(
-        &MESSAGES, relay, (coproto_relay_config){.send_message = on_relay_send, .close = on_relay_close});
+    link->world = simulation_of_messages(&MESSAGES, relay, on_relay_send, on_relay_close);
     link->network = relay->network;
     link->random = (random_source){relay->network.seed};
     return &link->world.base;

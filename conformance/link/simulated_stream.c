@@ -131,7 +131,6 @@ static const link_transport SIMULATED = {
 
 relay_link *simulated_stream_start(const target *relay) {
     simulated_link *link = memory_new(sizeof *link);
-    link->world = simulation_new(&SIMULATED, relay,
-                                 (coproto_relay_config){.send = on_relay_send, .close = on_relay_close});
+    link->world = simulation_of_stream(&SIMULATED, relay, on_relay_send, on_relay_close);
     return &link->world.base;
 }

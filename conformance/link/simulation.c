@@ -5,17 +5,28 @@
 #define EVENT_GAP (COPROTO_MILLISECOND / 1000)
 #define EPOCH 1780000000.0
 
-simulation simulation_new(const link_transport *transport, const target *relay,
-                          coproto_relay_config callbacks) {
-    callbacks.limits = relay->limits;
-    callbacks.epoch = EPOCH;
+static simulation simulation_new(const link_transport *transport, const target *relay,
+                                 coproto_relay *made_relay) {
     simulation made = {.base = {.transport = transport,
                                 .epoch = EPOCH,
                                 .has_addresses = !relay->one_address,
                                 .system_address = "127.0.0.1"},
-                       .relay = coproto_relay_new(&callbacks)};
+                       .relay = made_relay};
     memory_require(made.relay != NULL);
     return made;
+}
+
+simulation simulation_of_stream(const link_transport *transport, const target *relay,
+                                void (*send)(void *connection, const char *bytes, size_t length),
+                                void (*close)(void *connection)) {
+    coproto_relay_config config = {relay->limits, EPOCH, send, close};
+    return simulation_new(transport, relay, coproto_relay_new(&config));
+}
+
+simulation simulation_of_messages(const link_transport *transport, const target *relay,
+                                  coproto_message_sender *send, void (*close)(void *connection)) {
+    coproto_relay_config config = {relay->limits, EPOCH, NULL, close};
+    return simulation_new(transport, relay, coproto_relay_new_for_messages(&config, send));
 }
 
 uint32_t simulation_accept(simulation *self, uint32_t address, void *connection) {

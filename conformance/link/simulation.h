@@ -15,9 +15,12 @@ typedef struct {
     uint32_t addresses_used;
 } simulation;
 
-/* `callbacks` lacks the limits and the epoch. */
-simulation simulation_new(const link_transport *transport, const target *relay,
-                          coproto_relay_config callbacks);
+/* `send` and `close` are the reference relay's callbacks. */
+simulation simulation_of_stream(const link_transport *transport, const target *relay,
+                                void (*send)(void *connection, const char *bytes, size_t length),
+                                void (*close)(void *connection));
+simulation simulation_of_messages(const link_transport *transport, const target *relay,
+                                  coproto_message_sender *send, void (*close)(void *connection));
 /* Returns the connection's id, as coproto_relay_open does. */
 uint32_t simulation_accept(simulation *self, uint32_t address, void *connection);
 

@@ -26,6 +26,7 @@ static void note_event(replay_plan *self, const event *happened) {
         of->unended_since = event_ends_packet(happened) ? 0 : begins_line ? self->events : of->unended_since;
         self->last_needed = self->events;
         self->writes++;
+        self->has_messages |= happened->message.is_message;
     } else if (happened->kind == EVENT_SEND_GAP) {
         if (of->unended_since != 0) {
             number_map_set(&self->cut_lines, of->unended_since, 1);

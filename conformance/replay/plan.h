@@ -36,6 +36,7 @@ typedef struct {
     replay_pace pace;
     number_map cut_lines; /* the events in which a line begins that runs into a gap */
     uint64_t events, writes;
+    bool has_messages;
     uint64_t gaps;        /* in what the clients sent */
     uint64_t last_needed; /* the last write that matters, or 0 */
     LIST(char *) remarks; /* on what could not be read */

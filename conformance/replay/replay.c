@@ -100,6 +100,7 @@ bool replay_add_scenario(capture_replay *self, scenario_list *scenarios, text *e
     scenario *made = &scenarios->items[scenarios->count - 1];
     made->sequel = &self->sequel;
     made->as_written = coproto_extensions_in_use();
+    made->unfit_transports = plan->has_messages ? 1U << COPROTO_STREAM : 0;
     made->waiting = plan->waiting;
     made->steps = plan->writes < STEPS_MAX_PLAYED ? (unsigned)plan->writes : STEPS_MAX_PLAYED;
     describe_connections(plan, made);

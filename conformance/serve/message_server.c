@@ -171,7 +171,6 @@ relay_server *message_server_start(uv_loop_t *loop, const socket_address *addres
         text_add_string(cause, unavailable);
         return NULL;
     }
-    config.send_message = on_relay_send;
     config.close = on_relay_close;
     message_server *server = memory_new(sizeof *server);
     *server = (message_server){.base.stop = stop,
@@ -179,7 +178,7 @@ relay_server *message_server_start(uv_loop_t *loop, const socket_address *addres
                                .news.data = server,
                                .timer.data = server,
                                .open_handles = 2,
-                               .relay = coproto_relay_new(&config),
+                               .relay = coproto_relay_new_for_messages(&config, on_relay_send),
                                .started = clock_now()};
     memory_require(server->relay != NULL && uv_async_init(loop, &server->news, on_news) == 0);
     uv_timer_init(loop, &server->timer);

@@ -59,6 +59,7 @@ static void review_move(judge *self, client *sender, mover *own, move *made) {
         return;
     }
     made->handled = (time_span){line->sent, earlier(made->handled.latest, handling_of(line).latest)};
+    made->is_unsure = line->is_unsure;
     if (line->members.fate != COPROTO_MUST_REJECT) {
         move_rule_on(own->moves.items, made);
         line->refused = made->ruling.refused;

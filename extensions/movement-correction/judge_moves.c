@@ -17,7 +17,9 @@ bool next_before(move_walk *walk, const move **found) {
         const move *each = --walk->next;
         if (each->accepted != NO) {
             walk->taken += MOST_LOOKED_AT / MOST_DOUBTFUL;
-            walk->ended = each->accepted == YES || !each->to.is_known;
+            /* One that was overtaken by a refused move is accepted after that. */
+            bool may_be_later = each->is_unsure && each->handled.latest > walk->sent;
+            walk->ended = (each->accepted == YES && !may_be_later) || !each->to.is_known;
             *found = each;
             return true;
         }

@@ -30,6 +30,7 @@ typedef struct {
     time_span handled;
     uint64_t clock_jumps; /* before it */
     certainty accepted;
+    bool is_unsure; /* as its line is */
     move_ruling ruling;
     double cell_left;        /* for another, if it was accepted: 0 for none, and -1 if that is not known */
     bool is_corrected;       /* a correction has come that fits it */
@@ -39,12 +40,13 @@ typedef struct {
 /* Walks back from a move through those that may have been the last one accepted. */
 typedef struct {
     const move *first, *next;
+    coproto_time sent; /* of the move that it starts from */
     unsigned taken;
     bool ended;
 } move_walk;
 
 static inline move_walk walk_before(const move *first, const move *latest) {
-    return (move_walk){.first = first, .next = latest};
+    return (move_walk){.first = first, .next = latest, .sent = latest->handled.earliest};
 }
 
 /* `*found` is NULL if there may have been none. */

@@ -75,7 +75,8 @@ class Runner:
         return "./" + os.path.relpath(path.parent.resolve() / path.name, self.settings.folder.resolve())
 
     def _list(self, *selectors: str) -> list[tuple[str, dict[str, str], bool]]:
-        listed = json.loads(self._output("list", "--json", *self.settings.profile, *selectors))
+        options = [*self.settings.profile, *self.settings.transport]
+        listed = json.loads(self._output("list", "--json", *options, *selectors))
         return [(entry["name"], dict(zip(entry["rules"], entry["levels"])), entry["slow"])
                 for entry in listed]
 

@@ -24,6 +24,7 @@ class Option:
 
 LAUNCH = Option("launch", "COMMAND", "start the relay with this shell command; {port} is a free port")
 PROFILE = Option("profile", "FILE", "the relay's own limits, hello and packet types")
+TRANSPORT = Option("transport", "NAME", "tcp, or gns for GameNetworkingSockets")
 BINARY = Option("binary", "PATH", "the relaycheck program; else $RELAYCHECK, else the one on PATH")
 KNOWN_FAILURES = Option("known-failures", "FILE", "these cases and rules must fail, and no others")
 TARGETS = (
@@ -38,6 +39,7 @@ LAUNCHING = (
 TUNING = (
     Option("max-players", "N", "the relay's capacity; needed to test it"),
     PROFILE,
+    TRANSPORT,
     Option("strict", None, "fail on a broken SHOULD too"),
     Option("patience", "FACTOR", "stretch every allowance, for a slow machine"),
     Option("jobs", "N", "run at most this many relays at once"),
@@ -57,6 +59,7 @@ class Settings:
     folder: Path  # where the runner, and so a launched relay, starts
     arguments: list[str]  # for `run` and `replay`
     profile: list[str]  # those of them that `list` and `explain` take too
+    transport: list[str]  # and those that `list` takes
     known_failures: Path | None
 
 
@@ -90,7 +93,7 @@ class Options:
         arguments = [word for option in passed_on for word in arguments_of(option, values[option])]
         profile = arguments_of(PROFILE, values[PROFILE])
         return Settings(find_binary(config, values[BINARY]), folder_of(config, targets[0]), arguments,
-                        profile, known)
+                        profile, arguments_of(TRANSPORT, values[TRANSPORT]), known)
 
     def _in_file(self, config: pytest.Config, option: Option) -> str | bool:
         """In TOML, pytest 9 gives a value only as the type that was declared, so each is declared in turn."""

@@ -15,7 +15,7 @@ RULES_PAGE = ROOT / "docs" / "rules.md"
 RULE_LEVELS = dict(re.findall(r"^\| ([A-Z]+-\d+) \| (\w+) \|", RULES_PAGE.read_text("utf-8"), re.MULTILINE))
 EXTENSION_TOPICS = ("AUT", "MOV", "PST", "HIT", "GAM")
 RELAY_RULES = {rule: level for rule, level in RULE_LEVELS.items()
-               if rule[:3] not in ("CLN", *EXTENSION_TOPICS)}
+               if rule[:3] not in ("CLN", "MSG", *EXTENSION_TOPICS)}
 HELD, BROKEN, UNTESTED = 0, 1, 2
 GENERATED_KINDS = ["backpressure", "wear", "crowds", "time", "pairs", "instant"]
 # Sanitizers exit with 1 by default, which would pass for a broken rule.

@@ -27,8 +27,8 @@ void coproto_relay_compose(coproto_relay *relay, coproto_packet *packet) {
 
 static void send_reliably(coproto_relay *relay, void *connection) {
     char *json = relay->composed + COPROTO_HEADER_SIZE;
-    if (relay->config.limits.transport == COPROTO_MESSAGES) {
-        relay->config.send_message(connection, json, relay->composed_length, COPROTO_RELIABLE);
+    if (relay->send_message != NULL) {
+        relay->send_message(connection, json, relay->composed_length, COPROTO_RELIABLE);
     } else {
         json[relay->composed_length] = '\n';
         relay->config.send(connection, json, relay->composed_length + 1);
@@ -39,15 +39,15 @@ static void send_sequenced(coproto_relay *relay, coproto_session *recipient) {
     uint32_t *number = &recipient->last_sent[relay->composed_type];
     *number = coproto_number_after(*number);
     coproto_header_write((coproto_header){relay->composed_type, *number}, relay->composed);
-    relay->config.send_message(recipient->connection, relay->composed,
-                               COPROTO_HEADER_SIZE + relay->composed_length, COPROTO_UNRELIABLE_SEQUENCED);
+    relay->send_message(recipient->connection, relay->composed, COPROTO_HEADER_SIZE + relay->composed_length,
+                        COPROTO_UNRELIABLE_SEQUENCED);
 }
 
 void coproto_relay_send(coproto_relay *relay, coproto_session *recipient) {
     if (relay->composed_length == 0) {
         return;
     }
-    if (relay->config.limits.transport == COPROTO_MESSAGES &&
+    if (relay->send_message != NULL &&
         coproto_type_delivery(relay->composed_type) == COPROTO_UNRELIABLE_SEQUENCED) {
         send_sequenced(relay, recipient);
     } else {

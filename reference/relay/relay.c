@@ -34,6 +34,15 @@ coproto_relay *coproto_relay_new(const coproto_relay_config *config) {
     return relay;
 }
 
+coproto_relay *coproto_relay_new_for_messages(const coproto_relay_config *config,
+                                              coproto_message_sender *send) {
+    coproto_relay *relay = coproto_relay_new(config);
+    if (relay != NULL) {
+        relay->send_message = send;
+    }
+    return relay;
+}
+
 void coproto_relay_free(coproto_relay *relay) {
     if (relay != NULL) {
         coproto_roster_free(relay);
@@ -119,7 +128,7 @@ static coproto_ending take_packet(coproto_relay *relay, coproto_session *session
 /* Returns false when memory runs out. */
 static bool decode(const coproto_relay *relay, const char *bytes, size_t length, coproto_packet *packet,
                    uint32_t *number) {
-    if (relay->config.limits.transport == COPROTO_STREAM) {
+    if (relay->send_message == NULL) {
         return coproto_validate(bytes, length, COPROTO_FROM_CLIENT, packet);
     }
     size_t header = coproto_header_length(bytes, length);
@@ -178,9 +187,8 @@ void coproto_relay_receive(coproto_relay *relay, uint32_t id, const char *bytes,
     if (session == NULL) {
         return;
     }
-    coproto_ending ending = relay->config.limits.transport == COPROTO_MESSAGES
-                                ? take_message(relay, session, bytes, length)
-                                : take_bytes(relay, session, bytes, length);
+    coproto_ending ending = relay->send_message != NULL ? take_message(relay, session, bytes, length)
+                                                        : take_bytes(relay, session, bytes, length);
     if (ending != COPROTO_GOES_ON) {
         end_session(relay, session, ending);
     }

@@ -55,6 +55,7 @@ typedef struct coproto_part_hooks {
 
 struct coproto_relay {
     coproto_relay_config config;
+    coproto_message_sender *send_message; /* NULL on the byte stream */
     coproto_time now;
     coproto_session *sessions; /* by rising id */
     coproto_session *host;

@@ -108,8 +108,10 @@ void impair(double loss_percent, unsigned lag_milliseconds, bool on_receiving_to
     auto lag = static_cast<int32>(lag_milliseconds);
     settings->SetGlobalConfigValueFloat(k_ESteamNetworkingConfig_FakePacketLoss_Send, loss);
     settings->SetGlobalConfigValueInt32(k_ESteamNetworkingConfig_FakePacketLag_Send, lag);
-    settings->SetGlobalConfigValueFloat(k_ESteamNetworkingConfig_FakePacketLoss_Recv, on_receiving_too ? loss : 0);
-    settings->SetGlobalConfigValueInt32(k_ESteamNetworkingConfig_FakePacketLag_Recv, on_receiving_too ? lag : 0);
+    settings->SetGlobalConfigValueFloat(k_ESteamNetworkingConfig_FakePacketLoss_Recv,
+                                        on_receiving_too ? loss : 0);
+    settings->SetGlobalConfigValueInt32(k_ESteamNetworkingConfig_FakePacketLag_Recv,
+                                        on_receiving_too ? lag : 0);
 }
 
 gns_socket *listen_on(coproto_address host, uint16_t port, gns_waker waker) {
@@ -143,7 +145,8 @@ gns_socket *connect_to(uint16_t port, bool small_buffer, gns_waker waker) {
     options[2].SetInt32(k_ESteamNetworkingConfig_SendBufferSize, CLIENT_SEND_BUFFER);
     options[3].SetInt32(k_ESteamNetworkingConfig_RecvBufferSize, SMALL_RECEIVE_BUFFER);
     guard held(state->lock);
-    HSteamNetConnection handle = state->library->ConnectByIPAddress(address, small_buffer ? 4 : 3, options.data());
+    HSteamNetConnection handle =
+        state->library->ConnectByIPAddress(address, small_buffer ? 4 : 3, options.data());
     return handle != k_HSteamNetConnection_Invalid ? add_connection(handle, waker) : nullptr;
 }
 
@@ -151,8 +154,8 @@ gns_socket *connect_to(uint16_t port, bool small_buffer, gns_waker waker) {
 bool send_on(gns_socket *connection, const char *bytes, size_t length, coproto_delivery delivery) {
     int flags = k_nSteamNetworkingSend_NoNagle | k_nSteamNetworkingSend_UseCurrentThread |
                 (delivery == COPROTO_RELIABLE ? k_nSteamNetworkingSend_Reliable : 0);
-    return state->library->SendMessageToConnection(connection->handle, bytes, static_cast<uint32>(length), flags,
-                                                   nullptr) == k_EResultOK;
+    return state->library->SendMessageToConnection(connection->handle, bytes, static_cast<uint32>(length),
+                                                   flags, nullptr) == k_EResultOK;
 }
 
 gns_input receive_from(gns_socket *connection, gns_message *message) {
@@ -186,7 +189,8 @@ gns_progress progress_of(gns_socket *connection) {
     if (status.m_eState != k_ESteamNetworkingConnectionState_Connected) {
         return status.m_eState == k_ESteamNetworkingConnectionState_Connecting ? GNS_CONNECTING : GNS_ENDED;
     }
-    bool is_sending = status.m_cbPendingUnreliable + status.m_cbPendingReliable + status.m_cbSentUnackedReliable > 0;
+    bool is_sending =
+        status.m_cbPendingUnreliable + status.m_cbPendingReliable + status.m_cbSentUnackedReliable > 0;
     return is_sending ? GNS_SENDING : GNS_ALL_ACKNOWLEDGED;
 }
 

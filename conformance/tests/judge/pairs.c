@@ -6,8 +6,8 @@
 #include <string.h>
 
 /* Each has a test_musts_*.c. */
-static const char *const FAMILIES[] = {"FRM", "SES", "LIM", "TRN", "INT", "HST", "WLD",
-                                       "NPC", "CMB", "AUT", "MOV", "PST", "HIT", "GAM"};
+static const char *const FAMILIES[] = {"FRM", "SES", "LIM", "TRN", "INT", "HST", "WLD", "NPC",
+                                       "CMB", "AUT", "MOV", "PST", "HIT", "GAM", "MSG"};
 
 typedef struct {
     const char *family;

@@ -8,7 +8,7 @@
 typedef struct {
     judge *judging;
     coproto_time now;
-    bool cut, jumped;
+    bool cut, jumped, has_messages;
 } story;
 
 static const struct {
@@ -78,9 +78,16 @@ static void spell_out(text *out, const char *written) {
 static void transfer(story *told, uint32_t connection, event_kind kind, const char *written,
                      const char *ending) {
     text bytes = {0};
+    envelope message = {.is_message = told->has_messages, .is_unreliable = take(&written, "? ")};
+    if (take(&written, "#")) {
+        coproto_type family = strstr(written, "npcState") != NULL ? COPROTO_NPC_STATE : COPROTO_TRANSFORM;
+        coproto_header_write((coproto_header){family, (uint32_t)take_number(&written)}, message.header);
+        message.header_length = COPROTO_HEADER_SIZE;
+        assert_true(take(&written, " "));
+    }
     spell_out(&bytes, written);
-    text_add_string(&bytes, ending);
-    feed(told, connection, (event){.kind = kind, .bytes = text_string(&bytes)});
+    text_add_string(&bytes, told->has_messages ? "" : ending);
+    feed(told, connection, (event){.kind = kind, .message = message, .bytes = text_string(&bytes)});
     text_free(&bytes);
 }
 
@@ -199,6 +206,8 @@ static bool take_setting(judge_settings *settings, const char *step) {
     } else if (take(&step, "extension ")) {
         assert_int_not_equal(coproto_extension_named(step), 0);
         coproto_use_extensions(coproto_extensions_in_use() | coproto_extension_named(step));
+    } else if (strcmp(step, "messages") == 0) {
+        settings->limits.transport = COPROTO_MESSAGES;
     } else if (strcmp(step, "no legacy") == 0) {
         settings->limits.legacy_activation = false;
     } else {
@@ -215,7 +224,8 @@ judge *story_judge(const char *const *steps) {
     while (*steps != NULL && take_setting(&settings, *steps)) {
         steps++;
     }
-    story told = {.judging = judge_new(&settings)};
+    story told = {.judging = judge_new(&settings),
+                  .has_messages = settings.limits.transport == COPROTO_MESSAGES};
     for (; *steps != NULL; steps++) {
         const char *step = *steps;
         if (take(&step, "for ")) {

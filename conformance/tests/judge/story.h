@@ -8,9 +8,11 @@
  *   real traffic                a capture of real clients, which are judged too
  *   extension player-state      it has that one too
  *   no legacy                   SES-3 is switched off
+ *   messages                    each line is a message, with no LF
  * Steps:
  *   0> line, 0< line            connection 0 sends or receives a line
  *   0>~ bytes, 0<~ bytes        the same with no LF
+ *   0> ? #5 message             "? " makes it unreliable, and "#5 " gives it a header with that number
  *   0 open                      from an address of its own; or "0 open from 127.0.2.1", "0 open midway"
  *   0 pending 7 3               opens, and is welcomed as player 7 while 3 is host (0: nobody is)
  *   0 join 7 3                  the same, then the handshake and a settle; both may end in "from ADDRESS"

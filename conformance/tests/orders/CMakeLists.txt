@@ -12,6 +12,7 @@ endif()
 # The long generated cases are left to ci/prove.
 set(sessions ${PROJECT_SOURCE_DIR}/conformance/sessions)
 file(GLOB scripted RELATIVE ${sessions} CONFIGURE_DEPENDS ${sessions}/*)
+list(REMOVE_ITEM scripted messages) # the link of `orders` is a byte stream
 list(TRANSFORM scripted REPLACE "\\.session$" "")
 add_test(NAME orders_of_scripts COMMAND orders 1 2 ${scripted})
 add_test(NAME orders_of_generated COMMAND orders 1 1 */brief pairs/*/one instant/*/1 wear/rejections time/quiet)

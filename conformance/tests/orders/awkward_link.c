@@ -222,8 +222,7 @@ relay_link *awkward_link_start(const coproto_limits *limits, const relay_habits 
                                random_source random) {
     awkward_link *link = memory_new(sizeof *link);
     *link = (awkward_link){
-        .world = simulation_new(&AWKWARD, &(target){.limits = *limits},
-                                (coproto_relay_config){.send = on_relay_send, .close = on_relay_close}),
+        .world = simulation_of_stream(&AWKWARD, &(target){.limits = *limits}, on_relay_send, on_relay_close),
         .habits = habits,
         .random = random,
         .next_flush = COPROTO_NEVER,

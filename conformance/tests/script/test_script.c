@@ -163,8 +163,8 @@ static void selectors_pick_each_scenario_once(void **state) {
     assert_int_equal(count_selected("hst-4", "basics/1-handshake"), count_selected("HST-4", NULL) + 1);
     assert_int_equal(count_selected("comb*", "combat/"), in_topic);
     assert_int_equal(count_selected("comb", NULL), 0);
-    assert_int_equal(count_selected(PROJECT_ROOT "/conformance/sessions/basics", NULL),
-                     count_selected("basics", NULL));
+    assert_int_equal(count_selected(PROJECT_ROOT "/conformance/sessions/authority", NULL),
+                     count_selected("authority", NULL));
 }
 
 static void an_outline_says_what_the_steps_bear_out(void **state) {

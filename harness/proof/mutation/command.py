@@ -71,12 +71,15 @@ def print_score(outcomes: dict[str, Outcome], accounted: dict[str, str]) -> None
             print(f"{title}: {killed} of {total} killed ({killed / total:.1%})")
 
 
-def check_accounts(outcomes: dict[str, Outcome], accounted: dict[str, str], mutants: list[Mutant]) -> bool:
-    """Whether every mutant was killed or is accounted for. A needless entry only earns a note."""
+def note_needless_entries(outcomes: dict[str, Outcome], listed: dict[str, str], mutants: list[Mutant]) -> None:
     existing = {mutant.id for mutant in mutants}
-    for name in accounted:
+    for name in listed:
         if name not in existing or outcomes.get(name, Outcome.SURVIVED) not in NOT_KILLED:
             print(f"listed, but no survivor: {name}")
+
+
+def check_accounts(outcomes: dict[str, Outcome], accounted: dict[str, str]) -> bool:
+    """Whether every mutant was killed or is accounted for."""
     unaccounted = [name for name in outcomes if outcomes[name] in NOT_KILLED and name not in accounted]
     for name in unaccounted:
         print(f"UNACCOUNTED: {name}")
@@ -84,17 +87,22 @@ def check_accounts(outcomes: dict[str, Outcome], accounted: dict[str, str], muta
 
 
 def measure(subject: Subject, given: argparse.Namespace) -> bool:
-    accounted = read_survivors(subject.name)
+    shared = read_survivors(subject.shares_survivors_of) if subject.shares_survivors_of else {}
+    listed = read_survivors(subject.name)
+    accounted = shared | listed
     workshop = Workshop(given.source, PROJECT / "build-mutation" / subject.name, subject, given.jobs)
     if try_original(workshop) is not Outcome.SURVIVED:
         raise BuildError(f"the unmutated {subject.name} does not pass, so a kill would prove nothing")
     mutants = list_mutants(subject, workshop.reference)
     print(f"The {subject.name} has {len(mutants)} mutants.")
+    if subject.is_confirmed_over_gns and not workshop.has_gns:
+        print("GameNetworkingSockets was not found, so they are tried on the simulated link alone.")
     if subject.unobservable:
         print("Not mutated:", *subject.unobservable, sep="\n  ")
     chosen = shuffled(choose(mutants, given.only), given.seed)
     outcomes = try_sample(workshop, chosen, given.sample, given.jobs)
-    held = check_accounts(outcomes, accounted, mutants)
+    note_needless_entries(outcomes, listed, mutants)
+    held = check_accounts(outcomes, accounted)
     print_score(outcomes, accounted)
     return held
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import shlex
 import signal
 import subprocess
 from enum import Enum
@@ -14,6 +16,7 @@ from proof.mutation.workshop import Workshop
 # A clean run takes about a second. Processor time is what counts, so a busy machine kills no mutant.
 PROCESSOR_SECONDS = 15
 WALL_SECONDS = 300
+CASES_OVER_GNS = 4
 MEMORY_KILOBYTES = 2_000_000
 LIMITED = f'ulimit -c 0; ulimit -v {MEMORY_KILOBYTES}; ulimit -S -t {PROCESSOR_SECONDS}; exec "$@"'
 
@@ -24,12 +27,13 @@ class Outcome(Enum):
     TIME_OUT = "killed by a time-out"
     NO_VERDICT = "ended without a verdict"
     SURVIVED = "survived"
+    SURVIVED_GNS = "killed on the simulated link, but not over GameNetworkingSockets"
     NOT_COMPILED = "did not compile"
     SAME_CODE = "gave the same object code"
 
 
 KILLED = (Outcome.FINDING, Outcome.CRASH, Outcome.TIME_OUT)
-NOT_KILLED = (Outcome.NO_VERDICT, Outcome.SURVIVED)
+NOT_KILLED = (Outcome.NO_VERDICT, Outcome.SURVIVED, Outcome.SURVIVED_GNS)
 UNCOUNTED = (Outcome.NOT_COMPILED, Outcome.SAME_CODE)
 
 
@@ -51,6 +55,17 @@ def try_original(workshop: Workshop) -> Outcome:
         return run_suite(workshop.link({}, Path(scratch)), workshop.kill_arguments)
 
 
+def fails_over_gns(workshop: Workshop, mutant: Path, simulated_report: Path) -> bool:
+    """Plays the shortest of the cases that failed there. A crash leaves no report, and so gets all quick ones."""
+    cases = json.loads(simulated_report.read_text())["scenarios"] if simulated_report.exists() else []
+    failed = sorted((case["seconds"], case["name"]) for case in cases if case["verdict"] in ("fail", "warn"))
+    selection = [name for _, name in failed[:CASES_OVER_GNS]] or ["--quick"]
+    serve = shlex.join([str(mutant), "serve", "--transport", "gns"]) + " --port {port}"
+    command = [str(workshop.original), "run", "--transport", "gns", "--launch", serve, "--max-players", "16",
+               "--strict", "--no-shrink", *selection]
+    return subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).returncode == 1
+
+
 def try_mutant(workshop: Workshop, mutant: Mutant) -> Outcome:
     with TemporaryDirectory(dir=workshop.folder) as scratch:
         changed = workshop.compile(mutant, Path(scratch))
@@ -58,4 +73,10 @@ def try_mutant(workshop: Workshop, mutant: Mutant) -> Outcome:
             return Outcome.NOT_COMPILED
         if not changed:
             return Outcome.SAME_CODE
-        return run_suite(workshop.link(changed, Path(scratch)), workshop.kill_arguments)
+        program = workshop.link(changed, Path(scratch))
+        if not (workshop.subject.is_confirmed_over_gns and workshop.has_gns):
+            return run_suite(program, workshop.kill_arguments)
+        report = Path(scratch) / "report.json"
+        outcome = run_suite(program, (*workshop.kill_arguments, "--json", str(report)))
+        is_unconfirmed = outcome in KILLED and not fails_over_gns(workshop, program, report)
+        return Outcome.SURVIVED_GNS if is_unconfirmed else outcome

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 import shutil
 import subprocess
 from pathlib import Path
@@ -13,10 +14,9 @@ from proof.mutation.subjects import Subject
 BUILD_INPUTS = (
     "CMakeLists.txt", "cmake/*", "reference/**/*", "conformance/**/*", "extensions/**/*",
     "corpus/vectors/**/*",
-    "corpus/client/*", "harness/benchmark/*.c", "LICENSE",
+    "corpus/client/*", "harness/benchmark/*.c", "harness/adapters/*.c", "LICENSE",
 )
 COMPILER = ("cc", "-std=c11", "-w", "-Iinclude", "-I.")
-LIBRARIES = ("-luv", "-lz", "-lcjson", "-lm", "-pthread")
 
 
 class BuildError(Exception):
@@ -73,13 +73,20 @@ class Workshop:
         self.inputs = {unit: run_tool(self.reference, *COMPILER, "-MM", unit).split() for unit in units}
 
     def _build_program(self, jobs: int) -> list[Path]:
-        flags = ("-DCMAKE_BUILD_TYPE=None", "-DCMAKE_C_FLAGS=-O2")
+        flags = ("-G", "Unix Makefiles", "-DCMAKE_BUILD_TYPE=None", "-DCMAKE_C_FLAGS=-O2")
         target = self.subject.target
         run_tool(self.folder, "cmake", "-S", "source", "-B", "program", *flags)
         run_tool(self.folder, "cmake", "--build", "program", "--target", target, "--parallel", str(jobs))
         program = self.folder / "program"
-        own_objects = program.glob(f"{self.subject.target_folder}/CMakeFiles/{target}.dir/**/*.o")
-        return sorted(own_objects) + sorted(program.glob("*/*.a"))
+        built_in = program / self.subject.target_folder
+        self.linker, *words = shlex.split((built_in / "CMakeFiles" / f"{target}.dir" / "link.txt").read_text())
+        self.libraries = [word for word in words if word.startswith(("-l", "-Wl,", "-pthread", "/"))]
+        self.has_gns = any("GameNetworkingSockets" in word for word in self.libraries)
+        return [built_in / word for word in words if word.endswith(".o")] + sorted(program.glob("*/*.a"))
+
+    @property
+    def original(self) -> Path:
+        return self.folder / "program" / self.subject.target
 
     def compile(self, mutant: Mutant, scratch: Path) -> dict[str, Path] | None:
         """The objects that the mutant changes, by their unit. None if it does not compile."""
@@ -102,5 +109,5 @@ class Workshop:
         parts = ("-Wl,--start-group", *map(str, self.program_parts), "-Wl,--end-group")
         # libcoproto.a is one object, which has the entry points too. The first definition is the one used.
         subject = ("subject.o", "-Wl,--allow-multiple-definition")
-        run_tool(scratch, "cc", "-o", self.subject.target, *subject, *parts, *LIBRARIES)
+        run_tool(scratch, self.linker, "-o", self.subject.target, *subject, *parts, *self.libraries)
         return scratch / self.subject.target

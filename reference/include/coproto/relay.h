@@ -1,8 +1,6 @@
 /* The reference relay, as a state machine: it takes opens, bytes, closes and the time, and gives bytes,
  * closes and its next deadline. It takes the first alternative of every open choice.
  *
- * With `limits.transport` set to COPROTO_MESSAGES, it takes and gives whole messages, header included.
- *
  * `now` is never negative and never falls. */
 #ifndef COPROTO_RELAY_H
 #define COPROTO_RELAY_H
@@ -30,14 +28,19 @@ typedef struct {
     void (*send)(void *connection, const char *bytes, size_t length);
     /* Deliver what was sent, then close. The relay has forgotten the connection. */
     void (*close)(void *connection);
-    /* Over messages, this is called in place of `send`. */
-    void (*send_message)(void *connection, const char *bytes, size_t length, coproto_delivery delivery);
 } coproto_relay_config;
+
+typedef void coproto_message_sender(void *connection, const char *bytes, size_t length,
+                                    coproto_delivery delivery);
 
 typedef struct coproto_relay coproto_relay;
 
 /* NULL if memory runs out. Later on, a want of memory ends the session that needed it. */
 coproto_relay *coproto_relay_new(const coproto_relay_config *config);
+/* The same for a relay that takes and gives whole messages, header included. It calls `send` in place of the
+ * config's. The choice of function sets the transport: `limits.transport` is not read. */
+coproto_relay *coproto_relay_new_for_messages(const coproto_relay_config *config,
+                                              coproto_message_sender *send);
 /* Makes no callback. */
 void coproto_relay_free(coproto_relay *relay);
 
