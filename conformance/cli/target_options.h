@@ -6,7 +6,9 @@
 #include "cli/profile_option.h"
 #include "cli/transport_option.h"
 #include "link/link.h"
-#include "transcript/losses.h"
+
+/* On a poorer network, a reliable message may be sent again so often that it misses the deadline. */
+enum { MOST_LOSS_PERCENT = 5, MOST_LAG_MILLISECONDS = 50 };
 
 typedef struct {
     const char *launch, *connect, *profile, *transport;
@@ -51,10 +53,10 @@ typedef struct {
         {"one-address", NULL, "the relay sees one source address, as behind a port mapping",                 \
          .flag = &(given).one_address},                                                                      \
         TRANSPORT_OPTION_ROW((given).transport),                                                             \
-        {"loss", "PERCENT", "with gns: lose that share of the datagrams, each way", .number = &(given).loss, \
-         .most = WORST_LOSS_PERCENT},                                                                        \
-        {"lag", "MS", "with gns: hold each datagram back that long, each way", .whole = &(given).lag,        \
-         .most = 200},                                                                                       \
+        {"loss", "PERCENT", "with gns: lose that share of datagrams each way, up to 5",                      \
+         .number = &(given).loss, .most = MOST_LOSS_PERCENT},                                                \
+        {"lag", "MS", "with gns: delay each datagram each way, by up to 50", .whole = &(given).lag,          \
+         .most = MOST_LAG_MILLISECONDS},                                                                     \
         LIMIT_OPTION_ROWS(given)
 
 /* Returns false with the mistake in `error`. */

@@ -38,6 +38,7 @@ static void close_socket(gns_connection *self) {
 /* The forwarder stays, for the library's answer to the relay's close. */
 static void end(gns_connection *self, bool reset) {
     close_socket(self);
+    forwarder_note_end(self->datagrams);
     note_arrival(self);
     if (!connection_state(&self->base)->over) {
         link_report_close(self->base.link, self->base.number, reset);
@@ -71,6 +72,7 @@ static void look(gns_connection *self) {
     } else if ((self->plan == CLOSES_WHEN_ACKNOWLEDGED && progress == GNS_ALL_ACKNOWLEDGED) ||
                (self->plan == CLOSES_WHEN_OPEN && progress != GNS_CONNECTING)) {
         close_socket(self);
+        forwarder_note_closing(self->datagrams);
         self->waits_since = link_now(self->base.link);
     }
 }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+/* Of datagrams, on the poorest network that the evidence allows for. */
+enum { WORST_LOSS_PERCENT = 10 };
 enum { DATAGRAM_PAYLOAD = 1100, MOST_LISTED = 1024 };
 
 double loss_evidence(size_t length, unsigned hops) {

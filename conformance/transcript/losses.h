@@ -9,8 +9,6 @@
 
 /* The library sends a longer message reliably, whatever its sender asks for. */
 enum { LONGEST_UNRELIABLE_MESSAGE = 16500 };
-/* Of datagrams, on the poorest network that the evidence allows for. */
-enum { WORST_LOSS_PERCENT = 10 };
 
 /* It has the same name in every play of a scenario. */
 typedef struct {

@@ -128,7 +128,8 @@ def test_a_mistake_in_a_script_is_named(line, cause):
     assert "own.session:2:" in error and cause in error
 
 
-@pytest.mark.parametrize("options, cause", [(("--transport", "udp"), "tcp or gns"), (("--loss", 5), "need --transport")])
+@pytest.mark.parametrize("options, cause", [(("--transport", "udp"), "tcp or gns"), (("--loss", 5), "need --transport"),
+                                            ((*GNS, "--loss", 6), "0 to 5"), ((*GNS, "--lag", 51), "0 to 50")])
 def test_bad_options_are_refused(options, cause):
     assert cause in relaycheck("run", "--simulate", *options, status=UNTESTED).stderr
 
@@ -195,7 +196,8 @@ class TestWithTheLibrary:
         assert set(verdicts(report)) == {"pass"} and MESSAGE_RULES | {"LIM-10"} <= set(report["rules"]["held"])
 
     def test_so_does_the_one_in_the_program_on_a_poor_network(self):
-        _, report = run(*GNS, *POOR_NETWORK, "--strict", "messages/counters/families", "authority/handover/lowest-id")
+        _, report = run(*GNS, *POOR_NETWORK, "--strict", "--jobs", 2, "messages/classes/unreliable/transform",
+                        "authority/handover/lowest-id/close")
         assert set(verdicts(report)) == {"pass"}
 
     @pytest.mark.parametrize("fault", FAULTS)
