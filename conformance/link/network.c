@@ -193,9 +193,13 @@ static void note_answer(void *has_answered, const event *happened) {
         happened->kind == EVENT_RECEIVE || (happened->kind == EVENT_RELAY_CLOSE && !happened->reset);
 }
 
-/* That a UDP port is bound says little, so a connection has to show that the library is behind it. */
-static bool await_handshake(relay_link *link, coproto_time allowance) {
+/* That a UDP port is bound says little, so a connection has to show that the library is behind it. A relay
+ * that dies of that is left for the first case to report. */
+static bool await_handshake(relay_link *link, const target *relay) {
+    bool is_launched = relay->kind == TARGET_LAUNCH;
+    coproto_time allowance = is_launched && relay->startup > HANDSHAKE_TIME ? relay->startup : HANDSHAKE_TIME;
     bool has_answered = false;
+    text how = {0};
     coproto_time until = link_now(link) + allowance;
     while (!has_answered && link_now(link) < until && link_interrupted() == 0) {
         link_listen(link, note_answer, &has_answered);
@@ -203,8 +207,10 @@ static bool await_handshake(relay_link *link, coproto_time allowance) {
         link_close(link, probe, false);
         link_await_transit(link, until);
         link_wait(link, has_answered ? 0 : link_now(link) + WAIT_SLICE);
+        has_answered |= is_launched && link_relay_is_down(link, &how);
     }
     link_listen(link, NULL, NULL);
+    text_free(&how);
     return has_answered;
 }
 
@@ -223,9 +229,7 @@ relay_link *network_link_start(const target *relay, text *error) {
     link->gns = gns;
     link->base.has_addresses = link->relay.has_addresses;
     memcpy(link->base.system_address, link->relay.system_address, sizeof link->base.system_address);
-    coproto_time allowance =
-        relay->kind == TARGET_LAUNCH && relay->startup > HANDSHAKE_TIME ? relay->startup : HANDSHAKE_TIME;
-    if (has_messages && relay->kind != TARGET_REFERENCE && !await_handshake(&link->base, allowance)) {
+    if (has_messages && relay->kind != TARGET_REFERENCE && !await_handshake(&link->base, relay)) {
         text_add_string(
             error, link_interrupted() != 0
                        ? "interrupted while the relay was starting"

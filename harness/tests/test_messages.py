@@ -208,6 +208,10 @@ class TestWithTheLibrary:
                         status=BROKEN)
         assert FAULTS[fault] in broken_rules(report)
 
+    def test_a_relay_that_dies_of_its_first_connection_fails_as_over_tcp(self, monkeypatch):
+        monkeypatch.setitem(ENVIRONMENT, "RELAY_FAULT", "dies-at-once")
+        assert broken_rules(run(*served_by(FAULTY), "basics/1-handshake", status=BROKEN)[1]) == ["SES-1"]
+
     def test_a_running_relay_is_tested_and_ends_on_a_signal(self):
         process = start("serve", *GNS, "--port", 0)
         try:

@@ -29,6 +29,9 @@ static bool mentions(const char *bytes, size_t length, const char *word) {
 }
 
 static void send_wrongly(void *connection, const char *bytes, size_t length, coproto_delivery delivery) {
+    if (has_fault("dies-at-once")) {
+        _Exit(EXIT_FAILURE);
+    }
     text message = {0};
     text_add(&message, bytes, length);
     coproto_header header;

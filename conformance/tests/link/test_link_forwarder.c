@@ -1,7 +1,10 @@
 /* The forwarder, between two plain UDP sockets that stand where the library and the relay would. */
-#include "listener.h"
-
 #include "link/forwarder.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
 
 enum { DATA = 0x80, CLOSED = 36, ENOUGH = 3, PATIENCE_MILLISECONDS = 20000 };
 
@@ -14,7 +17,7 @@ typedef struct {
 static uv_loop_t loop;
 static uv_timer_t patience;
 static end library, relay;
-static forwarder *tested;
+static forwarder *passing;
 static relay_end last_shown;
 
 static void lend(uv_handle_t *socket, size_t suggested, uv_buf_t *buffer) {
@@ -74,7 +77,7 @@ static int connect_ends(void **state) {
     socket_address address = open_end(&relay);
     open_end(&library);
     uint16_t port;
-    tested = forwarder_open(&loop, &address, 0, note_shown, NULL, &port);
+    passing = forwarder_open(&loop, &address, 0, note_shown, NULL, &port);
     library.peer = endpoint_local(port);
     send_from(&library, DATA);
     await_count(&relay.got[DATA], 1);
@@ -85,7 +88,7 @@ static int connect_ends(void **state) {
 
 static int close_ends(void **state) {
     (void)state;
-    forwarder_close(tested);
+    forwarder_close(passing);
     uv_close((uv_handle_t *)&library.socket, NULL);
     uv_close((uv_handle_t *)&relay.socket, NULL);
     uv_close((uv_handle_t *)&patience, NULL);
@@ -102,7 +105,7 @@ static void while_it_is_open_only_the_relay_gets_repeats(void **state) {
 
 static void a_library_that_has_closed_gets_something_to_answer(void **state) {
     (void)state;
-    forwarder_note_closing(tested);
+    forwarder_note_closing(passing);
     await_count(&library.got[DATA], ENOUGH);
 }
 

@@ -56,17 +56,16 @@ def try_original(workshop: Workshop) -> Outcome:
 
 
 def fails_over_gns(workshop: Workshop, mutant: Path, simulated_report: Path) -> bool:
-    """Plays the shortest of the cases that failed there. A crash leaves no report, and so gets all quick ones.
-    If it comes at the first connection, the relay never comes up, and the run ends with 2."""
-    has_crashed = not simulated_report.exists()
-    cases = [] if has_crashed else json.loads(simulated_report.read_text())["scenarios"]
+    """Plays the shortest of the cases that failed there, and if those pass, all quick ones."""
+    # A crash leaves no report.
+    cases = json.loads(simulated_report.read_text())["scenarios"] if simulated_report.exists() else []
     failed = sorted((case["seconds"], case["name"]) for case in cases if case["verdict"] in ("fail", "warn"))
-    selection = [name for _, name in failed[:CASES_OVER_GNS]] or ["--quick"]
+    shortest = [name for _, name in failed[:CASES_OVER_GNS]] or ["basics"]
     serve = shlex.join([str(mutant), "serve", "--transport", "gns"]) + " --port {port}"
     command = [str(workshop.original), "run", "--transport", "gns", "--launch", serve, "--max-players", "16",
-               "--strict", "--no-shrink", *selection]
-    done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    return done.returncode == 1 or (has_crashed and done.returncode == 2 and b"signal" in done.stderr)
+               "--strict", "--no-shrink"]
+    return any(subprocess.run(command + selection, capture_output=True).returncode == 1
+               for selection in (shortest, ["--quick"]))
 
 
 def try_mutant(workshop: Workshop, mutant: Mutant) -> Outcome:
