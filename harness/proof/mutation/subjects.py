@@ -46,7 +46,7 @@ UNOBSERVABLE_IN_A_RELAY = {
     ),
     "the diagnosis of a line: its rule, fate, message and position": (
         *within("wire/rules.c", "*"),
-        *within("wire/verdict.c", "raise_fate insert_issue write_path"),
+        *within("wire/verdict.c", "raise_fate insert_issue write_path coproto_note_mistyped"),
         *within("wire/members.c", "effect_on_snapshot"),
         *within("wire/reading.c", "coproto_reading_message"),
     ),
@@ -64,11 +64,13 @@ UNOBSERVABLE_IN_A_RELAY = {
         *within("wire/lookup.c", "coproto_field_find"),
         *within("wire/message.c", "ruling_on_fault"),
     ),
-    "what only an extension calls": (
+    "what only an extension or a declared type needs": (
+        *within("wire/encoder.c", "put_item put_own_members"),
+        "relay/*.c add_parts",
         "wire/amendments.c *", "wire/digest.[ch] *", "wire/extensions.c *",
         *within("wire/reading.c", "read_tree"),
     ),
-    "the release of memory": ("* *_free",),
+    "the release of memory": ("* *_free", "relay/roster.c free_session"),
 }
 SCRIPTED_TOPICS = (
     "authority", "basics", "combat", "framing", "interest", "limits", "npcs", "sessions", "soak", "stories",
