@@ -41,6 +41,8 @@ add_module(gns coproto Threads::Threads)
 if(GameNetworkingSockets_FOUND)
   target_sources(rc_gns PRIVATE gns/valve/valve.cpp)
   target_link_libraries(rc_gns PRIVATE ${GNS_TARGET})
+  # The library's classes have no type information, which UBSan would otherwise ask them for.
+  target_compile_options(rc_gns PRIVATE -fno-rtti)
 else()
   target_sources(rc_gns PRIVATE gns/absent/absent.c)
 endif()

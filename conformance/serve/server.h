@@ -3,6 +3,7 @@
 #ifndef SERVE_SERVER_H
 #define SERVE_SERVER_H
 
+#include "serve/socket_address.h"
 #include "support/text.h"
 
 #include <coproto/limits.h>
@@ -10,22 +11,6 @@
 
 /* A client that is owed more bytes than this, beyond what the system holds for it, is dropped (O-21). */
 enum { SERVER_BACKLOG_LIMIT = 1 << 20 };
-
-/* Where an IPv6 address holds an IPv4 one. */
-enum { MAPPED_IPV4_AT = 12 };
-
-typedef union {
-    struct sockaddr any;
-    struct sockaddr_in v4;
-    struct sockaddr_in6 v6;
-} socket_address;
-
-static inline uint16_t *socket_port(socket_address *address) {
-    return address->any.sa_family == AF_INET6 ? &address->v6.sin6_port : &address->v4.sin_port;
-}
-
-/* With an IPv4 address mapped into IPv6, so that every spelling of an address compares equal. */
-struct sockaddr_in6 socket_as_ipv6(const socket_address *address);
 
 typedef struct relay_server {
     uint16_t port; /* which the system chose, if it was given as 0 */

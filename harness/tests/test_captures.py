@@ -78,7 +78,7 @@ def test_our_format_reads_as_people_save_it():
 
 @pytest.mark.parametrize("content, cause", [
     (b"hello\n", "no capture"), (b"", "no capture"), ("{}".encode("utf-16"), "UTF-16"),
-    (b'{"format":"relaycheck-capture","version":3}\n', "newer"),
+    (b'{"format":"relaycheck-capture","version":4}\n', "newer"),
     (b'{"format":"relaycheck-capture","version":1,"epoch":0}\n{"t":0,"c":3,"event":"send"}\n', "capture:2:")])
 def test_a_file_that_cannot_be_read_says_why(content, cause):
     assert cause in relaycheck("audit", write("capture", content), status=UNTESTED).stderr

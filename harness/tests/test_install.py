@@ -107,7 +107,8 @@ def test_the_installed_program_runs(prefix):
 def test_the_examples_are_the_built_in_scenarios_and_the_client_vectors(prefix):
     scenarios = prefix / "share/relaycheck/scenarios"
     examples = relaycheck("list", "--json", scenarios).stdout.replace(f"{scenarios}/", "")
-    by_name = {case["name"]: case for case in json.loads(relaycheck("list", "--json").stdout)
+    by_name = {case["name"]: case for transport in ("tcp", "gns")
+               for case in json.loads(relaycheck("list", "--json", "--transport", transport).stdout)
                if case["name"].split("/")[0] not in GENERATED_KINDS}
     assert {case["name"]: case for case in json.loads(examples)} == by_name
     assert files_under(prefix / "share/relaycheck/client-vectors") == files_under(ROOT / "corpus/client")

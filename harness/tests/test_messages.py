@@ -1,4 +1,4 @@
-"""The message transport: on the simulated link anywhere, and over GameNetworkingSockets if the build has that."""
+"""The message transport: on the simulated link, and over GameNetworkingSockets if the build has that."""
 
 import json
 import shlex
@@ -18,8 +18,8 @@ from support import (BINARY, BROKEN, ENVIRONMENT, HELD, ROOT, RULE_LEVELS, UNTES
 GNS = ("--transport", "gns")
 SIMULATED = ("--simulate", *GNS)
 POOR_NETWORK = ("--loss", 5, "--lag", 50)
-SCRIPTED = ["authority", "basics", "combat", "framing", "interest", "limits", "messages", "npcs", "sessions", "soak",
-            "stories", "transforms", "world"]
+SCRIPTED = ["authority", "basics", "combat", "framing", "interest", "limits", "messages", "npcs",
+            "sessions", "soak", "stories", "transforms", "world"]
 MESSAGE_RULES = {rule for rule in RULE_LEVELS if rule.startswith("MSG-")}
 STREAM_RULES = {"FRM-1", "FRM-11", "FRM-12", "TRN-10"}
 FAULTY = BINARY.with_name("faulty_relaycheck")
@@ -52,7 +52,8 @@ def plant(monkeypatch):
 
 
 def served_by(program):
-    return ("--max-players", 16, "--launch", shlex.join([str(program), "serve", *GNS]) + " --port {port}", *GNS)
+    command = shlex.join([str(program), "serve", *GNS]) + " --port {port}"
+    return ("--max-players", 16, "--launch", command, *GNS)
 
 
 def report_of(command, *arguments, status=HELD):
@@ -94,7 +95,8 @@ def test_a_fault_is_found_under_its_rule(plant, fault, network):
 @pytest.mark.parametrize("expectation", ["", "bob < $sent"], ids=["judge", "script"])
 def test_one_transform_that_never_arrives_is_not_put_down_to_loss(plant, network, expectation):
     plant("drops-aiming-players")
-    _, report = run(*SIMULATED, *network, write("aims.session", "rules TRN-6\n" + AIMS + expectation), status=BROKEN)
+    script = write("aims.session", "rules TRN-6\n" + AIMS + expectation)
+    _, report = run(*SIMULATED, *network, script, status=BROKEN)
     assert broken_rules(report) == ["TRN-6"] and "plays of the case" in report["findings"][0]["actual"]
 
 
@@ -124,12 +126,14 @@ def test_a_script_for_the_other_transport_is_skipped(script, options, reason):
     ("alice send-message numbered", "needs a number"),
 ])
 def test_a_mistake_in_a_script_is_named(line, cause):
-    error = relaycheck("run", *SIMULATED, write("own.session", f"join alice\n{line}\n"), status=UNTESTED).stderr
+    script = write("own.session", f"join alice\n{line}\n")
+    error = relaycheck("run", *SIMULATED, script, status=UNTESTED).stderr
     assert "own.session:2:" in error and cause in error
 
 
-@pytest.mark.parametrize("options, cause", [(("--transport", "udp"), "tcp or gns"), (("--loss", 5), "need --transport"),
-                                            ((*GNS, "--loss", 6), "0 to 5"), ((*GNS, "--lag", 51), "0 to 50")])
+@pytest.mark.parametrize("options, cause", [
+    (("--transport", "udp"), "tcp or gns"), (("--loss", 5), "need --transport"),
+    ((*GNS, "--loss", 6), "0 to 5"), ((*GNS, "--lag", 51), "0 to 50")])
 def test_bad_options_are_refused(options, cause):
     assert cause in relaycheck("run", "--simulate", *options, status=UNTESTED).stderr
 
@@ -155,8 +159,9 @@ def test_a_capture_of_version_3_opens_whole():
 
 @pytest.mark.parametrize("header", ['"7b7d"', '"434f4732f"', "7", '"434f4732' + "00" * 9 + '"'])
 def test_a_bad_header_in_a_capture_is_named(header):
-    lines = KEPT_CAPTURE.read_text().splitlines()[:2] + [f'{{"t":1,"c":0,"event":"send","header":{header},"data":""}}']
-    assert "bad.jsonl:3: `header`" in relaycheck("audit", write("bad.jsonl", "\n".join(lines)), status=UNTESTED).stderr
+    sent = f'{{"t":1,"c":0,"event":"send","header":{header},"data":""}}'
+    capture = write("bad.jsonl", "\n".join([*KEPT_CAPTURE.read_text().splitlines()[:2], sent]))
+    assert "bad.jsonl:3: `header`" in relaycheck("audit", capture, status=UNTESTED).stderr
 
 
 def test_a_tcp_capture_replays_over_messages(plant):
@@ -167,7 +172,8 @@ def test_a_tcp_capture_replays_over_messages(plant):
 
 def test_explore_finds_a_fault_and_its_script_shows_it(plant):
     plant("numbers-fall")
-    report = report_of("explore", *SIMULATED, "--seed", 1, "--max-findings", 1, "--out", "found", status=BROKEN)
+    report = report_of("explore", *SIMULATED, "--seed", 1, "--max-findings", 1, "--out", "found",
+                       status=BROKEN)
     assert broken_rules(report) == ["MSG-3"]
     assert broken_rules(run(*SIMULATED, "found", status=BROKEN)[1]) == ["MSG-3"]
 
@@ -193,7 +199,8 @@ class TestWithTheLibrary:
     def test_the_served_reference_passes(self):
         _, report = run(*served_by(BINARY), "--quick", "--strict", "--jobs", 4, "basics", "messages",
                         "limits/connections", "sessions/leaving", "backpressure/brief/sips")
-        assert set(verdicts(report)) == {"pass"} and MESSAGE_RULES | {"LIM-10"} <= set(report["rules"]["held"])
+        assert set(verdicts(report)) == {"pass"}
+        assert MESSAGE_RULES | {"LIM-10"} <= set(report["rules"]["held"])
 
     def test_so_does_the_one_in_the_program_on_a_poor_network(self):
         _, report = run(*GNS, *POOR_NETWORK, "--strict", "--jobs", 2, "messages/classes/unreliable/transform",
@@ -217,7 +224,8 @@ class TestWithTheLibrary:
         try:
             endpoint = process.stdout.readline().decode().removeprefix("listening on ").strip()
             assert verdicts(report_of("replay", TCP_CAPTURE, *GNS, "--connect", endpoint)) == ["pass"]
-            assert "in use" in relaycheck("serve", *GNS, "--port", endpoint.split(":")[1], status=UNTESTED).stderr
+            port = endpoint.split(":")[1]
+            assert "in use" in relaycheck("serve", *GNS, "--port", port, status=UNTESTED).stderr
         finally:
             process.terminate()
             assert finish(process).status == HELD
@@ -226,7 +234,8 @@ class TestWithTheLibrary:
     def test_a_udp_port_of_something_else_is_no_relay(self):
         with socket.socket(type=socket.SOCK_DGRAM) as other:
             other.bind(("127.0.0.1", 0))
-            outcome = relaycheck("run", *GNS, "--connect", f"127.0.0.1:{other.getsockname()[1]}", status=UNTESTED)
+            endpoint = f"127.0.0.1:{other.getsockname()[1]}"
+            outcome = relaycheck("run", *GNS, "--connect", endpoint, status=UNTESTED)
         assert "takes no connection of GameNetworkingSockets" in outcome.stderr
 
     def test_the_python_relay_passes(self):
@@ -235,5 +244,6 @@ class TestWithTheLibrary:
         if not paths:
             pytest.skip("GameNetworkingSockets is no shared library here")
         relay = [sys.executable, str(ROOT / "harness" / "example_relay.py"), *GNS, "--gns-library", paths[0]]
-        _, report = run(*GNS, "--launch", shlex.join(relay) + " --port {port}", "--strict", "--jobs", 4, "messages")
+        _, report = run(*GNS, "--launch", shlex.join(relay) + " --port {port}", "--strict", "--jobs", 4,
+                        "messages")
         assert set(verdicts(report)) == {"pass"}

@@ -71,7 +71,8 @@ def print_score(outcomes: dict[str, Outcome], accounted: dict[str, str]) -> None
             print(f"{title}: {killed} of {total} killed ({killed / total:.1%})")
 
 
-def note_needless_entries(outcomes: dict[str, Outcome], listed: dict[str, str], mutants: list[Mutant]) -> None:
+def note_needless_entries(outcomes: dict[str, Outcome], listed: dict[str, str],
+                          mutants: list[Mutant]) -> None:
     existing = {mutant.id for mutant in mutants}
     for name in listed:
         if name not in existing or outcomes.get(name, Outcome.SURVIVED) not in NOT_KILLED:

@@ -79,7 +79,8 @@ class Workshop:
         run_tool(self.folder, "cmake", "--build", "program", "--target", target, "--parallel", str(jobs))
         program = self.folder / "program"
         built_in = program / self.subject.target_folder
-        self.linker, *words = shlex.split((built_in / "CMakeFiles" / f"{target}.dir" / "link.txt").read_text())
+        link_command = (built_in / "CMakeFiles" / f"{target}.dir" / "link.txt").read_text()
+        self.linker, *words = shlex.split(link_command)
         self.libraries = [word for word in words if word.startswith(("-l", "-Wl,", "-pthread", "/"))]
         self.has_gns = any("GameNetworkingSockets" in word for word in self.libraries)
         return [built_in / word for word in words if word.endswith(".o")] + sorted(program.glob("*/*.a"))
