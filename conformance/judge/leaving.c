@@ -200,6 +200,9 @@ void leaving_by_relay(judge *self, client *leaver, bool reset) {
     }
     if (!leaver->ended_by_relay) {
         note_choice(self, reset ? CHOICE_RESETS : CHOICE_CLOSES_SILENTLY);
+        /* A client that did not wait for its welcome may be refused a slot by a close that wipes that out.
+         * Over messages, nothing shows whether a close lingered. */
+        leaver->greeted |= (reset || has_messages(self)) && close_for_capacity(self, leaver);
         end_by_relay(self, leaver, reset ? "a reset" : "a close");
     }
     note_closed(self, leaver, self->now);

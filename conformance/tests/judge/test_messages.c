@@ -46,6 +46,15 @@ static void only_an_unreliable_packet_may_pass_welcome_and_only_after_hello(void
                    "1< " WELCOME_BY(2, 1));
 }
 
+static void a_full_relays_close_may_wipe_out_a_welcome_only_after_a_try(void **state) {
+    (void)state;
+    ASSERT_VERDICT("", "messages", "capacity 1", ONE, "1 open", "1> " HELLO, "1 dropped");
+    ASSERT_VERDICT("SES-1", "messages", "capacity 1", ONE, "1 open", "1 dropped");
+    ASSERT_VERDICT("SES-1", "messages", "capacity 2", ONE, "1 open", "1> " HELLO, "1 dropped");
+    ASSERT_VERDICT("SES-1", "capacity 1", ONE, "1 open", "1> " HELLO, "1 dropped");
+    ASSERT_VERDICT("", "capacity 1", ONE, "1 open", "1> " HELLO, "1 aborted");
+}
+
 static void loss_is_counted_and_ends_with_a_run(void **state) {
     (void)state;
     assert_int_equal(lost_in(STEPS(PAIR_UP, SENDS(1, 1))), 1);
@@ -110,6 +119,7 @@ int main(void) {
         cmocka_unit_test(an_unreliable_packet_may_be_late_or_overtaken),
         cmocka_unit_test(a_late_packet_is_judged_like_any_other),
         cmocka_unit_test(only_an_unreliable_packet_may_pass_welcome_and_only_after_hello),
+        cmocka_unit_test(a_full_relays_close_may_wipe_out_a_welcome_only_after_a_try),
         cmocka_unit_test(loss_is_counted_and_ends_with_a_run),
         cmocka_unit_test(one_that_a_later_one_replaced_is_not_owed),
         cmocka_unit_test(a_stale_one_is_not_owed),
