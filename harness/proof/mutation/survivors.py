@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-CLASSES = ("equivalent", "unobservable", "open", "tolerance", "undefined", "unstartable", "stream")
+CLASSES = ("equivalent", "unobservable", "open", "tolerance", "undefined", "unstartable")
 
 
 def read_survivors(subject_name: str) -> dict[str, str]:
